@@ -1,0 +1,1 @@
+"""State machines behind one batched interface."""

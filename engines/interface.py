@@ -1,0 +1,148 @@
+"""The batched interface that every engine implements."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+# Play stops after this many plies, so that a game that cycles cannot hang anything.
+PLY_CAP = 2000
+
+# Stands in `Expansion.goals` where the rules give a role no goal, or several.
+NO_GOAL = -1
+
+
+def default_goal(roles: int) -> int:
+    """What a role gets where the rules decide nothing: a draw, or nothing in a puzzle."""
+    return 50 if roles > 1 else 0
+
+
+@dataclass(frozen=True)
+class States:
+    """A batch of states. Index it with a slice, an index array or a mask, as with a numpy array."""
+
+    rows: NDArray[np.uint64]  # [n, width]: one bit a fact, or an interned id
+    history: NDArray[np.object_] | None = None  # [n]: chains of earlier positions; None without `no_repeat`
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __getitem__(self, index: Any) -> States:
+        return States(self.rows[index], None if self.history is None else self.history[index])
+
+    def __setitem__(self, index: Any, states: States) -> None:
+        self.rows[index] = states.rows
+        if self.history is not None:
+            self.history[index] = states.history
+
+    def without_history(self) -> States:
+        """The same facts with no past, so that `no_repeat` forbids nothing and costs nothing."""
+        return States(self.rows)
+
+    @staticmethod
+    def concatenate(batches: Sequence[States]) -> States:
+        histories = [batch.history for batch in batches if batch.history is not None]
+        return States(
+            np.concatenate([batch.rows for batch in batches]),
+            np.concatenate(histories) if len(histories) == len(batches) else None,
+        )
+
+
+@dataclass(frozen=True)
+class Expansion:
+    """What the rules say about each state of a batch."""
+
+    terminal: NDArray[np.bool_]  # [n]
+    goals: NDArray[np.int32]  # [n, roles]: NO_GOAL before the end, and where there is no single goal
+    score: NDArray[np.float32] | None  # [n, roles]; None in a game without `score`
+    offsets: NDArray[np.int64]  # [n * roles + 1]: role r of state s owns moves[offsets[s * roles + r]:...]
+    moves: NDArray[np.int32]  # legal move ids; none in a terminal state
+
+    @property
+    def counts(self) -> NDArray[np.int64]:
+        """[n, roles]: how many legal moves there are."""
+        return np.diff(self.offsets).reshape(self.goals.shape)
+
+    @property
+    def over(self) -> NDArray[np.bool_]:
+        """[n]: play cannot go on, because the state is terminal or faulty rules leave a role without a move."""
+        return np.asarray((self.counts == 0).any(axis=1))
+
+    @property
+    def outcomes(self) -> NDArray[np.int32]:
+        """[n, roles]: the result if play stops here: the goals, with the default goal where there is none."""
+        return np.where(self.goals == NO_GOAL, np.int32(default_goal(self.goals.shape[1])), self.goals)
+
+    def legal(self, state: int, role: int) -> NDArray[np.int32]:
+        segment = state * self.goals.shape[1] + role
+        return self.moves[self.offsets[segment] : self.offsets[segment + 1]]
+
+    def random_moves(self, rng: np.random.Generator) -> NDArray[np.int32]:
+        """[n, roles]: a uniformly random joint move for each state. None of them may be over."""
+        counts = self.counts
+        return self.moves[self.offsets[:-1].reshape(counts.shape) + rng.integers(counts)]
+
+    def __getitem__(self, index: Any) -> Expansion:
+        segments = np.arange(self.goals.size).reshape(self.goals.shape)[index].ravel()
+        offsets, items = take_segments(self.offsets, segments)
+        score = None if self.score is None else self.score[index]
+        return Expansion(self.terminal[index], self.goals[index], score, offsets, self.moves[items])
+
+
+def take_segments(offsets: NDArray[np.int64], segments: NDArray[Any]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """Select from a ragged array: the offsets of the selection, and where each of its items stands in the original."""
+    starts = offsets[segments]
+    lengths = offsets[segments + 1] - starts
+    taken = np.zeros(len(segments) + 1, np.int64)
+    np.cumsum(lengths, out=taken[1:])
+    return taken, np.arange(taken[-1]) + np.repeat(starts - taken[:-1], lengths)
+
+
+@dataclass(frozen=True)
+class Playouts:
+    """The results of uniformly random games."""
+
+    lengths: NDArray[np.int32]  # [n]: plies played
+    goals: NDArray[np.int32]  # [n, roles]: as `Expansion.outcomes` where play stopped
+    decided: NDArray[np.bool_]  # [n]: the game reached a terminal state with a single goal for each role
+
+
+class Engine(ABC):
+    """A game's rules as a state machine over batches. A move id names a role and a move, for this engine only."""
+
+    kind: str  # "compiled" or "prolog"
+    roles: tuple[str, ...]
+    has_score: bool
+
+    @abstractmethod
+    def initial(self, n: int) -> States:
+        """`n` copies of the initial state."""
+
+    @abstractmethod
+    def expand(self, states: States) -> Expansion:
+        """Terminal, goals, score and legal moves; a move that `no_repeat` forbids is left out."""
+
+    @abstractmethod
+    def advance(self, states: States, moves: NDArray[np.int32]) -> States:
+        """The states after the joint moves [n, roles], which are taken to be legal."""
+
+    @abstractmethod
+    def playouts(self, states: States, seed: int) -> Playouts:
+        """Play on from each state at random, for at most PLY_CAP plies."""
+
+    @abstractmethod
+    def repeats(self, states: States) -> NDArray[np.bool_]:
+        """[n]: whether the move that led to each state broke `no_repeat`."""
+
+    @abstractmethod
+    def facts(self, states: States) -> list[frozenset[str]]:
+        """What is true in each state, as KIF."""
+
+    @abstractmethod
+    def move_text(self, move: int) -> str:
+        """A move as KIF."""

@@ -1,0 +1,40 @@
+"""Compiling numba kernels, cached on disk."""
+
+import hashlib
+import inspect
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+
+from engines.storage import cache_folder
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def kernel(function: Function) -> Function:
+    """Compile `function` on first use. It may call only kernels in its own folder: the cache watches no others."""
+    return _compile(function)
+
+
+def inner_kernel(function: Function) -> Function:
+    """A kernel that allocates nothing, and so is spared the reference counting of every array that it is passed."""
+    return _compile(function, _nrt=False)
+
+
+def _compile(function: Function, **options: bool) -> Function:
+    folder = cache_folder("kernels", _sources_hash(Path(inspect.getfile(function)).parent))
+    users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
+    try:
+        return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy", **options)(function))
+    finally:
+        numba.config.CACHE_DIR = users_folder
+
+
+@cache
+def _sources_hash(folder: Path) -> str:
+    """numba notices an edit to a kernel's own file, but not one to a helper or a constant in the file beside it."""
+    sources = [path.read_bytes() for path in sorted(folder.glob("*.py"))]
+    return hashlib.sha256(b"".join(s for s in sources if b"engines.jit" in s or b"numba" in s)).hexdigest()[:16]

@@ -1,0 +1,1 @@
+"""The Game Description Language: syntax, validation, and its interpretation in Prolog."""

@@ -1,0 +1,14 @@
+"""The base of every error that a user can cause, and help in wording one."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class GGPError(Exception):
+    """Something the user can put right. The message names the cause and is shown without a traceback."""
+
+
+def did_you_mean(word: str, known: Iterable[str]) -> str:
+    """A sentence, with a leading space, that offers the known word nearest to `word`; empty if none is near."""
+    nearest = get_close_matches(word, list(known), n=1)
+    return f" Did you mean '{nearest[0]}'?" if nearest else ""

@@ -1,0 +1,1 @@
+"""General game playing: from a rule file to a trained player."""
