@@ -1,9 +1,9 @@
 """A game's rules, read and validated, with its options applied."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from gdl.syntax.terms import Rule
+from gdl.syntax.terms import Rule, Term, rename, to_kif
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,3 +18,15 @@ class Rulesheet:
     spelling: Mapping[str, str]  # case-folded symbol -> as first spelled
     no_repeat: tuple[str, ...]  # the relations named by `no_repeat`, case-folded
     identity: str  # a hash of the case-folded rules and the options: comments, layout and case do not change it
+    # The values that each option may take, the default first.
+    option_values: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+
+    @property
+    def description(self) -> str:
+        """The first line of comment that has words in it."""
+        comments = (line.strip() for line in self.text.splitlines() if line.lstrip().startswith(";"))
+        return next((comment.strip("; \t") for comment in comments if any(map(str.isalpha, comment))), "")
+
+    def spell(self, term: Term) -> str:
+        """A case-folded term as KIF, spelled as the file first spells it."""
+        return to_kif(rename(term, self.spelling))

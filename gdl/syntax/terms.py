@@ -1,5 +1,6 @@
 """Terms and rules as plain, hashable values."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
@@ -30,3 +31,24 @@ def is_variable(term: Term) -> bool:
 
 def to_kif(term: Term) -> str:
     return term if isinstance(term, str) else f"({' '.join(map(to_kif, term))})"
+
+
+def name_of(term: Term) -> str:
+    """The symbol or variable itself, or the name at the front of a compound term."""
+    return term if isinstance(term, str) else str(term[0])
+
+
+def arguments_of(term: Term) -> tuple[Term, ...]:
+    return () if isinstance(term, str) else term[1:]
+
+
+def variables_of(term: Term) -> list[str]:
+    """The variables in order of appearance, with repeats."""
+    if isinstance(term, str):
+        return [term] if term.startswith("?") else []
+    return [variable for argument in term[1:] for variable in variables_of(argument)]
+
+
+def rename(term: Term, names: Mapping[str, Term]) -> Term:
+    """The term with each symbol or variable that is in `names` replaced."""
+    return names.get(term, term) if isinstance(term, str) else tuple(rename(part, names) for part in term)

@@ -1,0 +1,106 @@
+"""From a game's name, path or text to its validated rules."""
+
+import hashlib
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+
+from gdl.checks.extensions import no_repeat_relations, option_values
+from gdl.errors import GGPError, did_you_mean
+from gdl.options import apply_options, choose_options
+from gdl.rulesheet import Rulesheet
+from gdl.syntax.parser import parse_rules
+from gdl.syntax.problems import RulesError
+from gdl.syntax.terms import Rule, name_of, rename, to_kif
+from gdl.syntax.text import normalise, read_text
+
+GAMES_FOLDER = Path(__file__).parent / "games"
+
+
+def bundled_games() -> list[str]:
+    return sorted(path.stem for path in GAMES_FOLDER.glob("*.gdl"))
+
+
+def load_rules(spec: str | os.PathLike[str], options: Mapping[str, object] | None = None) -> Rulesheet:
+    """Read a bundled game or a rule file, as in "go3d:size=4". `options` prevail over those in `spec`."""
+    location, spec_options = split_spec(spec)
+    path = _find_file(location)
+    return rules_from_text(read_text(path), path.stem, {**spec_options, **(options or {})}, str(path))
+
+
+def rules_from_text(
+    text: str, name: str = "game", options: Mapping[str, object] | None = None, origin: str | None = None
+) -> Rulesheet:
+    """Parse and validate rules. `origin` stands for the file in messages. Raises `RulesError` with every error."""
+    parsed = parse_rules(normalise(text), origin or name)
+    if parsed.problems:
+        raise RulesError(parsed.problems)
+    allowed = option_values(parsed.rules)
+    chosen = choose_options(name, allowed, options or {})
+    rules = apply_options(parsed.rules, chosen)
+    roles = [rule.head[1] for rule in rules if name_of(rule.head) == "role"]
+    return Rulesheet(
+        name=name,
+        origin=parsed.source.origin,
+        text=parsed.source.text,
+        options=chosen,
+        label=_label(name, chosen, allowed),
+        rules=rules,
+        roles=tuple(to_kif(rename(role, parsed.spelling)) for role in roles),
+        spelling=parsed.spelling,
+        no_repeat=no_repeat_relations(rules),
+        identity=_identity(rules),
+        option_values=allowed,
+    )
+
+
+def split_spec(spec: str | os.PathLike[str]) -> tuple[str, dict[str, str]]:
+    """Split "go3d:size=4,komi=2" into the name or path and the options. A colon may also be part of a path."""
+    text = os.fspath(spec)
+    location, _, tail = text.rpartition(":")
+    if not location or _is_file(text) or "/" in tail or "\\" in tail:
+        return text, {}
+    if "=" not in tail and not (_is_file(location) or location.casefold() in bundled_games()):
+        return text, {}
+    options = {}
+    for setting in filter(str.strip, tail.split(",")):
+        name, _, value = (part.strip() for part in setting.partition("="))
+        if not name or not value:
+            raise GGPError(f"Cannot read the option '{setting}' in '{text}'. Write {location}:name=value,name=value.")
+        if name.casefold() in options:
+            raise GGPError(f"The option '{name}' is given twice in '{text}'.")
+        options[name.casefold()] = value
+    return location, options
+
+
+def _find_file(location: str) -> Path:
+    """A bundled name wins over a file of that name, which can still be had as ./name."""
+    games = bundled_games()
+    if location.casefold() in games:
+        return GAMES_FOLDER / f"{location.casefold()}.gdl"
+    path = Path(os.path.expanduser(location))  # noqa: PTH111 - Path.expanduser raises on an unknown user
+    if location and os.path.exists(path):  # noqa: PTH110 - Path.exists raises on a name too long for a file
+        return path
+    suggestion = did_you_mean(location, [*_neighbours(path), *games])
+    raise GGPError(f"There is no game or file '{location}'.{suggestion} The bundled games are: {', '.join(games)}.")
+
+
+def _is_file(location: str) -> bool:
+    return os.path.isfile(location)  # noqa: PTH113 - Path.is_file raises on a name too long for a file
+
+
+def _neighbours(path: Path) -> Iterable[str]:
+    try:
+        return [str(other) for other in path.parent.iterdir() if other.is_file()]
+    except (OSError, ValueError):
+        return []
+
+
+def _label(name: str, chosen: Mapping[str, str], allowed: Mapping[str, Sequence[str]]) -> str:
+    changed = ",".join(f"{option}={value}" for option, value in chosen.items() if value != allowed[option][0])
+    return f"{name}:{changed}" if changed else name
+
+
+def _identity(rules: Iterable[Rule]) -> str:
+    text = "\n".join(to_kif(("<=", rule.head, *rule.body)) for rule in rules)
+    return hashlib.sha256(text.encode()).hexdigest()

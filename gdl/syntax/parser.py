@@ -1,0 +1,144 @@
+"""KIF text to rules and terms."""
+
+import re
+from dataclasses import dataclass
+
+from gdl.errors import GGPError
+from gdl.syntax.forms import INFIX, FormSplitter, Tokens
+from gdl.syntax.problems import MAX_PROBLEMS, Problem, quote
+from gdl.syntax.source import Node, Source
+from gdl.syntax.terms import Rule, Term, arguments_of, is_variable, name_of
+from gdl.syntax.text import MAX_FILE_SIZE
+
+MAX_NESTING = 100
+MAX_RULE_TOKENS = 10_000
+
+_INFIX_ROLE = re.compile(r"^[ \t]*role\(", re.IGNORECASE | re.MULTILINE)
+_PREFIX_ROLE = re.compile(r"\(\s*role\s", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Parsed:
+    source: Source
+    rules: tuple[Rule, ...]  # those that could be read
+    spelling: dict[str, str]  # case-folded symbol -> as first spelled
+    problems: tuple[Problem, ...]  # why the others could not
+
+
+class _MalformedError(Exception):
+    def __init__(self, offset: int, message: str) -> None:
+        self.offset = offset
+        self.message = message
+
+
+def parse_rules(text: str, origin: str) -> Parsed:
+    """Read every rule that can be read, and report the rest."""
+    source = Source(text, origin)
+    if refusal := _refuse_outright(source):
+        return Parsed(source, (), {}, (refusal,))
+    tokens = Tokens.of(text)
+    splitter = FormSplitter(source, tokens)
+    splitter.split()
+    reader = _Reader(tokens)
+    rules = []
+    problems = []
+    for form in splitter.forms:
+        try:
+            rules.append(_rule_from(reader.read(form), source))
+        except _MalformedError as error:
+            problems.append(source.problem("error", error.offset, error.message))
+            if len(problems) == MAX_PROBLEMS:
+                break
+    return Parsed(source, tuple(rules), reader.spelling, (*splitter.problems, *problems))
+
+
+def parse_term(text: str) -> Term:
+    """One term, such as a move that a user typed, case-folded."""
+    tokens = Tokens.of(text)
+    try:
+        return _Reader(tokens).read(range(len(tokens.words))).term
+    except _MalformedError as error:
+        raise GGPError(f"Cannot read {quote(text.strip())} as a term. {error.message}") from None
+
+
+def _refuse_outright(source: Source) -> Problem | None:
+    if len(source.text) > MAX_FILE_SIZE:
+        return source.problem("error", MAX_FILE_SIZE, f"The rules pass the limit of {MAX_FILE_SIZE:,} characters here.")
+    infix_role = _INFIX_ROLE.search(source.text)
+    if infix_role and not _PREFIX_ROLE.search(source.text):
+        return source.problem("error", infix_role.end() - len("role("), INFIX)
+    return None
+
+
+def _rule_from(node: Node, source: Source) -> Rule:
+    if node.term == "<=":
+        raise _MalformedError(node.offset, "This rule is empty. Write (<= head condition ...).")
+    position = source.position(node.offset)
+    source.nodes[position] = node
+    head, *body = arguments_of(node.term) if name_of(node.term) == "<=" else (node.term,)
+    return Rule(head, tuple(body), position)
+
+
+class _Reader:
+    """Builds terms from tokens, noting how each symbol is first spelled."""
+
+    def __init__(self, tokens: Tokens) -> None:
+        self._tokens = tokens
+        self._folded: dict[str, str] = {}
+        self.spelling: dict[str, str] = {}
+
+    def read(self, form: range) -> Node:
+        words, offsets = self._tokens.words, self._tokens.offsets
+        if len(form) > MAX_RULE_TOKENS:
+            self._refuse_long(form)
+        enclosing: list[tuple[int, list[Node]]] = []
+        nodes: list[Node] = []
+        for index in form:
+            word, offset = words[index], offsets[index]
+            if word == "(":
+                if len(enclosing) == MAX_NESTING:
+                    raise _MalformedError(offset, f"Terms nest deeper than the limit of {MAX_NESTING} levels.")
+                enclosing.append((offset, nodes))
+                nodes = []
+            elif word != ")":
+                nodes.append(Node(self._folded.get(word) or self._fold(word, offset), offset))
+            elif enclosing:
+                start, siblings = enclosing.pop()
+                siblings.append(_compound(start, nodes))
+                nodes = siblings
+            else:
+                raise _MalformedError(offset, "A ')' closes nothing.")
+        if enclosing or len(nodes) != 1:
+            raise _MalformedError(0, "A ')' is missing." if enclosing else "Write one word, or (name argument ...).")
+        return nodes[0]
+
+    def _refuse_long(self, form: range) -> None:
+        raise _MalformedError(
+            self._tokens.offsets[form.start],
+            f"This is longer than the limit of {MAX_RULE_TOKENS:,} words and parentheses for one rule. Split it up.",
+        )
+
+    def _fold(self, word: str, offset: int) -> str:
+        if word == "?":
+            raise _MalformedError(offset, "A variable needs a name right after the '?', as in ?x.")
+        if word.endswith(","):
+            raise _MalformedError(offset + len(word) - 1, "Commas belong to infix GDL. Separate arguments with spaces.")
+        if not word.isprintable():
+            index = next(index for index, character in enumerate(word) if not character.isprintable())
+            raise _MalformedError(offset + index, f"Remove the invisible character U+{ord(word[index]):04X}.")
+        folded = self._folded[word] = word.casefold()
+        self.spelling.setdefault(folded, word)
+        return folded
+
+
+def _compound(offset: int, parts: list[Node]) -> Node:
+    if not parts:
+        raise _MalformedError(offset, "These parentheses are empty. Remove them, or write (name argument ...).")
+    name = parts[0].term
+    if not isinstance(name, str):
+        raise _MalformedError(offset, "A name must follow '(', not another '('. Remove the outer pair, or add '<='.")
+    if is_variable(name):
+        raise _MalformedError(parts[0].offset, f"A name must follow '(', not the variable {name}. Put the name first.")
+    if len(parts) == 1:
+        return Node(name, offset)  # `(terminal)` is `terminal`
+    return Node(tuple([part.term for part in parts]), offset, tuple(parts[1:]))
