@@ -5,13 +5,12 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
-from gdl.checks.extensions import no_repeat_relations, option_values
+from gdl.checks import validate
 from gdl.errors import GGPError, did_you_mean
 from gdl.options import apply_options, choose_options
 from gdl.rulesheet import Rulesheet
 from gdl.syntax.parser import parse_rules
-from gdl.syntax.problems import RulesError
-from gdl.syntax.terms import Rule, name_of, rename, to_kif
+from gdl.syntax.terms import Rule, name_of, to_kif
 from gdl.syntax.text import normalise, read_text
 
 GAMES_FOLDER = Path(__file__).parent / "games"
@@ -33,12 +32,11 @@ def rules_from_text(
 ) -> Rulesheet:
     """Parse and validate rules. `origin` stands for the file in messages. Raises `RulesError` with every error."""
     parsed = parse_rules(normalise(text), origin or name)
-    if parsed.problems:
-        raise RulesError(parsed.problems)
-    allowed = option_values(parsed.rules)
+    extensions = validate(parsed)
+    allowed = extensions.option_values
     chosen = choose_options(name, allowed, options or {})
     rules = apply_options(parsed.rules, chosen)
-    roles = [rule.head[1] for rule in rules if name_of(rule.head) == "role"]
+    roles = [name_of(rule.head[1]) for rule in rules if name_of(rule.head) == "role"]
     return Rulesheet(
         name=name,
         origin=parsed.source.origin,
@@ -46,9 +44,9 @@ def rules_from_text(
         options=chosen,
         label=_label(name, chosen, allowed),
         rules=rules,
-        roles=tuple(to_kif(rename(role, parsed.spelling)) for role in roles),
+        roles=tuple(parsed.spelling[role] for role in roles),
         spelling=parsed.spelling,
-        no_repeat=no_repeat_relations(rules),
+        no_repeat=extensions.no_repeat,
         identity=_identity(rules),
         option_values=allowed,
     )

@@ -1,9 +1,18 @@
-"""What a rule file may add to GDL: `option` with `option_value`, and `no_repeat`."""
+"""What a rule file may add to GDL: `option` with `option_value`, and `no_repeat`.
 
-from collections.abc import Sequence
+In any other shape than the documented one these are ordinary relations, since public games may use the names freely.
+"""
 
-from gdl.checks.evaluation import derive
-from gdl.syntax.terms import Rule, arguments_of, is_variable, name_of
+from collections.abc import Iterator
+
+from gdl.checks.evaluation import derive, rules_behind
+from gdl.checks.program import Program
+from gdl.syntax.literals import conditions_in
+from gdl.syntax.matching import MAX_COMPARISONS, TooManyComparisonsError
+from gdl.syntax.problems import Problem, RulesError
+from gdl.syntax.terms import Rule, arguments_of, is_variable, name_of, variables_of
+
+_OPTION_VALUE = ("option_value", 2)
 
 
 def declared_option(rule: Rule) -> tuple[str, str] | None:
@@ -14,19 +23,85 @@ def declared_option(rule: Rule) -> tuple[str, str] | None:
     return None
 
 
-def option_values(rules: Sequence[Rule]) -> dict[str, tuple[str, ...]]:
-    """The values that each option may take, the default first."""
-    defaults = dict(filter(None, map(declared_option, rules)))
+def read_options(program: Program) -> dict[str, tuple[str, ...]]:
+    """The values that each option may take, the default first. The rules must be free of other errors."""
+    declarations = [(rule, option) for rule in program.rules_for("option", 2) if (option := declared_option(rule))]
+    values = _option_values(program) if declarations else {}
+    allowed: dict[str, tuple[str, ...]] = {}
+    errors = []
+    for rule, (name, default) in declarations:
+        if name not in values:
+            continue
+        if name in allowed:
+            errors.append(program.error(f"The option {program.quote(name)} already has a default. Remove one.", rule))
+            continue
+        if default not in values[name]:
+            message = (
+                f"The default {program.quote(default)} is not an 'option_value' of {program.quote(name)}. "
+                f"Add it, or choose one of: {', '.join(values[name])}."
+            )
+            errors.append(program.error(message, rule, default))
+        allowed[name] = tuple(dict.fromkeys([default, *values[name]]))
+    if errors:
+        raise RulesError(errors)
+    return allowed
+
+
+def no_repeat_relations(program: Program) -> tuple[str, ...]:
+    """The kinds of state fact that facts of the shape `(no_repeat cell)` name."""
+    named = [name for _, name in _no_repeat_facts(program)]
+    known = _state_fact_names(program) if named else {}
+    return tuple(dict.fromkeys(name for name in named if name in known))
+
+
+def extension_warnings(program: Program) -> Iterator[Problem]:
+    known = _state_fact_names(program)
+    for rule, name in _no_repeat_facts(program):
+        if name not in known and name not in program.unread and ("no_repeat", 1) not in program.used:
+            message = f"This 'no_repeat' has no effect: no state fact is named {program.quote(name)}."
+            yield program.warning(message + program.suggest(name, known), rule, name)
+
+    offered = {name_of(rule.head[1]): rule for rule in program.rules_for(*_OPTION_VALUE)}
+    if offered and not any(map(is_variable, offered)):
+        for rule in program.rules_for("option", 2):
+            if (option := declared_option(rule)) and option[0] not in offered and option[0] not in program.unread:
+                message = f"The option {program.quote(option[0])} cannot be set: no 'option_value' lists its values."
+                yield program.warning(message + program.suggest(option[0], offered), rule, option[0])
+
+
+def _option_values(program: Program) -> dict[str, list[str]]:
+    errors = [error for rule in rules_behind(program, _OPTION_VALUE) for error in _beyond_evaluation(program, rule)]
+    if errors:
+        raise RulesError(errors)
+    try:
+        facts = derive(program, _OPTION_VALUE)
+    except TooManyComparisonsError:
+        message = f"Working out 'option_value' passes the limit of {MAX_COMPARISONS:,} steps. List the values as facts."
+        raise RulesError([program.error(message, program.rules_for(*_OPTION_VALUE)[0])]) from None
     values: dict[str, list[str]] = {}
-    for fact in derive(rules, ("option_value", 2)) if defaults else ():
-        name, value = arguments_of(fact)
+    for name, value in map(arguments_of, facts):
         if isinstance(name, str) and isinstance(value, str):
             values.setdefault(name, []).append(value)
-    return {
-        name: tuple(dict.fromkeys([default, *values[name]])) for name, default in defaults.items() if name in values
-    }
+    return values
 
 
-def no_repeat_relations(rules: Sequence[Rule]) -> tuple[str, ...]:
-    names = [rule.head[1] for rule in rules if name_of(rule.head) == "no_repeat" and len(arguments_of(rule.head)) == 1]
-    return tuple(dict.fromkeys(name for name in names if isinstance(name, str) and not is_variable(name)))
+def _beyond_evaluation(program: Program, rule: Rule) -> Iterator[Problem]:
+    """The values of options must be known before the game is, and without Prolog."""
+    refusal = "The rules behind 'option_value' may not {}. List the values as facts, or take them from a table."
+    if any(not isinstance(argument, str) and variables_of(argument) for argument in arguments_of(rule.head)):
+        yield program.error(refusal.format("build compound terms"), rule, rule.head)
+    for atom, negated in conditions_in(rule.body):
+        if name_of(atom) in ("true", "does", "option"):
+            yield program.error(refusal.format(f"depend on '{name_of(atom)}'"), rule, atom)
+        elif negated and program.layer(atom) == program.layer(rule.head):
+            yield program.error(refusal.format("negate a relation within its own recursion"), rule, atom)
+
+
+def _no_repeat_facts(program: Program) -> Iterator[tuple[Rule, str]]:
+    for rule in program.rules_for("no_repeat", 1):
+        if isinstance(name := rule.head[1], str) and not rule.body:
+            yield rule, name
+
+
+def _state_fact_names(program: Program) -> dict[str, None]:
+    return {name_of(atom[1]): None for _, atom in program.atoms() if name_of(atom) in ("init", "next", "true")}

@@ -22,7 +22,8 @@ class Parsed:
     source: Source
     rules: tuple[Rule, ...]  # those that could be read
     spelling: dict[str, str]  # case-folded symbol -> as first spelled
-    problems: tuple[Problem, ...]  # why the others could not
+    problems: tuple[Problem, ...] = ()  # why the others could not
+    unread: frozenset[str] = frozenset()  # the words of those others, case-folded
 
 
 class _MalformedError(Exception):
@@ -42,14 +43,20 @@ def parse_rules(text: str, origin: str) -> Parsed:
     reader = _Reader(tokens)
     rules = []
     problems = []
+    unread: list[str] = []
+    read_up_to = 0
     for form in splitter.forms:
         try:
             rules.append(_rule_from(reader.read(form), source))
+            unread += tokens.words[read_up_to : form.start]
+            read_up_to = form.stop
         except _MalformedError as error:
             problems.append(source.problem("error", error.offset, error.message))
             if len(problems) == MAX_PROBLEMS:
                 break
-    return Parsed(source, tuple(rules), reader.spelling, (*splitter.problems, *problems))
+    unread += tokens.words[read_up_to:]
+    unread_words = frozenset(word.casefold().rstrip(",") for word in unread)
+    return Parsed(source, tuple(rules), reader.spelling, (*splitter.problems, *problems), unread_words)
 
 
 def parse_term(text: str) -> Term:

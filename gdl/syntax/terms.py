@@ -52,3 +52,8 @@ def variables_of(term: Term) -> list[str]:
 def rename(term: Term, names: Mapping[str, Term]) -> Term:
     """The term with each symbol or variable that is in `names` replaced."""
     return names.get(term, term) if isinstance(term, str) else tuple(rename(part, names) for part in term)
+
+
+def words_of(term: Term) -> list[str]:
+    """Every name, symbol and variable in order of appearance, with repeats."""
+    return [term] if isinstance(term, str) else [word for part in term for word in words_of(part)]

@@ -1,0 +1,118 @@
+"""Whether each rule, taken alone, has the shape of a rule: keywords in their places, with their arguments."""
+
+from collections.abc import Iterator
+
+from gdl.checks.program import Program
+from gdl.syntax.forms import INFIX
+from gdl.syntax.literals import count_alternatives
+from gdl.syntax.matching import signature_of
+from gdl.syntax.problems import Problem
+from gdl.syntax.terms import Rule, Term, arguments_of, is_variable, name_of, to_kif, words_of
+
+MAX_ALTERNATIVES = 10_000
+MAX_EXPANDED_WORDS = 2_000_000
+
+# `base` and `input` are left out: nothing here reads them, and older games use those names freely.
+USAGE: dict[str, Term] = {
+    "role": ("role", "name"),
+    "init": ("init", "fact"),
+    "true": ("true", "fact"),
+    "next": ("next", "fact"),
+    "legal": ("legal", "role", "move"),
+    "does": ("does", "role", "move"),
+    "goal": ("goal", "role", "value"),
+    "terminal": "terminal",
+    "distinct": ("distinct", "term", "term"),
+    "not": ("not", "condition"),
+}
+
+_NEVER_IN_A_HEAD = {
+    "true": "Use 'init' for the first state, or 'next' for the following one.",
+    "does": "Use 'legal' to say which moves a role may make.",
+    "distinct": "It is built in: give this relation another name.",
+    "not": "Whatever no rule derives is false already.",
+    "or": "Write one rule for each conclusion.",
+    "<=": "Remove one '(<=', or give this relation another name.",
+}
+_NEVER_IN_A_BODY = {
+    "init": "Use 'true' for the present state, or keep the starting position in a relation of its own.",
+    "next": "Use 'true' for the present state, or move what both rules need into a relation of its own.",
+    "<=": "If a new rule starts here, close the one before with ')'. To compare numbers, define a relation.",
+}
+_ARROWS = ("<=", ":-", "<-", "=>", "->")
+_INFIX_OPERATORS = (*_ARROWS, "&", "&&", "|", "||", "~", "\\+")
+
+
+def shape_errors(program: Program, rule: Rule) -> Iterator[Problem]:
+    if complaint := _head_complaint(program, rule):
+        yield program.error(complaint, rule, rule.head)
+    for literal in _literals_in(rule.body):
+        if complaint := _body_complaint(program, rule, literal):
+            yield program.error(complaint, rule, literal)
+
+
+def expansion_errors(program: Program) -> Iterator[tuple[Rule, Problem]]:
+    """The rules that become too many once each `or` is multiplied out."""
+    words = 0
+    for rule in program.rules:
+        count = count_alternatives(rule.body)
+        if count == 1:
+            continue
+        words += min(count, MAX_ALTERNATIVES) * len(words_of((rule.head, *rule.body)))
+        if count > MAX_ALTERNATIVES:
+            limit = f"{MAX_ALTERNATIVES:,} alternatives for a rule"
+        elif words > MAX_EXPANDED_WORDS:
+            limit = f"{MAX_EXPANDED_WORDS:,} words for a file"
+        else:
+            continue
+        message = f"Multiplied out, the 'or's pass the limit of {limit}. Move each 'or' into a relation of its own."
+        yield rule, program.error(message, rule)
+
+
+def _literals_in(body: tuple[Term, ...]) -> Iterator[Term]:
+    for literal in body:
+        yield literal
+        if name_of(literal) in ("not", "or"):
+            yield from _literals_in(arguments_of(literal))
+
+
+def _head_complaint(program: Program, rule: Rule) -> str | None:
+    name, arguments = name_of(rule.head), arguments_of(rule.head)
+    if name in _NEVER_IN_A_HEAD:
+        return f"The keyword '{name}' cannot be a fact or the head of a rule. {_NEVER_IN_A_HEAD[name]}"
+    if signature_of(rule.head) not in program.used:
+        if name in _ARROWS:
+            return f"A rule starts with '<=', not with '{name}'. Write (<= head condition ...)."
+        if len(arguments) > 1 and arguments[0] in _ARROWS:
+            return INFIX
+    if name == "role" and rule.body:
+        return "The keyword 'role' cannot be the head of a rule. List the roles as facts, such as (role white)."
+    return _atom_complaint(program, rule.head)
+
+
+def _body_complaint(program: Program, rule: Rule, literal: Term) -> str | None:
+    name = name_of(literal)
+    if name in _NEVER_IN_A_BODY and (name, name_of(rule.head)) != ("init", "base"):
+        return f"The keyword '{name}' cannot be in the body of a rule. {_NEVER_IN_A_BODY[name]}"
+    if literal == "or":
+        return "The keyword 'or' needs conditions. Write (or condition condition ...)."
+    if signature_of(literal) not in program.definitions:
+        if name in _INFIX_OPERATORS:
+            return INFIX
+        if name == "and":
+            return "GDL has no 'and'. List the conditions in the body, or move them into a relation of their own."
+    return _atom_complaint(program, literal)
+
+
+def _atom_complaint(program: Program, atom: Term) -> str | None:
+    name, arguments = name_of(atom), arguments_of(atom)
+    if is_variable(atom):
+        return f"The variable {program.quote(atom)} stands where a relation belongs. Check the parentheses around it."
+    if name in USAGE and len(arguments) != (arity := len(arguments_of(USAGE[name]))):
+        return (
+            f"The keyword '{name}' takes {arity} argument{'s' * (arity != 1)}, not {len(arguments)}. "
+            f"Write {to_kif(USAGE[name])}, and check the parentheses."
+        )
+    if name in ("init", "next", "true") and signature_of(arguments[0]) in (("true", 1), ("does", 2)):
+        return f"The keyword '{name_of(arguments[0])}' cannot be inside '{name}'. Put only the fact there."
+    return None

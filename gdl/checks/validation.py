@@ -1,0 +1,91 @@
+"""Run the checks in order."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from itertools import islice
+
+from gdl.checks import essentials, extensions, firing, names
+from gdl.checks.program import Program
+from gdl.checks.recursion import unbounded_recursion
+from gdl.checks.safety import unsafe_variables
+from gdl.checks.shapes import expansion_errors, shape_errors
+from gdl.checks.stratification import unstratified_negation
+from gdl.checks.timing import timing_errors
+from gdl.rulesheet import Rulesheet
+from gdl.syntax.parser import Parsed, parse_rules
+from gdl.syntax.problems import MAX_PROBLEMS, Problem, RulesError
+from gdl.syntax.terms import Rule
+
+_ERROR_CHECKS = (
+    essentials.missing_keywords,
+    essentials.role_errors,
+    essentials.goal_errors,
+    essentials.sees_errors,
+    unsafe_variables,
+    timing_errors,
+    unstratified_negation,
+    unbounded_recursion,
+)
+_WARNING_CHECKS = (
+    names.undefined_relations,
+    names.mixed_arities,
+    names.unknown_roles,
+    names.neglected_roles,
+    names.stray_definitions,
+    names.logic_in_state_facts,
+    firing.rules_that_never_fire,
+    extensions.extension_warnings,
+    essentials.gdl_ii_notices,
+)
+
+
+@dataclass(frozen=True)
+class Extensions:
+    """What valid rules add to plain GDL."""
+
+    option_values: Mapping[str, tuple[str, ...]]
+    no_repeat: tuple[str, ...]
+
+
+def validate(parsed: Parsed) -> Extensions:
+    """Raise `RulesError` with every error, and the warnings beside them, unless the rules are valid."""
+    if parsed.problems and not parsed.rules:
+        raise RulesError(parsed.problems)
+    program, shape_problems = _well_shaped(_program(parsed))
+    errors = [*parsed.problems, *shape_problems, *_run(_ERROR_CHECKS, program)]
+    if not errors:
+        try:
+            return Extensions(extensions.read_options(program), extensions.no_repeat_relations(program))
+        except RulesError as error:
+            errors.extend(error.problems)
+    raise RulesError([*errors, *_run(_WARNING_CHECKS, program)])
+
+
+def find_warnings(rules: Rulesheet) -> list[Problem]:
+    """The warnings and notices for valid rules, in file order. They hold whichever options are chosen."""
+    program = _program(parse_rules(rules.text, rules.origin))
+    return sorted(_run(_WARNING_CHECKS, program), key=lambda problem: problem.position)
+
+
+def _program(parsed: Parsed) -> Program:
+    return Program(parsed.source, parsed.rules, parsed.spelling, parsed.unread)
+
+
+def _well_shaped(program: Program) -> tuple[Program, list[Problem]]:
+    """Set aside the rules that the other checks could not make sense of."""
+    faults = ((rule, problem) for rule in program.rules for problem in shape_errors(program, rule))
+    program, misshapen = _set_aside(program, faults)
+    program, oversized = _set_aside(program, expansion_errors(program))
+    return program, misshapen + oversized
+
+
+def _set_aside(program: Program, faults: Iterable[tuple[Rule, Problem]]) -> tuple[Program, list[Problem]]:
+    found = list(islice(faults, MAX_PROBLEMS))
+    broken = [rule for rule, _ in found]
+    if len(found) == MAX_PROBLEMS:  # the rest went unexamined
+        broken.extend(rule for rule in program.rules if rule.position > found[-1][0].position)
+    return program.without(broken) if broken else program, [problem for _, problem in found]
+
+
+def _run(checks: Iterable[Callable[[Program], Iterable[Problem]]], program: Program) -> list[Problem]:
+    return [problem for check in checks for problem in dict.fromkeys(islice(check(program), MAX_PROBLEMS))]
