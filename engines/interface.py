@@ -111,6 +111,12 @@ class Playouts:
     goals: NDArray[np.int32]  # [n, roles]: as `Expansion.outcomes` where play stopped
     decided: NDArray[np.bool_]  # [n]: the game reached a terminal state with a single goal for each role
 
+    @staticmethod
+    def of(lengths: NDArray[np.int32], goals: NDArray[np.int32]) -> Playouts:
+        """From goals that may include NO_GOAL."""
+        missing = goals == NO_GOAL
+        return Playouts(lengths, np.where(missing, np.int32(default_goal(goals.shape[1])), goals), ~missing.any(axis=1))
+
 
 class Engine(ABC):
     """A game's rules as a state machine over batches. A move id names a role and a move, for this engine only."""
@@ -142,6 +148,10 @@ class Engine(ABC):
     @abstractmethod
     def facts(self, states: States) -> list[frozenset[str]]:
         """What is true in each state, as KIF."""
+
+    @abstractmethod
+    def goal_values(self, states: States) -> list[list[tuple[str, ...]]]:
+        """[n][roles]: every goal value that the rules give, as sorted KIF; none before the end."""
 
     @abstractmethod
     def move_text(self, move: int) -> str:

@@ -24,6 +24,11 @@ def inner_kernel(function: Function) -> Function:
     return _compile(function, _nrt=False)
 
 
+def inline_kernel(function: Function) -> Function:
+    """An inner kernel that only other kernels call, and that LLVM copies into each of them."""
+    return _compile(function, _nrt=False, forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True)
+
+
 def _compile(function: Function, **options: bool) -> Function:
     folder = cache_folder("kernels", _sources_hash(Path(inspect.getfile(function)).parent))
     users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)

@@ -1,0 +1,40 @@
+"""Random playouts a second on one core, goals included: `python benchmarks/playouts.py [GAME...]`."""
+
+import argparse
+import time
+
+from engines.interface import Engine
+from engines.loading import load_engine
+from gdl.loading import bundled_games, load_rules
+
+
+def measure(engine: Engine, seconds: float) -> tuple[float, float]:
+    """Playouts a second of CPU time, and their mean length. Batches double until one takes long enough."""
+    games = 512 if engine.kind == "compiled" else 1
+    engine.playouts(engine.initial(games), seed=0)  # compiles or loads the kernels
+    clock = time.process_time if engine.kind == "compiled" else time.perf_counter  # Prolog works in another process
+    while True:
+        states = engine.initial(games)
+        started = clock()
+        lengths = engine.playouts(states, seed=games).lengths
+        elapsed = clock() - started
+        if elapsed >= seconds / 2:
+            return games / elapsed, float(lengths.mean())
+        games *= 2
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("games", nargs="*", metavar="GAME", help="names or rule files; by default the bundled games")
+    parser.add_argument("--seconds", type=float, default=2, help="about how long to time each game for")
+    arguments = parser.parse_args()
+    print(f"{'game':<24}{'engine':<10}{'playouts/s':>12}{'plies':>8}")
+    for game in arguments.games or bundled_games():
+        rules = load_rules(game)
+        engine = load_engine(rules)
+        rate, plies = measure(engine, arguments.seconds)
+        print(f"{rules.label:<24}{engine.kind:<10}{rate:>12,.0f}{plies:>8.1f}", flush=True)
+
+
+if __name__ == "__main__":
+    main()

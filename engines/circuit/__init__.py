@@ -1,0 +1,1 @@
+"""The compiled engine: a circuit, evaluated for many games at once."""

@@ -1,0 +1,215 @@
+"""The engine that runs a compiled machine. It needs no Prolog."""
+
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engines import history
+from engines.circuit import batches
+from engines.circuit.batches import Bits
+from engines.circuit.choice import tree_rows
+from engines.circuit.code import Code, cone_of, encode
+from engines.circuit.lanes import NARROW, WIDE, new_sheet
+from engines.circuit.machine import Integers, Machine
+from engines.circuit.playouts import Games, Rules, Table, play
+from engines.interface import NO_GOAL, PLY_CAP, Engine, Expansion, Playouts, States
+from engines.values import goal_value
+
+# Playouts are run in pieces of this many, between which Python can notice Ctrl-C.
+_PLAYOUTS_AT_ONCE = 32 * WIDE
+
+_NO_MOVES = np.empty((0, 0), np.int32)
+
+
+class _Question(NamedTuple):
+    wires: Integers
+    code: Code
+
+
+class CompiledEngine(Engine):
+    """Instructions are derived from the machine's gates when they are first needed."""
+
+    kind = "compiled"
+
+    def __init__(self, machine: Machine) -> None:
+        self.machine = machine
+        self.roles = machine.roles
+        self.has_score = len(machine.scores) > 0
+        self._fact_words = _words(len(machine.facts))
+        self._move_words = _words(len(machine.moves))
+        # Indexed by atom; the last two entries serve the -2 and -1 that stand for several atoms and for none.
+        self._goal_values = np.array([*map(goal_value, machine.goals), NO_GOAL, NO_GOAL], np.int32)
+        self._score_values = np.array([*machine.scores, 0, 0], np.float32)
+
+    def initial(self, n: int) -> States:
+        row = np.packbits(_padded(self.machine.initial, 64 * self._fact_words), bitorder="little").view(np.uint64)
+        rows = np.tile(row, (n, 1))
+        return States(rows, history.begin(self._positions(rows[:1])).repeat(n) if self.machine.no_repeat else None)
+
+    def expand(self, states: States) -> Expansion:
+        n, roles, machine = len(states), len(self.roles), self.machine
+        bits = self._ask(self._about_state, states.rows)
+        terminal, offsets = np.empty(n, bool), np.zeros(n * roles + 1, np.int64)
+        moves = np.empty(batches.count_moves(bits, self._move_words, terminal), np.int32)
+        batches.list_moves(bits, machine.move_roles, offsets, moves)
+        goals = np.full((n, roles), NO_GOAL, np.int32)
+        if np.count_nonzero(terminal):
+            goal_bits = self._ask(self._about_goals, states.rows[terminal])
+            goals[terminal] = self._goal_values[self._single_atoms(goal_bits, 0, machine.goal_roles)]
+        score = None
+        if self.has_score:
+            score = self._score_values[self._single_atoms(bits, self._move_words + 1, machine.score_roles)]
+        expansion = Expansion(terminal, goals, score, offsets, moves)
+        return expansion if states.history is None else history.strike_repeats(expansion, states, self._positions_after)
+
+    def advance(self, states: States, moves: NDArray[np.int32]) -> States:
+        moves = np.ascontiguousarray(moves, np.int32)
+        # Kernels check no bounds. Seen as unsigned, a negative id is too large as well.
+        in_range = not moves.size or moves.view(np.uint32).max() < len(self.machine.moves)
+        if moves.shape != (len(states), len(self.roles)) or not in_range:
+            raise ValueError("advance needs one of this engine's move ids for each state and role")
+        rows = self._ask(self._about_successor, states.rows, moves)
+        return States(rows, None if states.history is None else history.extend(states.history, self._positions(rows)))
+
+    def playouts(self, states: States, seed: int) -> Playouts:
+        n = len(states)
+        lengths, goal_atoms = np.zeros(n, np.int32), np.full((n, len(self.roles)), -1, np.int32)
+        table = self._table(NARROW if n <= 2 * NARROW else WIDE, seed, watching=states.history is not None)
+        for first in range(0, n, _PLAYOUTS_AT_ONCE):
+            piece = slice(first, first + _PLAYOUTS_AT_ONCE)
+            starts = states[piece]
+            games = Games(self._checked(starts.rows), *_past(starts), lengths[piece], goal_atoms[piece])
+            if not play(self._playout_rules, games, table):
+                raise history.SimultaneousRepeatError
+        return Playouts.of(lengths, self._goal_values[goal_atoms])
+
+    def repeats(self, states: States) -> NDArray[np.bool_]:
+        return history.repeats(states)
+
+    def facts(self, states: States) -> list[frozenset[str]]:
+        names = self.machine.facts
+        return [frozenset(names[fact] for fact in facts) for facts in _set_bits(self._checked(states.rows), len(names))]
+
+    def goal_values(self, states: States) -> list[list[tuple[str, ...]]]:
+        values, owners = self.machine.goals, self.machine.goal_roles
+        true_atoms = _set_bits(self._ask(self._about_goals, states.rows), len(values))
+        return [
+            [tuple(sorted(values[a] for a in atoms if ended and owners[a] == role)) for role in range(len(self.roles))]
+            for atoms, ended in zip(true_atoms, self.expand(states.without_history()).terminal, strict=True)
+        ]
+
+    def move_text(self, move: int) -> str:
+        return self.machine.moves[move]
+
+    def _ask(self, question: _Question, rows: Bits, moves: Integers = _NO_MOVES) -> Bits:
+        answers = np.empty((len(rows), _words(len(question.wires))), np.uint64)
+        sheet, facts = new_sheet(self.machine.nodes + 64, NARROW), len(self.machine.facts)
+        batches.probe(question.code, sheet, facts, self._checked(rows), moves, question.wires, answers)
+        return answers
+
+    def _checked(self, rows: Bits) -> Bits:
+        if rows.shape[1:] != (self._fact_words,):
+            raise ValueError("these are not this engine's states")
+        return np.ascontiguousarray(rows, np.uint64)
+
+    def _single_atoms(self, bits: Bits, first_word: int, atom_roles: Integers) -> Integers:
+        chosen = np.full((len(bits), len(self.roles)), -1, np.int32)
+        batches.single_atoms(bits, first_word, atom_roles, chosen)
+        return chosen
+
+    def _positions(self, rows: Bits) -> history.Positions:
+        positions = np.zeros(len(rows), np.uint64)
+        batches.hash_positions(rows, self._keys, positions)
+        return positions
+
+    def _positions_after(self, states: States, moves: Integers) -> history.Positions:
+        return self._positions(self._ask(self._about_position, states.rows, moves))
+
+    def _question(self, wires: Integers) -> _Question:
+        return _Question(wires, encode(self.machine, cone_of(self.machine, wires)))
+
+    @cached_property
+    def _about_state(self) -> _Question:
+        """The legal moves, `terminal` and the scores each begin a word of the answer."""
+        legal, terminal = _padded(self.machine.legal, 64 * self._move_words), _padded([self.machine.terminal], 64)
+        return self._question(np.concatenate([legal, terminal, self.machine.score_wires], dtype=np.int32))
+
+    @cached_property
+    def _about_goals(self) -> _Question:
+        return self._question(self.machine.goal_wires)
+
+    @cached_property
+    def _about_successor(self) -> _Question:
+        return self._question(self.machine.next)
+
+    @cached_property
+    def _about_position(self) -> _Question:
+        """The successor, but only the facts that `no_repeat` watches."""
+        return self._question(self.machine.next * (self._keys[: len(self.machine.facts)] != 0))
+
+    @cached_property
+    def _keys(self) -> NDArray[np.uint64]:
+        keys = [history.fact_key(fact, self.machine.no_repeat) for fact in self.machine.facts]
+        return _padded(np.array(keys, np.uint64), 64 * self._fact_words)
+
+    @cached_property
+    def _playout_rules(self) -> Rules:
+        machine = self.machine
+        legal = cone_of(machine, np.append(machine.legal, machine.terminal))
+        return Rules(
+            legal_code=encode(machine, legal),
+            next_code=encode(machine, cone_of(machine, machine.next) & ~legal),
+            goal_code=encode(machine, cone_of(machine, machine.goal_wires) & ~legal),
+            terminal=machine.terminal,
+            legal=machine.legal,
+            next=machine.next,
+            goal_wires=machine.goal_wires,
+            goal_roles=machine.goal_roles,
+            first_moves=np.searchsorted(machine.move_roles, np.arange(len(self.roles) + 1)),
+            keys=self._keys,
+            ply_cap=PLY_CAP,
+        )
+
+    def _table(self, lanes: int, seed: int, watching: bool) -> Table:
+        moves = len(self.machine.moves)
+        return Table(
+            sheet=new_sheet(self.machine.nodes, lanes),
+            staged=new_sheet(len(self.machine.facts), lanes),
+            tree=new_sheet(tree_rows(moves), lanes),
+            banned=new_sheet(moves if watching else 0, lanes),
+            choosing=new_sheet(len(self.roles), lanes),
+            marks=new_sheet(1, lanes),
+            leaf_moves=np.empty(moves, np.int64),
+            listed=np.empty(lanes, np.int64),
+            game=np.empty(lanes, np.int64),
+            begun=np.zeros(lanes, np.int64),
+            changes=np.zeros(lanes, np.uint64),
+            trail=np.empty((lanes, PLY_CAP + 1 if watching else 0), np.uint64),
+            # Hashed, so that neighbouring seeds start far apart in the one random stream.
+            counter=np.random.SeedSequence(int(seed) % 2**64).generate_state(1, np.uint64).view(np.int64),
+        )
+
+
+def _words(bits: int) -> int:
+    """At least one, so that even a game without facts has rows."""
+    return max(1, (bits + 63) // 64)
+
+
+def _padded(values: np.ndarray | list[int], length: int) -> np.ndarray:
+    padded = np.zeros(length, np.asarray(values).dtype)
+    padded[: len(values)] = values
+    return padded
+
+
+def _set_bits(rows: Bits, count: int) -> list[list[int]]:
+    bits = np.unpackbits(rows.view(np.uint8), axis=1, count=count, bitorder="little")
+    return [np.flatnonzero(row).tolist() for row in bits]
+
+
+def _past(states: States) -> tuple[NDArray[np.int64], NDArray[np.uint64]]:
+    if states.history is None:
+        return np.empty(0, np.int64), np.empty(0, np.uint64)
+    chains = [np.fromiter(link, np.uint64) for link in states.history]
+    return np.cumsum([0, *map(len, chains)]), np.concatenate(chains)

@@ -1,0 +1,75 @@
+"""A compiled game: plain AND gates, and the wires that carry its facts, moves and results."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engines.storage import Format, StorageError
+from gdl.syntax.terms import Position
+
+FORMAT = Format("machine", 1)
+
+Integers = NDArray[np.int32]
+
+
+@dataclass(frozen=True, eq=False)
+class Machine:
+    """Node 0 is false; then come a node for each fact, for each move, and for each gate.
+
+    A wire is 2 * node, plus 1 if it negates the node. A gate reads only earlier nodes, with one exception: a loop is
+    a stretch of gates that is evaluated over and over, until none of its latches changes. A latch is a gate with one
+    input. It starts as false, stays true once its input has been, and may be read anywhere in its loop.
+    """
+
+    roles: tuple[str, ...]
+    facts: tuple[str, ...]  # KIF; fact i is bit i % 64 of word i // 64 of a state's row
+    moves: tuple[str, ...]  # KIF; the index is the move id
+    move_roles: Integers  # [moves]: ascending
+    initial: NDArray[np.bool_]  # [facts]
+    no_repeat: tuple[str, ...]  # the names of the facts that may not repeat, case-folded
+
+    gate_offsets: Integers  # [gates + 1]: gate g is the AND of gate_inputs[gate_offsets[g]:gate_offsets[g + 1]]
+    gate_inputs: Integers  # wires; within a gate, the negating ones come last
+    gate_loops: Integers  # [gates]: the number of the gate's loop, or 0
+    gate_latches: NDArray[np.bool_]  # [gates]
+
+    terminal: int  # a wire
+    legal: Integers  # [moves]: wires
+    next: Integers  # [facts]: wires; right only where each role makes exactly one move
+    goals: tuple[str, ...]  # the value of each `goal` atom, as KIF
+    goal_roles: Integers  # [goals]
+    goal_wires: Integers  # [goals]
+    scores: NDArray[np.float32]  # the value of each `score` atom; empty where `score` is not special
+    score_roles: Integers  # [scores]
+    score_wires: Integers  # [scores]
+
+    silent_rules: tuple[Position, ...]  # where the rules stand that play depends on, but that can never fire
+
+    @property
+    def first_gate(self) -> int:
+        return 1 + len(self.facts) + len(self.moves)
+
+    @property
+    def nodes(self) -> int:
+        return self.first_gate + len(self.gate_loops)
+
+    def save(self, path: Path) -> None:
+        values = {field.name: getattr(self, field.name) for field in fields(self)}
+        values["silent_rules"] = [(position.line, position.column) for position in self.silent_rules]
+        arrays = {name: value for name, value in values.items() if isinstance(value, np.ndarray)}
+        FORMAT.write(path, {name: value for name, value in values.items() if name not in arrays}, arrays)
+
+    @staticmethod
+    def load(path: Path) -> Machine:
+        header, arrays = FORMAT.read(path)
+        stored: dict[str, Any] = {name: tuple(v) if isinstance(v, list) else v for name, v in header.items()} | arrays
+        try:
+            stored["silent_rules"] = tuple(Position(*position) for position in stored["silent_rules"])
+            return Machine(**{field.name: stored[field.name] for field in fields(Machine)})
+        except KeyError as error:
+            raise StorageError(f"{path} is not a whole machine: it lacks {error}.") from error

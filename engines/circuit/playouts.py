@@ -1,0 +1,254 @@
+"""The kernel that plays random games to their end, one in each lane.
+
+A lane whose game has stopped keeps its state and idles. Goals can cost more than a ply, so they are read, and new
+games begun, only when enough lane-plies have gone to waste to pay for that.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engines.circuit.choice import choose_leaves
+from engines.circuit.code import Code, evaluate
+from engines.circuit.lanes import (
+    Lanes,
+    Sheet,
+    any_lane,
+    load,
+    load_wire,
+    lowest_bit,
+    no_lanes,
+    set_lane,
+    store,
+    word_count,
+    word_of,
+)
+from engines.circuit.machine import Integers
+from engines.jit import inner_kernel
+
+Words = NDArray[np.uint64]
+Longs = NDArray[np.int64]
+
+
+class Rules(NamedTuple):
+    legal_code: Code  # also gives `terminal`, and what the other two share with it
+    next_code: Code
+    goal_code: Code
+    terminal: int
+    legal: Integers
+    next: Integers
+    goal_wires: Integers
+    goal_roles: Integers
+    first_moves: Longs  # [roles + 1]: each role's first move id
+    keys: Words  # what each fact adds to a position for `no_repeat`
+    ply_cap: int
+
+
+class Games(NamedTuple):
+    starts: Words  # [n, words]
+    past_offsets: Longs  # [n + 1]; empty where `no_repeat` does not apply
+    past: Words  # each game's positions so far, latest first
+    lengths: Integers  # [n]: a result
+    goal_atoms: Integers  # [n, roles]: a result, as in `single_atoms`
+
+
+class Table(NamedTuple):
+    """Where the games are played."""
+
+    sheet: Sheet  # [nodes]
+    staged: Sheet  # [facts]: the next state
+    tree: Sheet  # for choosing moves
+    banned: Sheet  # [moves]: found to repeat a position in this ply
+    choosing: Sheet  # [roles]: had a choice in this ply
+    marks: Sheet  # [1]: for gathering a mask lane by lane
+    leaf_moves: Longs  # [moves]: the move at each leaf of the tree
+    listed: Longs  # [lanes]: the result of `_list`
+    game: Longs  # [lanes]
+    begun: Longs  # [lanes]: the tick at which the lane's game would have begun, had it never stalled
+    changes: Words  # [lanes]: the XOR of a lane's position with its next
+    trail: Words  # [lanes, ply cap + 1]: the position after each ply
+    counter: Longs  # [1]: the random state
+
+
+@inner_kernel
+def play(rules: Rules, games: Games, table: Table) -> bool:
+    """Returns False if two roles had a choice at once under `no_repeat`."""
+    lanes, total, watching = len(table.game), len(games.starts), len(games.past_offsets) > 0
+    worth_refilling = lanes * (1 + len(rules.goal_code) // (1 + len(rules.legal_code) + len(rules.next_code)))
+    playing = stopped = no_lanes(table.sheet)
+    tick = begun = idle = wasted = np.int64(0)
+    while True:
+        # Beginning on even ticks keeps one role waiting in all lanes of a game of turns, which halves its choosing.
+        if not any_lane(playing) or (begun < total and wasted >= worth_refilling and tick % 2 == 0):
+            _record_goals(rules, games, table, stopped)
+            if begun == total:
+                return True
+            count = min(_list(~playing, table.listed), total - begun)
+            playing |= _begin_games(games, table, len(rules.next), playing, begun, count, tick)
+            stopped, begun, idle, wasted = no_lanes(table.sheet), begun + count, 0, 0
+        evaluate(rules.legal_code, table.sheet)
+        moving = playing & ~load_wire(table.sheet, rules.terminal)
+        if tick >= rules.ply_cap:
+            moving &= ~_capped(table, tick, rules.ply_cap)
+        moving = _choose_moves(rules, table, moving, watching)
+        for index in range(_list(playing & ~moving, table.listed)):
+            lane = table.listed[index]
+            games.lengths[table.game[lane]] = tick - table.begun[lane]
+            idle += 1
+        stopped |= playing & ~moving
+        playing, tick, wasted = moving, tick + 1, wasted + idle
+        if any_lane(moving):
+            _stage_successors(rules, table)
+            if watching:
+                stalled = _find_repeats(rules, games, table, moving, tick)
+                if not _ban_moves(rules, table, moving, stalled):
+                    return False
+                moving &= ~stalled
+            _commit(table.sheet, table.staged, moving)
+
+
+@inner_kernel
+def _list(lanes: Lanes, listed: Longs) -> int:
+    """Write out the indices of the true lanes, and count them."""
+    count = 0
+    for word in range(word_count(lanes)):
+        remaining = word_of(lanes, word)
+        while remaining:
+            listed[count] = 64 * word + lowest_bit(remaining)
+            remaining &= remaining - 1
+            count += 1
+    return count
+
+
+@inner_kernel
+def _begin_games(games: Games, table: Table, facts: int, playing: Lanes, first: int, count: int, tick: int) -> Lanes:
+    """Put games into the first `count` listed lanes, and return those lanes."""
+    for row in range(1, 1 + facts):
+        store(table.sheet, row, load(table.sheet, row) & playing)
+    for move in range(len(table.banned)):
+        store(table.banned, move, load(table.banned, move) & playing)
+    store(table.marks, 0, no_lanes(table.marks))
+    for index in range(count):
+        lane, game = table.listed[index], first + index
+        table.game[lane], table.begun[lane] = game, tick
+        set_lane(table.marks, 0, lane)
+        if len(games.past_offsets):
+            table.trail[lane, 0] = games.past[games.past_offsets[game]]
+        for word in range(games.starts.shape[1]):
+            remaining = np.int64(games.starts[game, word])
+            while remaining and (fact := 64 * word + lowest_bit(remaining)) < facts:
+                set_lane(table.sheet, 1 + fact, lane)
+                remaining &= remaining - 1
+    return load(table.marks, 0)
+
+
+@inner_kernel
+def _record_goals(rules: Rules, games: Games, table: Table, stopped: Lanes) -> None:
+    ended = stopped & load_wire(table.sheet, rules.terminal)
+    if not any_lane(ended):
+        return
+    evaluate(rules.goal_code, table.sheet)
+    for atom in range(len(rules.goal_wires)):
+        role = rules.goal_roles[atom]
+        for index in range(_list(ended & load_wire(table.sheet, rules.goal_wires[atom]), table.listed)):
+            game = table.game[table.listed[index]]
+            games.goal_atoms[game, role] = atom if games.goal_atoms[game, role] == -1 else -2
+
+
+@inner_kernel
+def _capped(table: Table, tick: int, ply_cap: int) -> Lanes:
+    store(table.marks, 0, no_lanes(table.marks))
+    earliest = tick
+    for lane in range(len(table.begun)):  # vectorised, unlike the loop that it usually spares
+        earliest = min(earliest, table.begun[lane])
+    if tick - earliest >= ply_cap:
+        for lane in range(len(table.begun)):
+            if tick - table.begun[lane] >= ply_cap:
+                set_lane(table.marks, 0, lane)
+    return load(table.marks, 0)
+
+
+@inner_kernel
+def _choose_moves(rules: Rules, table: Table, moving: Lanes, watching: bool) -> Lanes:
+    """Set a random move for each role, and return the lanes in which all had one."""
+    sheet, tree, first_row = table.sheet, table.tree, 1 + len(rules.next)
+    for role in range(len(rules.first_moves) - 1):
+        leaves, able = 0, no_lanes(sheet)
+        for move in range(rules.first_moves[role], rules.first_moves[role + 1]):
+            legal = load_wire(sheet, rules.legal[move]) & moving
+            if watching:
+                legal &= ~load(table.banned, move)
+            store(sheet, first_row + move, no_lanes(sheet))
+            # The next move overwrites this leaf unless some lane can play it.
+            store(tree, leaves, legal)
+            table.leaf_moves[leaves] = move
+            leaves += any_lane(legal)
+            able |= legal
+        store(table.choosing, role, choose_leaves(tree, leaves, table.counter))
+        for leaf in range(leaves):
+            store(sheet, first_row + table.leaf_moves[leaf], load(tree, leaf))
+        moving &= able
+    return moving
+
+
+@inner_kernel
+def _stage_successors(rules: Rules, table: Table) -> None:
+    """A fact's successor may be another fact's own row, so none can be overwritten until all have been read."""
+    evaluate(rules.next_code, table.sheet)
+    for fact in range(len(rules.next)):
+        store(table.staged, fact, load_wire(table.sheet, rules.next[fact]))
+
+
+@inner_kernel
+def _commit(sheet: Sheet, staged: Sheet, moving: Lanes) -> None:
+    for fact in range(len(staged)):
+        store(sheet, 1 + fact, (load(staged, fact) & moving) | (load(sheet, 1 + fact) & ~moving))
+
+
+@inner_kernel
+def _find_repeats(rules: Rules, games: Games, table: Table, moving: Lanes, tick: int) -> Lanes:
+    """The lanes whose move breaks `no_repeat`. They stall: they stay as they are, and draw again on the next tick."""
+    for fact in range(len(rules.next)):
+        if rules.keys[fact]:
+            flipped = (load(table.staged, fact) ^ load(table.sheet, 1 + fact)) & moving
+            for index in range(_list(flipped, table.listed)):
+                table.changes[table.listed[index]] ^= rules.keys[fact]
+    store(table.marks, 0, no_lanes(table.marks))
+    for index in range(_list(moving, table.listed)):
+        lane = table.listed[index]
+        game, ply, change = table.game[lane], tick - table.begun[lane], table.changes[lane]
+        position = table.trail[lane, ply] = table.trail[lane, ply - 1] ^ change
+        table.changes[lane] = 0
+        past = games.past[games.past_offsets[game] : games.past_offsets[game + 1]]
+        if change and (_contains(table.trail[lane, :ply], position) or _contains(past, position)):
+            set_lane(table.marks, 0, lane)
+            table.begun[lane] += 1
+    return load(table.marks, 0)
+
+
+@inner_kernel
+def _contains(positions: Words, position: np.uint64) -> bool:
+    matches = 0
+    for index in range(len(positions)):  # no early exit, so that it is vectorised
+        matches += positions[index] == position
+    return matches > 0
+
+
+@inner_kernel
+def _ban_moves(rules: Rules, table: Table, moving: Lanes, stalled: Lanes) -> bool:
+    """Ban a stalled lane's move for the role that chose it, or for all if none did; lift the bans of other lanes.
+
+    Returns False if two roles had a choice.
+    """
+    roles, chosen = len(rules.first_moves) - 1, no_lanes(table.sheet)
+    for role in range(roles):
+        if any_lane(moving & chosen & load(table.choosing, role)):
+            return False
+        chosen |= load(table.choosing, role)
+    for role in range(roles):
+        blamed = load(table.choosing, role) | ~chosen
+        for move in range(rules.first_moves[role], rules.first_moves[role + 1]):
+            made = load(table.sheet, 1 + len(rules.next) + move)
+            store(table.banned, move, (load(table.banned, move) | (made & blamed)) & stalled)
+    return True

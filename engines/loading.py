@@ -1,0 +1,119 @@
+"""Choosing and loading the engine for a game. Prolog and the compiler are imported only when they are needed."""
+
+import contextlib
+import threading
+import time
+from collections.abc import Callable, Iterator
+
+from engines.cache import CacheEntry
+from engines.circuit.engine import CompiledEngine
+from engines.circuit.machine import Machine
+from engines.interface import Engine
+from engines.values import is_score
+from gdl.errors import GGPError, did_you_mean
+from gdl.prolog.ground_rules import Budget, OverBudgetError
+from gdl.prolog.process import PrologLimitError
+from gdl.rulesheet import Rulesheet
+
+KINDS = ("auto", "compiled", "prolog")
+BUDGET = Budget()
+
+# A compile is announced once it has taken the first of these times, and again at intervals of the second.
+NOTICE_SECONDS = 2, 10
+
+Notify = Callable[[str], None]
+
+
+class CannotCompileError(GGPError):
+    """The rules are valid, but only the Prolog engine can run them."""
+
+
+def load_engine(rules: Rulesheet, kind: str = "auto", notify: Notify | None = None, budget: Budget = BUDGET) -> Engine:
+    """`auto` compiles the rules if they fit the budget, and otherwise interprets them, with a notice."""
+    if kind not in KINDS:
+        raise GGPError(f"There is no engine '{kind}'; choose from {', '.join(KINDS)}.{did_you_mean(kind, KINDS)}")
+    notify = notify or (lambda _: None)
+    if kind == "prolog":
+        return _prolog_engine(rules, lambda: _compiles_with_score(rules, notify, budget))
+    try:
+        return CompiledEngine(load_machine(rules, notify, budget))
+    except CannotCompileError as error:
+        if kind == "compiled":
+            raise
+        notify(f"{error} Using the Prolog engine, which is far slower.")
+        return _prolog_engine(rules, lambda: False)
+
+
+def load_machine(rules: Rulesheet, notify: Notify, budget: Budget = BUDGET) -> Machine:
+    """From the cache, or compiled into it."""
+    entry = CacheEntry(rules, budget)
+    outcome = entry.read()
+    if outcome is None:
+        with _progress(rules.label, notify), entry.locked():
+            outcome = entry.read()
+            if outcome is None:
+                outcome = _compile(rules, budget)
+                entry.write(outcome)
+    if isinstance(outcome, OverBudgetError):
+        place = f"{rules.origin}:{outcome.position.line}:{outcome.position.column}"
+        raise CannotCompileError(f"{place}: The rules are too large to compile: {outcome.cause}.")
+    return outcome
+
+
+def _compile(rules: Rulesheet, budget: Budget) -> Machine | OverBudgetError:
+    from engines.compiler.assembly import assemble
+    from gdl.prolog.grounder import ground
+
+    try:
+        machine = assemble(rules, ground(rules, budget))
+    except OverBudgetError as error:
+        return error
+    except PrologLimitError as error:  # raised, not remembered: it may be due to a busy machine
+        raise CannotCompileError(f"{rules.origin}: The rules could not be compiled. {error}") from error
+    if rules.no_repeat:
+        _refuse_simultaneous_start(CompiledEngine(machine))
+    return machine
+
+
+def _prolog_engine(rules: Rulesheet, compiles_with_score: Callable[[], bool]) -> Engine:
+    from engines.prolog.engine import PrologEngine
+    from gdl.prolog.scores import possible_scores
+
+    # The quick estimate may include atoms that never occur. Where it is in doubt, the ground rules decide.
+    roles, values = possible_scores(rules)
+    certain = roles <= set(rules.roles) and all(map(is_score, values))
+    engine = PrologEngine(rules, has_score=bool(values) and (certain or compiles_with_score()))
+    if rules.no_repeat:
+        _refuse_simultaneous_start(engine)
+    return engine
+
+
+def _compiles_with_score(rules: Rulesheet, notify: Notify, budget: Budget) -> bool:
+    try:
+        return len(load_machine(rules, notify, budget).scores) > 0
+    except CannotCompileError:
+        return False
+
+
+def _refuse_simultaneous_start(engine: Engine) -> None:
+    """Under `no_repeat`, `expand` raises wherever two roles have a choice. Most such games show it at once."""
+    engine.expand(engine.initial(1))
+
+
+@contextlib.contextmanager
+def _progress(label: str, notify: Notify) -> Iterator[None]:
+    started, finished = time.monotonic(), threading.Event()
+
+    def report() -> None:
+        if not finished.wait(NOTICE_SECONDS[0]):
+            notify(f"Compiling {label}; this happens once, and the result is cached.")
+        while not finished.wait(NOTICE_SECONDS[1]):
+            notify(f"Still compiling {label} ({time.monotonic() - started:.0f} s).")
+
+    reporter = threading.Thread(target=report, daemon=True)
+    reporter.start()
+    try:
+        yield
+    finally:
+        finished.set()
+        reporter.join()

@@ -1,0 +1,43 @@
+"""Counting move sequences, to check an engine against known figures."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from engines.interface import Engine, Expansion, States
+
+# No more states than this are held for each ply of depth.
+BATCH = 4096
+
+
+def perft(engine: Engine, depth: int) -> list[int]:
+    """How many sequences of exactly 1, 2... `depth` joint moves there are."""
+    totals = [0] * depth
+    pending = [iter([engine.initial(1)])] if depth else []  # for each ply, the batches still to visit
+    while pending:
+        states = next(pending[-1], None)
+        if states is None:
+            pending.pop()
+            continue
+        expansion = engine.expand(states)
+        joint_moves = [math.prod(counts) for counts in expansion.counts.tolist()]  # may exceed 64 bits
+        totals[len(pending) - 1] += sum(joint_moves)
+        if len(pending) < depth:
+            pending.append(_successors(engine, states, expansion, joint_moves))
+    return totals
+
+
+def _successors(engine: Engine, states: States, expansion: Expansion, joint_moves: list[int]) -> Iterator[States]:
+    counts = expansion.counts
+    starts = expansion.offsets[:-1].reshape(counts.shape)
+    firsts = np.cumsum([0, *joint_moves])
+    for first in range(0, firsts[-1], BATCH):
+        numbers = np.arange(first, min(first + BATCH, firsts[-1]))
+        parents = np.searchsorted(firsts, numbers, side="right") - 1
+        # A joint move's number within its state has one digit a role, in the base of that role's move count.
+        rest, slots = numbers - firsts[parents], starts[parents]
+        for role in range(counts.shape[1]):
+            rest, digits = np.divmod(rest, counts[parents, role])
+            slots[:, role] += digits
+        yield engine.advance(states[parents], expansion.moves[slots])

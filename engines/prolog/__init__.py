@@ -1,0 +1,1 @@
+"""The engine that interprets rules in Prolog."""

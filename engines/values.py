@@ -1,0 +1,17 @@
+"""The numbers in `goal` and `score`, read the same way by both engines."""
+
+import re
+
+from engines.interface import NO_GOAL
+
+_GOAL = re.compile(r"0*(100|[0-9]{1,2})")
+_SCORE = re.compile(r"[-+]?[0-9]{1,30}(\.[0-9]+)?")
+
+
+def goal_value(text: str) -> int:
+    match = _GOAL.fullmatch(text)
+    return int(match[1]) if match else NO_GOAL
+
+
+def is_score(text: str) -> bool:
+    return _SCORE.fullmatch(text) is not None

@@ -1,0 +1,1 @@
+"""GDL on SWI-Prolog: an interpreter and a grounder, each in a child process."""

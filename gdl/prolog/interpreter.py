@@ -1,0 +1,130 @@
+"""The reference semantics: rules translated to Prolog, and asked about one state at a time."""
+
+import threading
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from gdl.prolog.clauses import Clause, Kind, Literal, Relation, flatten, is_helper
+from gdl.prolog.names import Names, call, listed, rule
+from gdl.prolog.process import PrologLimitError, PrologProcess
+from gdl.prolog.program import DOES, GOAL, INIT, LEGAL, NEXT, SCORE, TERMINAL, TRUE, Program
+from gdl.rulesheet import Rulesheet
+from gdl.syntax.parser import parse_term
+from gdl.syntax.terms import Term
+
+QUERY_SECONDS = 60
+
+# Ground terms stay in Prolog's spelling until someone needs to read them: see `Interpreter.to_kif`.
+State = tuple[str, ...]  # sorted
+ByRole = list[list[str]]
+
+
+@dataclass(frozen=True)
+class Description:
+    terminal: bool
+    legal: ByRole  # empty in a terminal state
+    goals: ByRole  # empty in any other
+    scores: ByRole
+
+
+class Interpreter:
+    def __init__(self, rules: Rulesheet, with_score: bool) -> None:
+        self._origin = rules.origin
+        self._names = Names(rules.spelling)
+        self._roles = [self._names.term(role) for role in folded_roles(rules)]
+        self._setup = _Translation(Program(flatten(rules.rules)), self._names).setup(with_score)
+        self._process: PrologProcess | None = None
+        self._lock = threading.Lock()
+
+    def initial(self) -> State:
+        return tuple(self._ask("show(init)").split())
+
+    def describe(self, state: State) -> Description:
+        scores, terminal, answers, _ = self._ask(f"describe({listed(state)})").split("\n")
+        legal, goals = ("", answers) if terminal else (answers, "")
+        return Description(bool(terminal), self._by_role(legal), self._by_role(goals), self._by_role(scores))
+
+    def successor(self, state: State, moves: Sequence[str]) -> State:
+        joint = listed(f"{role}-{move}" for role, move in zip(self._roles, moves, strict=True))
+        return tuple(self._ask(f"successor({listed(state)},{joint})").split())
+
+    def to_kif(self, term: str) -> str:
+        return self._names.to_kif(term)
+
+    def _by_role(self, line: str) -> ByRole:
+        answers: dict[str, list[str]] = {role: [] for role in self._roles}
+        for answer in line.split():
+            role, _, value = answer.partition("-")
+            if role in answers:
+                answers[role].append(value)
+        return list(answers.values())
+
+    def _ask(self, goal: str) -> str:
+        """Prolog holds nothing but the rules, so after Ctrl-C or an error a new process carries on."""
+        with self._lock:
+            try:
+                if self._process is None or not self._process.alive:
+                    self._process = PrologProcess("interpreter")
+                    self._process.ask(self._setup, QUERY_SECONDS)
+                return self._process.ask(goal, QUERY_SECONDS)
+            except PrologLimitError as error:
+                raise PrologLimitError(f"{self._origin}: These rules are too costly to evaluate. {error}") from error
+
+
+def folded_roles(rules: Rulesheet) -> list[Term]:
+    return [parse_term(role) for role in rules.roles]
+
+
+class _Translation:
+    def __init__(self, program: Program, names: Names) -> None:
+        self._program = program
+        self._names = names
+        recursive = [component for component in program.components if component.recursive]
+        self._cycle_of = {relation: component.relations for component in recursive for relation in component.relations}
+        # Tables end recursion, and keep a chain of `or` helpers from multiplying its duplicate answers.
+        self._tabled = [relation for relation in program.relations if relation in self._cycle_of or is_helper(relation)]
+
+    def setup(self, with_score: bool) -> str:
+        """The goal that loads the rules."""
+        clauses = [*map(self._clause, self._program.clauses), *self._interface(with_score), *self._stale_tables()]
+        relations, tabled = (listed(map(self._indicator, some)) for some in (self._program.relations, self._tabled))
+        return f"declare({relations},{tabled}), add({listed(clauses)})"
+
+    def _indicator(self, relation: Relation) -> str:
+        return f"{self._names.relation(relation)}/{relation[1]}"
+
+    def _clause(self, clause: Clause) -> str:
+        """Atoms keep the author's order, which is tuned for a prover; the other literals wait for their variables."""
+        goals, waiting, bound = [], [], frozenset[str]()
+        cycle = self._cycle_of.get(clause.head.relation, frozenset())
+        for literal in clause.body:
+            if literal.binds:
+                # One proof of a ground atom is enough, but cutting into a table that is being filled loses answers.
+                once = literal.variables <= bound and literal.relation not in cycle
+                goals.append(f"({self._names.atom(literal)} -> true)" if once else self._names.atom(literal))
+                bound |= literal.variables
+            else:
+                waiting.append(literal)
+            goals += [self._check(check) for check in waiting if check.variables <= bound]
+            waiting = [check for check in waiting if not check.variables <= bound]
+        return rule(self._names.atom(clause.head), goals)
+
+    def _check(self, literal: Literal) -> str:
+        return self._names.test(literal) if literal.kind is Kind.TEST else f"\\+ {self._names.atom(literal)}"
+
+    def _interface(self, with_score: bool) -> Iterator[str]:
+        name = self._names.relation
+        yield f"fact(F,{name(TRUE)}(F))"
+        yield f"move(R,M,{name(DOES)}(R,M))"
+        yield rule("output(terminal,yes)", [name(TERMINAL)])
+        for relation in (INIT, NEXT):
+            yield rule(f"output({relation[0]},F)", [f"{name(relation)}(F)"])
+        for relation in (LEGAL, GOAL, SCORE) if with_score else (LEGAL, GOAL):
+            yield rule(f"output({relation[0]},R-X)", [f"{name(relation)}(R,X)"])
+
+    def _stale_tables(self) -> Iterator[str]:
+        for cause, source in (("state", TRUE), ("moves", DOES)):
+            changing = self._program.depending_on([source])
+            for relation in self._tabled:
+                if relation in changing:
+                    yield f"stale({cause},{call(self._names.relation(relation), '_' * relation[1])})"

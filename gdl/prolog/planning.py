@@ -1,0 +1,128 @@
+"""Plans for grounding: in which order to join a clause's literals, and where to split it to leave fewer instances."""
+
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from gdl.prolog.clauses import Body, Clause, Helpers, Kind, Literal, Relation, bound_by, is_helper, used_by
+from gdl.prolog.domains import Domains
+from gdl.syntax.terms import is_variable
+
+# All sizes here are natural logarithms, so that products are sums and cannot overflow.
+_WORTH_SPLITTING = math.log(50)
+_LEAST_GAIN = math.log(1.5)
+
+# A clause is grounded once for each literal that can complete it, so long bodies are cut into parts of this length.
+_LONGEST_PART = 8
+
+
+class Planner:
+    """Estimates sizes as a database does: from the sizes of domains and relations, as if they were independent."""
+
+    def __init__(self, domains: Domains) -> None:
+        self._domains = domains
+        self._helpers = Helpers("part")
+        self._density: dict[Relation, float] = {}  # of complete static relations; the others count as full
+        self._variables: dict[Literal, dict[str, float]] = {}  # the size of the domain of each variable in an atom
+
+    def learn_size(self, relation: Relation, atoms: int) -> None:
+        if not is_helper(relation):
+            self._density[relation] = min(0, math.log(max(atoms, 1) / self._domains.relation_size(relation)))
+
+    def order(self, literals: Iterable[Literal], bound: frozenset[str]) -> list[Literal]:
+        """Tests as soon as their variables are bound; otherwise the atom that should have the fewest matches."""
+        waiting, ordered = list(literals), []
+        while waiting:
+            ready = [literal for literal in waiting if literal.variables <= bound]
+            if not ready:
+                ready = [min((atom for atom in waiting if atom.binds), key=lambda atom: self._matches(atom, bound))]
+                bound |= ready[0].variables
+            ordered += ready
+            waiting = [literal for literal in waiting if not literal.variables <= bound or literal not in ready]
+        return ordered
+
+    def split(self, clause: Clause) -> Iterator[Clause]:
+        """Equivalent clauses, in which variables that only a part of the body uses are projected out of it."""
+        while part := self._best_part(clause) or _ground_part(clause):
+            rest = tuple(literal for literal in clause.body if literal not in part)
+            helper = self._helper(used_by(part) & used_by([clause.head, *rest]), clause.body)
+            guards = [
+                Clause(self._helper(atom.variables & helper.variables, [atom]), (atom,), clause.position, guard=True)
+                for atom in rest
+                if atom.binds and atom.variables & helper.variables
+            ]
+            yield from guards
+            # The guards keep the part to what the rest can use, and bind the variables that it only tests.
+            yield Clause(helper, (*part, *(guard.head for guard in guards)), clause.position)
+            clause = replace(clause, body=(*rest, helper))
+        yield clause
+
+    def _best_part(self, clause: Clause) -> Body | None:
+        if used_by(clause.body) <= clause.head.variables:
+            return None
+        sizes = self._variable_sizes(clause.body)
+        whole = self._instances(clause.body, used_by(clause.body), sizes)
+        if whole < _WORTH_SPLITTING:
+            return None
+        costs = {part: self._cost_of_split(clause, part, sizes) for part in self._parts(clause)}
+        best = min(costs, key=costs.__getitem__, default=None)
+        return best if best is not None and costs[best] < whole - _LEAST_GAIN else None
+
+    def _parts(self, clause: Clause) -> Iterator[Body]:
+        """Around each variable that the head lacks: the literals that use it, then their neighbours, and so on."""
+        for variable in sorted(used_by(clause.body) - clause.head.variables):
+            local, previous = frozenset([variable]), frozenset[str]()
+            while local != previous:
+                reached = used_by(literal for literal in clause.body if literal.variables & local)
+                part = tuple(
+                    literal
+                    for literal in clause.body
+                    if literal.variables & local or (self._is_filter(literal) and literal.variables <= reached)
+                )
+                if len(part) < len(clause.body):
+                    yield part
+                local, previous = reached - clause.head.variables, local
+
+    def _is_filter(self, literal: Literal) -> bool:
+        return literal.kind is Kind.TEST or literal.relation in self._density
+
+    def _cost_of_split(self, clause: Clause, part: Body, sizes: dict[str, float]) -> float:
+        rest = [literal for literal in clause.body if literal not in part]
+        shared = used_by(part) & used_by([clause.head, *rest])
+        if not used_by(part) <= bound_by(part) | (shared & bound_by(rest)):
+            return math.inf
+        inner = self._instances(part, used_by(part), sizes)
+        helper_density = min(0, inner - math.fsum(sizes[variable] for variable in shared))
+        outer = self._instances(rest, shared | used_by(rest), sizes) + helper_density
+        return max(inner, outer) + math.log1p(math.exp(-abs(inner - outer)))
+
+    def _instances(self, literals: Iterable[Literal], variables: frozenset[str], sizes: dict[str, float]) -> float:
+        densities = [self._density.get(literal.relation, 0) for literal in literals if literal.binds]
+        return math.fsum([*densities, *(sizes[variable] for variable in variables)])
+
+    def _matches(self, atom: Literal, bound: frozenset[str]) -> float:
+        free = (size for variable, size in self._sizes_in(atom).items() if variable not in bound)
+        return self._density.get(atom.relation, 0) + math.fsum(free)
+
+    def _helper(self, variables: frozenset[str], sources: Iterable[Literal]) -> Literal:
+        helper, sizes = self._helpers.atom(variables), self._variable_sizes(sources)
+        self._variables[helper] = {variable: sizes[variable] for variable in variables}
+        return helper
+
+    def _variable_sizes(self, literals: Iterable[Literal]) -> dict[str, float]:
+        sizes: dict[str, float] = {}
+        for literal in literals:
+            for variable, size in self._sizes_in(literal).items() if literal.binds else ():
+                sizes[variable] = min(size, sizes.get(variable, size))
+        return sizes
+
+    def _sizes_in(self, atom: Literal) -> dict[str, float]:
+        if atom not in self._variables:
+            sizes = self._domains.sizes(atom)
+            self._variables[atom] = {term: math.log(size) for term, size in sizes if is_variable(term)}
+        return self._variables[atom]
+
+
+def _ground_part(clause: Clause) -> Body | None:
+    ground = tuple(literal for literal in clause.body if not literal.variables)
+    return ground[:_LONGEST_PART] if len(ground) > _LONGEST_PART else None
