@@ -44,7 +44,7 @@ def unbounded_recursion(program: Program) -> Iterator[Problem]:
     steps = list(_steps(program))
     suspect_layers = {program.layer(step.rule.head) for step in steps if not _obeys_restriction(step)}
     flows = [flow for step in steps if program.layer(step.rule.head) in suspect_layers for flow in _flows(step)]
-    graph = defaultdict(set)
+    graph: dict[_Slot, set[_Slot]] = defaultdict(set)
     for flow in flows:
         graph[flow.target.slot].update(source.slot for source in flow.sources)
     cycles = components(graph)

@@ -12,6 +12,7 @@ INFIX = (
 )
 
 _TOKEN = re.compile(r";[^\n]*|([()]|[^\s();]+)")
+_MAX_LOOSE_CONDITIONS = 50
 _FOREIGN_COMMENTS = ("%", "#", "//", "/*", "--", "```")
 
 
@@ -121,13 +122,13 @@ class FormSplitter:
         return start
 
     def _continues_a_form(self, piece: range) -> bool:
+        """Whether this is a condition cut loose from the rule just before: it has variables, or is indented."""
         if any(self._words[index].startswith("?") for index in piece):
             return True
-        return bool(self.forms) and self._column(piece.start) > self._indent_of_last_rule()
-
-    def _indent_of_last_rule(self) -> int:
-        nearby = self.forms[-50:]
-        return min(self._column(form.start) for form in nearby)
+        for form in reversed(self.forms[-_MAX_LOOSE_CONDITIONS:]):
+            if self._column(form.start) < self._column(piece.start):
+                return self._word(form.start + 1) == "<=" or not self._starts_line(piece.start)
+        return False
 
     def _resume_after(self, index: int, column: int) -> int:
         """The next token that looks like the start of a form: a rule, or a line indented no further than `column`."""

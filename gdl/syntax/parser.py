@@ -97,7 +97,8 @@ class _Reader:
     def read(self, form: range) -> Node:
         words, offsets = self._tokens.words, self._tokens.offsets
         if len(form) > MAX_RULE_TOKENS:
-            self._refuse_long(form)
+            limit = f"{MAX_RULE_TOKENS:,} words and parentheses"
+            raise _MalformedError(offsets[form.start], f"This rule passes the limit of {limit}. Split it up.")
         enclosing: list[tuple[int, list[Node]]] = []
         nodes: list[Node] = []
         for index in form:
@@ -105,6 +106,8 @@ class _Reader:
             if word == "(":
                 if len(enclosing) == MAX_NESTING:
                     raise _MalformedError(offset, f"Terms nest deeper than the limit of {MAX_NESTING} levels.")
+                if enclosing and not nodes:
+                    raise _MalformedError(offset, "A name must follow '(', not another '('. Remove one, or add '<='.")
                 enclosing.append((offset, nodes))
                 nodes = []
             elif word != ")":
@@ -118,12 +121,6 @@ class _Reader:
         if enclosing or len(nodes) != 1:
             raise _MalformedError(0, "A ')' is missing." if enclosing else "Write one word, or (name argument ...).")
         return nodes[0]
-
-    def _refuse_long(self, form: range) -> None:
-        raise _MalformedError(
-            self._tokens.offsets[form.start],
-            f"This is longer than the limit of {MAX_RULE_TOKENS:,} words and parentheses for one rule. Split it up.",
-        )
 
     def _fold(self, word: str, offset: int) -> str:
         if word == "?":
@@ -142,8 +139,6 @@ def _compound(offset: int, parts: list[Node]) -> Node:
     if not parts:
         raise _MalformedError(offset, "These parentheses are empty. Remove them, or write (name argument ...).")
     name = parts[0].term
-    if not isinstance(name, str):
-        raise _MalformedError(offset, "A name must follow '(', not another '('. Remove the outer pair, or add '<='.")
     if is_variable(name):
         raise _MalformedError(parts[0].offset, f"A name must follow '(', not the variable {name}. Put the name first.")
     if len(parts) == 1:
