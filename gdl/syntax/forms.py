@@ -89,7 +89,11 @@ class FormSplitter:
         return ":-" in word or word == "<=" or (called and self._starts_line(index))
 
     def _report_missing(self, index: int) -> int:
-        stop = self._resume_after(index, self._column(index))
+        column = self._column(index)
+        stop = self._resume_after(index, column)
+        head_alone = self._word(index + 1) == "<=" and not self._has_body_before(index, stop)
+        while head_alone and self._is_loose_condition(stop):  # a body that is not indented
+            stop = self._resume_after(self._closers[stop], column)
         words = self._words[index:stop]
         missing = max(1, words.count("(") - words.count(")"))
         last_line = self._source.position(self._offsets[stop - 1]).line
@@ -122,13 +126,29 @@ class FormSplitter:
         return start
 
     def _continues_a_form(self, piece: range) -> bool:
-        """Whether this is a condition cut loose from the rule just before: it has variables, or is indented."""
-        if any(self._words[index].startswith("?") for index in piece):
+        """Whether this was cut loose from the form before, going by its words or its indentation."""
+        if self._reads_as_condition(piece):
             return True
         for form in reversed(self.forms[-_MAX_LOOSE_CONDITIONS:]):
             if self._column(form.start) < self._column(piece.start):
                 return self._word(form.start + 1) == "<=" or not self._starts_line(piece.start)
         return False
+
+    def _has_body_before(self, rule: int, stop: int) -> bool:
+        head = rule + 2
+        head_end = self._closers.get(head, stop) if self._word(head) == "(" else head
+        return head_end + 1 < stop
+
+    def _is_loose_condition(self, index: int) -> bool:
+        if index not in self._closers or self._word(index + 1) == "<=":
+            return False
+        stop = self._closers[index] + 1
+        return self._word(stop) == ")" or self._reads_as_condition(range(index, stop))
+
+    def _reads_as_condition(self, piece: range) -> bool:
+        """No fact has variables, or starts with these keywords."""
+        keyword = self._word(piece.start + 1).casefold() in ("true", "does", "not", "or", "distinct")
+        return keyword or any(self._words[index].startswith("?") for index in piece)
 
     def _resume_after(self, index: int, column: int) -> int:
         """The next token that looks like the start of a form: a rule, or a line indented no further than `column`."""

@@ -49,6 +49,8 @@ def test_a_bad_term_is_refused(text):
         ("(init (a 1)\n(init (a 2))\n(init (a 3)))", [(1, 1), (3, 13)]),
         ("(<= p (a 1)) (<= q (a 1) (<= r (a 1))", [(1, 14)]),
         (")", [(1, 1)]),
+        ("(<= (p ?x\n(a ?x)\n(true b)\n(c 1))\n(d 1)", [(1, 1)]),
+        ("(<= (p ?x\n(a ?x)\n(c 1))\n(d 1)\n(e 1", [(1, 1), (5, 1)]),
     ],
 )
 def test_unbalanced_parentheses_are_found_at_their_rule(text, expected):
