@@ -25,8 +25,22 @@ def inner_kernel(function: Function) -> Function:
 
 
 def inline_kernel(function: Function) -> Function:
-    """An inner kernel that only other kernels call, and that LLVM copies into each of them."""
-    return _compile(function, _nrt=False, forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True)
+    """A helper kernel that LLVM copies into each of its callers."""
+    return _helper(function, forceinline=True)
+
+
+def helper_kernel(function: Function) -> Function:
+    """An inner kernel that only other kernels call. It is cached as part of them, and so is quicker to compile."""
+    return _helper(function)
+
+
+def _helper(function: Function, **options: bool) -> Function:
+    compiled = numba.njit(error_model="numpy", _nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True, **options)
+    dispatcher = compiled(function)
+    # Left alone, numba compiles a function afresh for each integer constant that is passed to it.
+    specialise = dispatcher.get_call_template
+    dispatcher.get_call_template = lambda types, named: specialise(tuple(map(numba.types.unliteral, types)), named)
+    return cast(Function, dispatcher)
 
 
 def _compile(function: Function, **options: bool) -> Function:

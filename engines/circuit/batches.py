@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from engines.circuit.code import Code, evaluate
 from engines.circuit.lanes import Sheet, bit_count, load_wire, lowest_bit, set_lane, word_of
 from engines.circuit.machine import Integers
-from engines.jit import inline_kernel, inner_kernel
+from engines.jit import helper_kernel, inline_kernel, inner_kernel
 
 Bits = NDArray[np.uint64]  # [n, words]
 
@@ -36,7 +36,7 @@ def probe(code: Code, sheet: Sheet, facts: int, states: Bits, moves: Integers, w
                 sheet[1 + facts + moves[first + lane, role]] = 0
 
 
-@inner_kernel
+@inline_kernel
 def _read_wires(sheet: Sheet, wires: Integers, block: Sheet, out: Bits, first: int, lanes: int) -> None:
     for word in range(out.shape[1]):
         for bit in range(64):
@@ -47,7 +47,7 @@ def _read_wires(sheet: Sheet, wires: Integers, block: Sheet, out: Bits, first: i
             out[first + lane, word] = block[lane]
 
 
-@inner_kernel
+@helper_kernel
 def _transpose(block: Sheet) -> None:
     """Bit i of word j trades places with bit j of word i, by swapping ever smaller squares across the diagonal."""
     _swap_squares(block, 32, 0x00000000FFFFFFFF)

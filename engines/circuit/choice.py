@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engines.circuit.lanes import Lanes, Sheet, any_lane, load, no_lanes, random_lanes, store
-from engines.jit import inline_kernel, inner_kernel
+from engines.jit import inline_kernel, helper_kernel
 
 
 def tree_rows(leaves: int) -> int:
@@ -21,7 +21,7 @@ def tree_rows(leaves: int) -> int:
     return sum((leaves // 2**below + 2) * (below + 1) for below in range(height)) + 3 * (height + 1)
 
 
-@inner_kernel
+@helper_kernel
 def choose_leaves(tree: Sheet, leaves: int, counter: NDArray[np.int64]) -> Lanes:
     """Leave just one of the true leaves true in each lane. Returns the lanes that had more than one."""
     if leaves <= 1:

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from engines.circuit.lanes import Sheet, any_lane, load, load_wire, no_lanes, store
 from engines.circuit.machine import Integers, Machine
 from engines.interface import take_segments
-from engines.jit import inline_kernel, inner_kernel
+from engines.jit import helper_kernel, inline_kernel, inner_kernel
 
 Code = NDArray[np.uint32]
 Cone = NDArray[np.bool_]  # [nodes]
@@ -90,7 +90,7 @@ def _loop_marks(
         yield np.array([end]), np.array([REPEAT])
 
 
-@inner_kernel
+@helper_kernel
 def evaluate(code: Code, sheet: Sheet) -> None:
     at, loop_start, changed = 0, 0, no_lanes(sheet)
     while at < len(code):

@@ -25,7 +25,7 @@ from engines.circuit.lanes import (
     word_of,
 )
 from engines.circuit.machine import Integers
-from engines.jit import inner_kernel
+from engines.jit import helper_kernel, inner_kernel
 
 Words = NDArray[np.uint64]
 Longs = NDArray[np.int64]
@@ -108,7 +108,7 @@ def play(rules: Rules, games: Games, table: Table) -> bool:
             _commit(table.sheet, table.staged, moving)
 
 
-@inner_kernel
+@helper_kernel
 def _list(lanes: Lanes, listed: Longs) -> int:
     """Write out the indices of the true lanes, and count them."""
     count = 0
@@ -121,7 +121,7 @@ def _list(lanes: Lanes, listed: Longs) -> int:
     return count
 
 
-@inner_kernel
+@helper_kernel
 def _begin_games(games: Games, table: Table, facts: int, playing: Lanes, first: int, count: int, tick: int) -> Lanes:
     """Put games into the first `count` listed lanes, and return those lanes."""
     for row in range(1, 1 + facts):
@@ -137,13 +137,15 @@ def _begin_games(games: Games, table: Table, facts: int, playing: Lanes, first: 
             table.trail[lane, 0] = games.past[games.past_offsets[game]]
         for word in range(games.starts.shape[1]):
             remaining = np.int64(games.starts[game, word])
-            while remaining and (fact := 64 * word + lowest_bit(remaining)) < facts:
-                set_lane(table.sheet, 1 + fact, lane)
+            while remaining:
+                fact = 64 * word + lowest_bit(remaining)
+                if fact < facts:
+                    set_lane(table.sheet, 1 + fact, lane)
                 remaining &= remaining - 1
     return load(table.marks, 0)
 
 
-@inner_kernel
+@helper_kernel
 def _record_goals(rules: Rules, games: Games, table: Table, stopped: Lanes) -> None:
     ended = stopped & load_wire(table.sheet, rules.terminal)
     if not any_lane(ended):
@@ -156,7 +158,7 @@ def _record_goals(rules: Rules, games: Games, table: Table, stopped: Lanes) -> N
             games.goal_atoms[game, role] = atom if games.goal_atoms[game, role] == -1 else -2
 
 
-@inner_kernel
+@helper_kernel
 def _capped(table: Table, tick: int, ply_cap: int) -> Lanes:
     store(table.marks, 0, no_lanes(table.marks))
     earliest = tick
@@ -169,7 +171,7 @@ def _capped(table: Table, tick: int, ply_cap: int) -> Lanes:
     return load(table.marks, 0)
 
 
-@inner_kernel
+@helper_kernel
 def _choose_moves(rules: Rules, table: Table, moving: Lanes, watching: bool) -> Lanes:
     """Set a random move for each role, and return the lanes in which all had one."""
     sheet, tree, first_row = table.sheet, table.tree, 1 + len(rules.next)
@@ -192,7 +194,7 @@ def _choose_moves(rules: Rules, table: Table, moving: Lanes, watching: bool) -> 
     return moving
 
 
-@inner_kernel
+@helper_kernel
 def _stage_successors(rules: Rules, table: Table) -> None:
     """A fact's successor may be another fact's own row, so none can be overwritten until all have been read."""
     evaluate(rules.next_code, table.sheet)
@@ -200,13 +202,13 @@ def _stage_successors(rules: Rules, table: Table) -> None:
         store(table.staged, fact, load_wire(table.sheet, rules.next[fact]))
 
 
-@inner_kernel
+@helper_kernel
 def _commit(sheet: Sheet, staged: Sheet, moving: Lanes) -> None:
     for fact in range(len(staged)):
         store(sheet, 1 + fact, (load(staged, fact) & moving) | (load(sheet, 1 + fact) & ~moving))
 
 
-@inner_kernel
+@helper_kernel
 def _find_repeats(rules: Rules, games: Games, table: Table, moving: Lanes, tick: int) -> Lanes:
     """The lanes whose move breaks `no_repeat`. They stall: they stay as they are, and draw again on the next tick."""
     for fact in range(len(rules.next)):
@@ -227,7 +229,7 @@ def _find_repeats(rules: Rules, games: Games, table: Table, moving: Lanes, tick:
     return load(table.marks, 0)
 
 
-@inner_kernel
+@helper_kernel
 def _contains(positions: Words, position: np.uint64) -> bool:
     matches = 0
     for index in range(len(positions)):  # no early exit, so that it is vectorised
@@ -235,7 +237,7 @@ def _contains(positions: Words, position: np.uint64) -> bool:
     return matches > 0
 
 
-@inner_kernel
+@helper_kernel
 def _ban_moves(rules: Rules, table: Table, moving: Lanes, stalled: Lanes) -> bool:
     """Ban a stalled lane's move for the role that chose it, or for all if none did; lift the bans of other lanes.
 
