@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engines.circuit.lanes import Lanes, Sheet, any_lane, load, no_lanes, random_lanes, store
-from engines.jit import inline_kernel, helper_kernel
+from engines.jit import helper_kernel, inline_kernel
 
 
 def tree_rows(leaves: int) -> int:
