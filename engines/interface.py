@@ -87,6 +87,19 @@ class Expansion:
         counts = self.counts
         return self.moves[self.offsets[:-1].reshape(counts.shape) + rng.integers(counts)]
 
+    def joint_moves(self) -> tuple[NDArray[np.int64], NDArray[np.int32]]:
+        """Every joint move [m, roles] of every state, and the state [m] that each belongs to."""
+        counts = self.counts
+        totals = counts.prod(axis=1)
+        states = np.repeat(np.arange(len(counts)), totals)
+        # A joint move's number within its state has one digit a role, in the base of that role's move count.
+        rest = np.arange(len(states)) - np.repeat(totals.cumsum() - totals, totals)
+        slots = self.offsets[:-1].reshape(counts.shape)[states]
+        for role in range(counts.shape[1]):
+            rest, digits = np.divmod(rest, counts[states, role])
+            slots[:, role] += digits
+        return states, self.moves[slots]
+
     def __getitem__(self, index: Any) -> Expansion:
         segments = np.arange(self.goals.size).reshape(self.goals.shape)[index].ravel()
         offsets, items = take_segments(self.offsets, segments)

@@ -1,0 +1,6 @@
+# Breakthrough on 8x8. docs/config.md lists every key; those left out follow from the game.
+game: breakthrough
+generations: 30
+
+evaluation:
+  opponent: uct:playouts=200  # `random` is beaten every time within a minute

@@ -1,0 +1,1 @@
+game: dots_and_boxes

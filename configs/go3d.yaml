@@ -1,0 +1,1 @@
+game: go3d

@@ -1,0 +1,1 @@
+"""Tools for someone who writes a game."""

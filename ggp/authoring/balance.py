@@ -1,0 +1,154 @@
+"""`ggp balance`: who wins when every role plays equally well, at several levels of skill."""
+
+import itertools
+import os
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engines.interface import Engine, Playouts
+from ggp.games import generator, require_range
+from ggp.matches import MOST_GAMES
+from ggp.venue import find_venue
+from selfplay.arena.match import play_match
+from selfplay.arena.report import Z_95, drawn, score_interval, winners
+from selfplay.players.building import build_player
+from selfplay.players.specs import PlayerSpec
+
+RANDOM_GAMES = 20_000
+RANDOM_SECONDS = 1.0
+GAMES, FEWEST_GAMES = 200, 10
+PLAYOUTS, FEWEST_PLAYOUTS = 1000, 10
+UCT_SECONDS = 15.0  # of playouts, which the default games and playouts are cut to fit
+
+# A net is deterministic, so it draws its moves by their visits; random openings would change the balance.
+TRAINED = "latest:sims=64,temperature=0.5"
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """With its 95% interval."""
+
+    mean: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Level:
+    player: str
+    games: int
+    wins: dict[str, Estimate]  # shares, by role
+    draws: Estimate
+    goals: dict[str, float]  # means, by role
+    length: Estimate
+    undecided: int
+    favoured: str | None  # the role that wins clearly more often than any other
+
+
+@dataclass(frozen=True)
+class BalanceReport:
+    game: str
+    roles: list[str]
+    levels: list[Level]
+    disagree: bool
+    conclusions: list[str]
+
+
+def balance(
+    game: str | os.PathLike[str],
+    run: str | os.PathLike[str] | None = None,
+    games: int | None = None,
+    playouts: int | None = None,
+    seed: int | None = None,
+    progress: Callable[[str, float | None], None] = lambda text, fraction: None,
+) -> BalanceReport:
+    require_range("The number of games", GAMES if games is None else games, 1, MOST_GAMES)
+    rng, trained = generator(seed), [PlayerSpec.parse(TRAINED)] if run else []
+    venue = find_venue(trained, game, run)
+    engine, roles = venue.game.batched, venue.game.roles
+
+    at_random, rate = _random_games(engine, rng)
+    # Timing sizes the work only in powers of four, so that a seed nearly always gives the same answer.
+    affordable = 4 ** np.floor(np.log(UCT_SECONDS * rate / max(1, at_random.lengths.mean())) / np.log(4)) * 2
+    if playouts is None:
+        playouts = int(np.clip(affordable / (games or GAMES), FEWEST_PLAYOUTS, PLAYOUTS))
+    games = games or int(np.clip(affordable / max(1, playouts), FEWEST_GAMES, GAMES))
+
+    levels = [_level("random", roles, at_random)]
+    for spec in [PlayerSpec.parse(f"uct:playouts={playouts}"), *trained]:
+        player = build_player(spec, venue.snapshots.get(spec.name), engine, rng)
+        name = "trained" if spec in trained else spec.text
+
+        def on_ply(ply: int, over: int, name: str = name) -> None:
+            progress(f"{name}: ply {ply}", over / games or None)
+
+        played = play_match(engine, [player], games, 0, rng, on_ply)
+        lengths = np.array([len(moves) for moves in played.moves], np.int32)
+        levels.append(_level(name, roles, Playouts(lengths, played.goals, played.decided)))
+    disagreements = list(_disagreements(levels))
+    return BalanceReport(
+        venue.game.name, list(roles), levels, bool(disagreements), [*map(_verdict, levels), *disagreements[:1]]
+    )
+
+
+def _random_games(engine: Engine, rng: np.random.Generator) -> tuple[Playouts, float]:
+    """As many as a moment allows, and how many that is a second."""
+    engine.playouts(engine.initial(1), 0)  # loads the kernels
+    seed = int(rng.integers(2**63))
+    for games in (FEWEST_GAMES, 200, 2000, RANDOM_GAMES):
+        started = time.monotonic()
+        results = engine.playouts(engine.initial(games), seed)
+        if (elapsed := time.monotonic() - started) > RANDOM_SECONDS:
+            break
+    return results, games / max(elapsed, 1e-6)
+
+
+def _level(player: str, roles: Sequence[str], results: Playouts) -> Level:
+    def share(happened: NDArray[np.bool_]) -> Estimate:
+        return Estimate(float(happened.mean()), *score_interval(happened.astype(float)))
+
+    won, lengths = winners(results.goals), results.lengths
+    wins = dict(zip(roles, map(share, won.T), strict=True))
+    mean, reach = float(lengths.mean()), float(Z_95 * lengths.std() / np.sqrt(len(lengths)))
+    first, *others = sorted(roles, key=lambda role: -wins[role].mean)
+    return Level(
+        player=player,
+        games=len(lengths),
+        wins=wins,
+        draws=share(drawn(results.goals)),
+        goals=dict(zip(roles, results.goals.mean(axis=0).tolist(), strict=True)),
+        length=Estimate(mean, mean - reach, mean + reach),
+        undecided=int((~results.decided).sum()),
+        favoured=first if others and wins[first].low > wins[others[0]].high else None,
+    )
+
+
+def _verdict(level: Level) -> str:
+    if len(level.wins) == 1:
+        found = f"the puzzle is solved {next(iter(level.wins.values())).mean:.0%} of the time"
+    else:
+        found = f"{level.favoured} wins most often" if level.favoured else "no role is clearly ahead"
+    drawn = ", and most games are drawn" if level.draws.low > 0.5 else ""
+    undecided = f" The rules gave no result in {level.undecided} games; see `ggp check`." if level.undecided else ""
+    return f"With {level.player} play, {found}{drawn}.{undecided}"
+
+
+def _disagreements(levels: list[Level]) -> Iterator[str]:
+    """Two levels disagree where chance cannot explain the gap in some outcome's share, and the gap matters."""
+    for weaker, stronger in reversed(list(itertools.combinations(levels, 2))):
+        outcomes = [(f"{role} wins", weaker.wins[role], stronger.wins[role]) for role in weaker.wins]
+        outcomes.append(("draws make up", weaker.draws, stronger.draws))
+        what, before, after = max(outcomes, key=lambda outcome: _gap(outcome[1], outcome[2]))
+        if _gap(before, after) > 0.02:
+            yield (
+                f"These disagree: {what} {before.mean:.0%} with {weaker.player} play, but {after.mean:.0%} with "
+                f"{stronger.player} play. The stronger players say more about the game."
+            )
+
+
+def _gap(one: Estimate, other: Estimate) -> float:
+    return max(one.low - other.high, other.low - one.high)

@@ -1,0 +1,159 @@
+"""`ggp check`: read, compile and play a rule file, and say what is wrong with it and what a net would see."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+import numpy as np
+
+from engines.circuit.engine import CompiledEngine
+from engines.interface import Engine
+from engines.loading import CannotCompileError, load_engine
+from gdl.checks import Problem, RulesError, find_warnings
+from gdl.errors import GGPError
+from gdl.loading import load_rules
+from gdl.rulesheet import Rulesheet
+from gdl.syntax.terms import Position, name_of
+from ggp.authoring.agreement import compare_engines
+from ggp.authoring.playtest import Fault, Playtest
+from ggp.games import generator, notify
+from nets.encoding.anatomy import dissect
+from nets.encoding.layout import lay_out
+from nets.survey import survey_game
+from nets.symmetry.finding import find_symmetries
+
+PLIES_SHOWN = 60
+
+
+@dataclass(frozen=True)
+class Finding:
+    severity: str  # "error", "warning" or "notice"
+    message: str
+    text: str  # all of it, as it is printed
+    file: str | None = None
+    line: int | None = None
+    column: int | None = None
+    moves: list[list[str]] | None = None  # joint moves that reproduce it
+
+    def __str__(self) -> str:
+        return self.text
+
+    @staticmethod
+    def of(problem: Problem) -> Finding:
+        position = problem.position
+        return Finding(problem.severity, problem.message, str(problem), problem.origin, position.line, position.column)
+
+
+@dataclass
+class CheckReport:
+    """What could not be found out, because an earlier step failed or the game runs on Prolog, is None."""
+
+    game: str
+    engine: str | None = None
+    roles: list[str] | None = None
+    facts: int | None = None
+    moves: int | None = None
+    board: list[int] | None = None
+    symmetries: int | None = None  # those that keep each role in its seat, the identity included
+    swaps_roles: bool | None = None
+    length: float | None = None  # mean plies of a random game
+    branching: float | None = None  # mean moves of a role that has a choice
+    problems: list[Finding] = field(default_factory=list)
+    summary: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def ok(self) -> bool:
+        return all(problem.severity != "error" for problem in self.problems)
+
+    def as_json(self) -> dict[str, Any]:
+        return {"ok": self.ok} | {key: value for key, value in asdict(self).items() if key != "summary"}
+
+
+def check(game: str | os.PathLike[str], seed: int = 0) -> CheckReport:
+    report, rng = CheckReport(os.fspath(game)), generator(seed)
+    try:
+        rules = load_rules(game)
+        report.game, report.roles = rules.label, list(rules.roles)
+        report.problems += map(Finding.of, find_warnings(rules))
+        engine = _load(rules, report)
+        _play(rules, engine, rng, report)
+        if isinstance(engine, CompiledEngine):
+            _examine_machine(rules, engine, rng, report)
+    except RulesError as error:
+        report.problems += map(Finding.of, error.problems)
+    except GGPError as error:
+        report.problems.append(Finding("error", str(error), str(error)))
+    return report
+
+
+def _load(rules: Rulesheet, report: CheckReport) -> Engine:
+    try:
+        engine = load_engine(rules, "compiled", notify)
+    except CannotCompileError as error:
+        message = f"{error} They run on the Prolog engine, which can be matched and searched, but not trained."
+        report.problems.append(Finding("notice", message, message))
+        engine = load_engine(rules, "prolog")
+    report.engine = engine.kind
+    report.summary = {"game": rules.label, "roles": ", ".join(rules.roles), "engine": engine.kind}
+    return engine
+
+
+def _play(rules: Rulesheet, engine: Engine, rng: np.random.Generator, report: CheckReport) -> None:
+    playtest = Playtest(engine, rng)
+    report.problems += [_located(fault, rules) for fault in playtest.faults()]
+    if lengths := playtest.lengths:
+        report.length = float(np.mean(lengths))
+        spread = f"{min(lengths)} to {max(lengths)}, in {len(lengths):,} random games"
+        report.summary["length"] = f"{report.length:.1f} plies ({spread})"
+    if playtest.choices[0]:
+        report.branching = float(playtest.choices[1] / playtest.choices[0])
+        report.summary["branching"] = f"{report.branching:.1f} moves, where there is a choice"
+
+
+def _examine_machine(rules: Rulesheet, engine: CompiledEngine, rng: np.random.Generator, report: CheckReport) -> None:
+    machine = engine.machine
+    report.facts, report.moves = len(machine.facts), len(machine.moves)
+    warned = {problem.line for problem in report.problems if problem.severity == "warning"}
+    for position in machine.silent_rules if not rules.option_values else ():  # another option may need the rule
+        if not warned.intersection(range(position.line, _next_rule_line(rules, position))):
+            message = (
+                "This rule can never fire: no state of the game meets all its conditions. Check them, or remove it."
+            )
+            report.problems.append(Finding.of(_problem(rules, "warning", position, message)))
+
+    compared, fault = compare_engines((engine, load_engine(rules, "prolog")), rng)
+    report.problems += [_located(fault, rules)] if fault else []
+    verdict = "" if fault else f"; agrees with Prolog on {compared:,} states"
+    report.summary["engine"] = f"compiled: {report.facts:,} facts, {report.moves:,} moves{verdict}"
+
+    anatomy = dissect(rules, engine, survey_game(engine))
+    encoding = lay_out(anatomy, symmetries := find_symmetries(anatomy))
+    report.board, report.symmetries = encoding.shape or None, symmetries.keeping_seats
+    report.swaps_roles = len(symmetries) > symmetries.keeping_seats
+    report.summary |= {"board": encoding.describe_board(), "symmetries": symmetries.describe()}
+
+
+def _next_rule_line(rules: Rulesheet, position: Position) -> int:
+    later = (rule.position.line for rule in rules.rules if rule.position.line > position.line)
+    return min(later, default=rules.text.count("\n") + 2)
+
+
+def _problem(rules: Rulesheet, severity: Any, position: Position, message: str) -> Problem:
+    return Problem(severity, rules.origin, position, message, rules.text.split("\n")[position.line - 1])
+
+
+def _located(fault: Fault, rules: Rulesheet) -> Finding:
+    """At the first rule for the keyword that is to blame."""
+    position = next(rule.position for rule in rules.rules if name_of(rule.head) == fault.keyword)
+    lines = [f"{rules.origin}:{position.line}:{position.column}: {fault.severity}: {fault.message}"]
+    if fault.moves:
+        lines.append(f"    To see it, play these moves ({', '.join(rules.roles)}):")
+        lines += [f"    {ply:3}. {'  '.join(joint)}" for ply, joint in enumerate(fault.moves[:PLIES_SHOWN], start=1)]
+        if len(fault.moves) > PLIES_SHOWN:
+            lines.append(f"    and {len(fault.moves) - PLIES_SHOWN:,} more, which --json lists.")
+    elif fault.moves is not None:
+        lines.append("    This is so in the initial state.")
+    text = "\n".join(lines)
+    return Finding(fault.severity, fault.message, text, rules.origin, position.line, position.column, fault.moves)

@@ -1,0 +1,73 @@
+"""`ggp match`"""
+
+from __future__ import annotations
+
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from ggp.cli.options import engine_option, json_option, seed_option
+from ggp.cli.output import print_json, print_table, progress_bar
+
+if TYPE_CHECKING:
+    from selfplay.arena.report import MatchReport
+
+
+@click.command()
+@click.argument("players", nargs=-1, required=True)
+@click.option("--game", help="A bundled game or a rule file; by default the game of the run.")
+@click.option("--run", metavar="DIR", help="Where generations are; by default the run last trained under runs/.")
+@click.option("--games", type=int, default=100, show_default=True, help="How many games to play.")
+@click.option("--opening-plies", type=int, metavar="N", help="Random plies that open a game; by default just enough.")
+@seed_option
+@click.option("--record", metavar="FILE", help="Write the games' moves to this file.")
+@engine_option
+@click.option("--device", default="auto", help="Where nets run: cpu, cuda or cuda:N.")
+@json_option
+def match(players: tuple[str, ...], as_json: bool, **options: Any) -> None:
+    """Play a match, with one player for each role.
+
+    The players are rotated through the seats. A player is random, uct[:playouts=N], or a net[:sims=N]: genN,
+    latest, best, or the path of a run, a generation or a checkpoint. seconds=S may replace either count.
+
+    \b
+    Example:
+      ggp match gen20 gen25
+      ggp match latest:sims=0 uct:playouts=1000 --game breakthrough --games 200
+    """
+    from ggp.matches import match
+
+    games = options["games"]
+    with progress_bar() as show:
+        report = match(
+            *players, **options, progress=lambda ply, over: show(f"ply {ply}, {over} over", over / games or None)
+        )
+    if as_json:
+        print_json(asdict(report))
+    else:
+        _print_report(report)
+
+
+def _print_report(report: MatchReport) -> None:
+    run = f" ({report.run})" if report.run else ""
+    opening = f", each opened with {report.opening_plies} random plies" if report.opening_plies else ""
+    click.echo(f"{report.game}{run}: {report.games} games, {report.distinct_games} distinct{opening}\n")
+    rows = [["player", "wins", "mean goal", *(f"as {role}" for role in report.by_role)]]
+    for number, player in enumerate(report.players):
+        by_role = (f"{seat['wins'][number]} of {seat['games'][number]}" for seat in report.by_role.values())
+        rows.append([player, str(report.wins[number]), f"{report.goals[number]:.1f}", *by_role])
+    if report.draws:
+        rows.append(["draws", str(report.draws), *[""] * (1 + len(report.by_role))])
+    print_table(rows)
+    if report.score is not None and report.interval and report.elo is not None:
+        (first, second), (low, high) = report.players, report.interval
+        verdict = f"{first if low > 0.5 else second} is stronger" if low > 0.5 or high < 0.5 else "too close to call"
+        click.echo(
+            f"\n{first} scores {report.score:.1%} (95% interval {low:.1%} to {high:.1%}), "
+            f"{report.elo:+.0f} Elo: {verdict}."
+        )
+    if 2 * report.distinct_games < report.games:
+        click.echo("Most games were repeats, and so say less than their number suggests; see --opening-plies.")
+    if report.undecided:
+        click.echo(f"The rules gave no result in {report.undecided} games; `ggp check` says why.")

@@ -1,0 +1,13 @@
+"""Options that several commands share."""
+
+import click
+
+debug_option = click.option("--debug", is_flag=True, expose_value=False, help="Show a traceback if anything fails.")
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, and nothing else, on stdout.")
+seed_option = click.option("--seed", type=int, help="Make the result repeatable.")
+engine_option = click.option(
+    "--engine",
+    type=click.Choice(["auto", "compiled", "prolog"]),
+    default="auto",
+    help="What runs the rules. By default they are compiled, unless they are too large.",
+)

@@ -1,0 +1,52 @@
+"""Printing. Names from users' files are shown as they are, never read as markup."""
+
+import contextlib
+import json
+import sys
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any
+
+import click
+
+
+def print_json(value: Any) -> None:
+    click.echo(json.dumps(value, indent=2))
+
+
+def print_topics(topics: Mapping[str, str]) -> None:
+    width = max(map(len, topics)) + 2
+    for topic, line in topics.items():
+        click.echo(click.style(topic.ljust(width), bold=True) + line)
+
+
+def print_table(rows: Sequence[Sequence[str]], text_columns: int = 1) -> None:
+    """The first row is the heading. Columns after `text_columns` hold figures, and are aligned right."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for number, row in enumerate(rows):
+        click.secho(table_line(row, widths, text_columns), bold=number == 0)
+
+
+def table_line(cells: Sequence[str], widths: Sequence[int], text_columns: int = 0) -> str:
+    aligned = (
+        cell.ljust(width) if column < text_columns else cell.rjust(width)
+        for column, (cell, width) in enumerate(zip(cells, widths, strict=True))
+    )
+    return "  ".join(aligned).rstrip()
+
+
+def duration(seconds: float) -> str:
+    minutes, seconds = divmod(round(seconds), 60)
+    return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}" if minutes >= 60 else f"{minutes}:{seconds:02}"
+
+
+@contextlib.contextmanager
+def progress_bar() -> Iterator[Callable[[str, float | None], None]]:
+    """Yields a function that shows a line of text and a fraction, if the output is a terminal."""
+    if not (sys.stdout.isatty() and sys.stderr.isatty()):
+        yield lambda text, fraction: None
+        return
+    from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn
+
+    with Progress(SpinnerColumn(), BarColumn(), TextColumn("{task.description}", markup=False), transient=True) as bar:
+        task = bar.add_task("starting", total=None)
+        yield lambda text, fraction: bar.update(task, description=text, completed=fraction, total=fraction and 1)

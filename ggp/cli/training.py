@@ -1,0 +1,148 @@
+"""`ggp train`"""
+
+from __future__ import annotations
+
+import contextlib
+import shlex
+import sys
+import time
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from ggp.cli.options import seed_option
+from ggp.cli.output import duration, print_topics, progress_bar, table_line
+
+if TYPE_CHECKING:
+    from selfplay.runs.reports import Event, GenerationReport, Standing, Started, TrainingReport
+
+PROFILE_LINES = 25
+
+
+def _settings(context: click.Context, parameter: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
+    if malformed := [setting for setting in given if "=" not in setting]:
+        raise click.BadParameter(f"write KEY=VALUE, such as net.blocks=2, not '{malformed[0]}'.")
+    return dict(setting.split("=", 1) for setting in given)
+
+
+@click.command()
+@click.argument("config")
+@click.option("--run", metavar="DIR", help="The run's folder; by default runs/NAME.")
+@click.option("--generations", type=int, metavar="N", help="Train until genN exists.")
+@click.option("--minutes", type=float, metavar="M", help="Train for M minutes from now.")
+@click.option(
+    "--set", "settings", multiple=True, metavar="KEY=VALUE", callback=_settings, help="Override a config key."
+)
+@click.option("--workers", type=int, metavar="N", help="Self-play processes; by default one for each core.")
+@click.option("--device", help="cpu, cuda or cuda:N; by default CUDA where there is one.")
+@seed_option
+@click.option("--from", "start_from", metavar="CHECKPOINT", help="Start from this net, even one of other rules.")
+@click.option("--dry-run", is_flag=True, help="Show what would be trained and with which settings; write nothing.")
+@click.option("--profile", is_flag=True, help="Train with one worker, and show where the time went.")
+def train(
+    config: str,
+    run: str | None,
+    settings: dict[str, str],
+    start_from: str | None,
+    dry_run: bool,
+    profile: bool,
+    **flags: Any,
+) -> None:
+    """Train a player by self-play.
+
+    CONFIG is a YAML file, a bundled config's name, or a rule file, which is trained for 10 minutes with all
+    defaults. The same command again resumes.
+
+    \b
+    Example:
+      ggp train configs/breakthrough.yaml
+      ggp train go3d:size=4 --minutes 5 --set net.blocks=2
+    """
+    from ggp.recipes import read_recipe
+    from ggp.training import follow_recipe
+
+    recipe = read_recipe(config, settings, flags | {"workers": 1} if profile else flags)
+    with _profiled() if profile else contextlib.nullcontext(), progress_bar() as show_progress:
+        report = follow_recipe(recipe, run, start_from, dry_run, Display(show_progress, dry_run))
+    click.echo("\nThis was a dry run: nothing was written." if dry_run else f"\n{_closing(report)}")
+
+
+class Display:
+    """Prints a row for each generation."""
+
+    def __init__(self, show_progress: Callable[[str, float | None], None], with_config: bool) -> None:
+        self._show_progress, self._with_config = show_progress, with_config
+        self._started = time.monotonic()
+        self._left: float | None = None
+        self._widths: list[int] = []
+        self._told_of_undecided = False
+
+    def __call__(self, event: Event) -> None:
+        from selfplay.runs.reports import Notice, Progress, Started
+
+        if isinstance(event, Started):
+            self._run = event
+            print_topics(event.summary)
+            if self._with_config:
+                click.echo(f"\n{event.config}", nl=False)
+        elif isinstance(event, Progress):
+            self._left = event.seconds_left
+            left = "" if self._left is None else f", about {duration(self._left)} left"
+            self._show_progress(f"gen{event.generation}{left}", event.fraction or None)
+        elif isinstance(event, Notice):
+            print(event.text, file=sys.stderr)
+        else:
+            self._print_row(_cells(event, self._run) | self._times())
+            if event.undecided and not self._told_of_undecided:
+                self._told_of_undecided = True
+                print(f"The rules gave no result in {event.undecided} games; `ggp check` says why.", file=sys.stderr)
+
+    def _times(self) -> dict[str, str]:
+        return {"time": duration(time.monotonic() - self._started), "left": duration(self._left or 0)}
+
+    def _print_row(self, cells: dict[str, str]) -> None:
+        # `print` and not `click.echo`, which would go around the progress bar's hold on stdout.
+        if not self._widths:
+            self._widths = [max(len(heading), len(cell), 5) for heading, cell in cells.items()]
+            print("\n" + table_line(list(cells), self._widths))
+        print(table_line(list(cells.values()), self._widths), flush=True)
+
+
+def _cells(report: GenerationReport, run: Started) -> dict[str, str]:
+    def share(count: int) -> str:
+        return f"{count / report.games:.0%}" if report.games else "-"
+
+    def standing(result: Standing) -> str:
+        return f"{result.score:.0%}" if run.contest else f"{result.goal:.0f} : {result.opponent_goal:.0f}"
+
+    cells = {
+        "gen": str(report.generation),
+        "games": f"{report.games:,}",
+        "evals/s": f"{report.evaluations_per_second:,.0f}",
+        **{f"{name} loss": f"{report.losses[name]:.3f}" if name in report.losses else "-" for name in run.losses},
+        **{f"{role} wins": share(wins) for role, wins in report.wins.items()},
+        **({"draws": share(report.draws)} if len(run.roles) > 1 else {}),
+    }
+    if report.against_previous and report.against_opponent:
+        cells["vs previous"] = standing(report.against_previous)
+        cells[f"vs {report.against_opponent.opponent}"] = standing(report.against_opponent)
+    return cells
+
+
+def _closing(report: TrainingReport) -> str:
+    if not report.generations:
+        return f"{report.run} has gen{report.generation}. To train on, raise --generations, or give --minutes."
+    others = ["uct"] * (len(report.generations[-1].wins) - 1)
+    command = shlex.join(["ggp", "match", f"gen{report.generation}", *others, "--run", str(report.run)])
+    return f"Trained up to gen{report.generation} in {duration(report.seconds)}. Try: {command}"
+
+
+@contextlib.contextmanager
+def _profiled() -> Iterator[None]:
+    import cProfile
+    import pstats
+
+    with cProfile.Profile() as profiler:
+        yield
+    pstats.Stats(profiler).strip_dirs().sort_stats("tottime").print_stats(PROFILE_LINES)

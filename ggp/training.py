@@ -1,0 +1,83 @@
+"""`ggp.train`"""
+
+import contextlib
+import os
+import time
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+from gdl.errors import GGPError
+from ggp.games import notify
+from ggp.recipes import Recipe, read_recipe
+from nets.checkpoint import Checkpoint
+from selfplay.players.specs import GENERATION
+from selfplay.runs.finding import RUNS, find_checkpoint, last_trained
+from selfplay.runs.folder import Run
+from selfplay.runs.reports import Event, GenerationReport, Notice, TrainingReport
+from selfplay.runs.resuming import refuse_foreign_folder
+
+
+def train(
+    config: str | os.PathLike[str],
+    *,
+    run: str | os.PathLike[str] | None = None,
+    generations: int | None = None,
+    minutes: float | None = None,
+    settings: Mapping[str, object] | None = None,
+    workers: int | None = None,
+    device: str | None = None,
+    seed: int | None = None,
+    start_from: str | os.PathLike[str] | None = None,
+    dry_run: bool = False,
+    progress: Callable[[GenerationReport], None] | None = None,
+) -> TrainingReport:
+    """Train a player from a YAML file, a bundled config's name or a rule file; the same call again resumes.
+
+    `settings` override the config by dotted keys, such as {"net.blocks": 2}. `progress` is given each generation's
+    report once that generation is saved.
+    """
+
+    def on_event(event: Event) -> None:
+        if isinstance(event, Notice):
+            notify(event.text)
+        elif isinstance(event, GenerationReport) and progress:
+            progress(event)
+
+    flags = {"generations": generations, "minutes": minutes, "workers": workers, "device": device, "seed": seed}
+    return follow_recipe(read_recipe(config, settings or {}, flags), run, start_from, dry_run, on_event)
+
+
+def follow_recipe(
+    recipe: Recipe,
+    folder: str | os.PathLike[str] | None,
+    start_from: str | os.PathLike[str] | None,
+    dry_run: bool,
+    on_event: Callable[[Event], None],
+) -> TrainingReport:
+    started = time.monotonic()
+    # These bring in torch, for which a mistake in the config should not have to wait.
+    from selfplay.runs.manager import Manager
+    from selfplay.runs.preparation import prepare
+
+    def find_donor() -> Checkpoint:
+        name = os.fspath(start_from or "")
+        return find_checkpoint(name, last_trained() if GENERATION.fullmatch(name) else None)
+
+    run = Run(Path(folder).expanduser() if folder else RUNS / recipe.name)
+    refuse_foreign_folder(run)
+    with contextlib.ExitStack() as claim:
+        if (existed := run.exists) and not dry_run:
+            claim.enter_context(run.claimed())
+        donor = find_donor if start_from else None
+        prepared = prepare(recipe.config, recipe.rules, run, donor, lambda text: on_event(Notice(text)))
+        if not existed and not dry_run:
+            claim.enter_context(run.claimed())
+            if run.exists:
+                raise GGPError(f"Another process has just started {run.folder}. Run this again to resume it.")
+        on_event(prepared.announcement())
+        reports = []
+        if not dry_run:
+            prepared.write_start()
+            reports = Manager(prepared, started, on_event).train()
+    newest = prepared.generation + len(reports)
+    return TrainingReport(run.folder, recipe.rules.label, newest, reports, time.monotonic() - started)

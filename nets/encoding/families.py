@@ -1,0 +1,64 @@
+"""Ground terms grouped by shape, so that their arguments can be compared column by column."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gdl.syntax.terms import Term
+
+BLANK = "_"
+
+
+@dataclass(frozen=True)
+class Family:
+    """The terms that differ only in their symbols, such as every `(cell (p _ _) _)`."""
+
+    skeleton: Term
+    members: list[int]  # indices into the list of terms
+    arguments: list[tuple[str, ...]]  # of each member, flattened
+
+    @cached_property
+    def domains(self) -> list[frozenset[str]]:
+        return [frozenset(column) for column in zip(*self.arguments, strict=True)]
+
+    def groups(self, columns: Iterable[int]) -> list[list[int]]:
+        """The members, grouped by what they have in `columns`."""
+        columns = list(columns)
+        groups = defaultdict(list)
+        for member, arguments in zip(self.members, self.arguments, strict=True):
+            groups[tuple(arguments[column] for column in columns)].append(member)
+        return list(groups.values())
+
+    def occupancy(self, columns: Iterable[int], truth: NDArray[np.bool_]) -> NDArray[np.int64]:
+        """[states, groups]: how many facts of each group hold in each sample state."""
+        return np.stack([truth[:, group].sum(axis=1) for group in self.groups(columns)], axis=1)
+
+
+def families_of(terms: Sequence[Term]) -> list[Family]:
+    families: dict[Term, Family] = {}
+    for index, term in enumerate(terms):
+        skeleton = with_arguments(term, [BLANK] * len(arguments := arguments_of(term)))
+        family = families.setdefault(skeleton, Family(skeleton, [], []))
+        family.members.append(index)
+        family.arguments.append(arguments)
+    return list(families.values())
+
+
+def arguments_of(term: Term) -> tuple[str, ...]:
+    """The symbols in argument positions, from left to right, through any nesting."""
+    if isinstance(term, str):
+        return ()
+    return tuple(leaf for part in term[1:] for leaf in ((part,) if isinstance(part, str) else arguments_of(part)))
+
+
+def with_arguments(term: Term, arguments: Iterable[str]) -> Term:
+    """`term` with other symbols in the places that `arguments_of` lists."""
+
+    def fill(compound: tuple[Term, ...], symbols: Iterator[str]) -> Term:
+        return (compound[0], *(next(symbols) if isinstance(p, str) else fill(p, symbols) for p in compound[1:]))
+
+    return term if isinstance(term, str) else fill(term, iter(arguments))

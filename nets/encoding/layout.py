@@ -1,0 +1,142 @@
+"""The encoding: which input each fact sets and which logit each move reads, all named in KIF."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engines.storage import Arrays
+from nets.encoding.anatomy import Anatomy
+from nets.encoding.board import Point
+from nets.symmetry.group import Symmetries, Symmetry
+
+# A counter with more values than this is one scalar input; a shorter one has an input for each value.
+LONGEST_ONE_HOT = {"board": 4, "no board": 16}
+PLANES_SHOWN = 4
+
+
+@dataclass(frozen=True)
+class Encoding:
+    """Inputs are one vector, [cells, input planes] and then the globals; logits are [cells, move planes] and then
+    the loose moves. A slot is an index into one of them."""
+
+    roles: list[str]
+    shape: list[int]  # of the board; empty where there is none
+    mask: NDArray[np.bool_]  # [cells]: which cells of that box are on the board
+    input_planes: list[str]
+    global_inputs: list[str]
+    move_planes: list[str]
+    loose_moves: list[str]  # those with no cell
+    facts: list[str]
+    fact_slots: NDArray[np.int32]  # [facts]
+    fact_values: NDArray[np.float32]  # [facts]: what a true fact adds to its input
+    moves: list[str]  # each as "ROLE MOVE"
+    move_slots: NDArray[np.int32]  # [moves]
+    score_centre: float  # the net predicts (score - centre) / spread
+    score_spread: float
+    symmetries: Symmetries
+
+    @property
+    def board_inputs(self) -> int:
+        return len(self.mask) * len(self.input_planes)
+
+    @property
+    def input_size(self) -> int:
+        return self.board_inputs + len(self.global_inputs)
+
+    def describe_board(self) -> str:
+        if not self.shape:
+            return "none"
+        cells = "" if self.mask.all() else f" ({self.mask.sum()} cells in use)"
+        return f"{'x'.join(map(str, self.shape))}{cells}, with planes {', '.join(self.input_planes[:PLANES_SHOWN])}" + (
+            f" and {len(self.input_planes) - PLANES_SHOWN} more" if len(self.input_planes) > PLANES_SHOWN else ""
+        )
+
+    def stored(self) -> tuple[dict[str, Any], Arrays]:
+        values = {field.name: getattr(self, field.name) for field in fields(self)}
+        arrays = {name: value for name, value in values.items() if isinstance(value, np.ndarray)}
+        for number, generator in enumerate(values.pop("symmetries").generators):
+            arrays |= {f"symmetry{number}.{part}": array for part, array in generator._asdict().items()}
+        return {name: value for name, value in values.items() if name not in arrays}, arrays
+
+    @staticmethod
+    def from_stored(header: Mapping[str, Any], arrays: Arrays) -> Encoding:
+        own: dict[str, Any] = {name: array for name, array in arrays.items() if not name.startswith("symmetry")}
+        generators = [
+            Symmetry(*(arrays[f"symmetry{number}.{part}"] for part in Symmetry._fields))
+            for number in range((len(arrays) - len(own)) // len(Symmetry._fields))
+        ]
+        identity = Symmetry.identity(len(header["facts"]), len(header["moves"]), len(header["roles"]))
+        return Encoding(**header, **own, symmetries=Symmetries.generated(identity, generators))
+
+
+def move_name(role: str, move: str) -> str:
+    return f"{role} {move}".casefold()
+
+
+def lay_out(anatomy: Anatomy, symmetries: Symmetries) -> Encoding:
+    machine = anatomy.engine.machine
+    shape = anatomy.board.shape if anatomy.board else ()
+    inputs = [spot.plane for spot in anatomy.fact_spots]
+    fact_values = np.ones(len(inputs), np.float32)
+    for name, run in anatomy.counters.items():
+        if len(run) > LONGEST_ONE_HOT["board" if shape else "no board"]:
+            fact_values[run] = np.linspace(-1, 1, len(run))
+            for fact in run:
+                inputs[fact] = name
+    owners = [machine.roles[role] for role in machine.move_roles]
+    logits = [move_name(role, spot.plane) for role, spot in zip(owners, anatomy.move_spots, strict=True)]
+    input_planes, global_inputs, fact_slots = _slots(inputs, [spot.cell for spot in anatomy.fact_spots], shape)
+    move_planes, loose_moves, move_slots = _slots(logits, [spot.cell for spot in anatomy.move_spots], shape)
+    score = anatomy.survey.expansion.score
+    return Encoding(
+        roles=list(machine.roles),
+        shape=list(shape),
+        mask=_mask(anatomy, shape),
+        input_planes=input_planes,
+        global_inputs=global_inputs,
+        move_planes=move_planes,
+        loose_moves=loose_moves,
+        facts=[fact.casefold() for fact in machine.facts],
+        fact_slots=fact_slots,
+        fact_values=fact_values,
+        moves=[move_name(role, move) for role, move in zip(owners, machine.moves, strict=True)],
+        move_slots=move_slots,
+        score_centre=0.0 if score is None else float(score.mean()),
+        score_spread=1.0 if score is None else max(1.0, float(score.std())),
+        symmetries=symmetries,
+    )
+
+
+def _slots(
+    names: Sequence[str], cells: Sequence[Point], shape: tuple[int, ...]
+) -> tuple[list[str], list[str], NDArray[np.int32]]:
+    """The names that are planes, those that are not, and the slot of each item."""
+    planes = sorted({name for name, cell in zip(names, cells, strict=True) if cell})
+    others = sorted({name for name, cell in zip(names, cells, strict=True) if not cell})
+    plane_index = {name: index for index, name in enumerate(planes)}
+    other_slot = {name: index for index, name in enumerate(others, start=math.prod(shape) * len(planes))}
+    cell_index = {cell: index for index, cell in enumerate(np.ndindex(shape))}
+    slots = [
+        cell_index[cell] * len(planes) + plane_index[name] if cell else other_slot[name]
+        for name, cell in zip(names, cells, strict=True)
+    ]
+    return planes, others, np.array(slots, np.int32)
+
+
+def _mask(anatomy: Anatomy, shape: tuple[int, ...]) -> NDArray[np.bool_]:
+    """The cells that some fact or move names."""
+    if not shape:
+        return np.zeros(0, bool)
+    mask = np.zeros(shape, bool)
+    for spot in anatomy.fact_spots:
+        for offset in spot.offsets:
+            mask[tuple(np.add(spot.cell, offset))] = True
+    for cell in {spot.cell for spot in anatomy.fact_spots + anatomy.move_spots if spot.cell}:
+        mask[cell] = True
+    return mask.ravel()

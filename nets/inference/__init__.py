@@ -1,0 +1,1 @@
+"""Running a net on batches of states."""

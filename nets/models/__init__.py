@@ -1,0 +1,1 @@
+"""Policy and value nets, built from an encoding."""

@@ -1,0 +1,55 @@
+"""What every net takes and gives."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from torch import Tensor, nn
+
+
+@dataclass(frozen=True)
+class Architecture:
+    blocks: int
+    channels: int
+    pooling: bool  # whether every second block of a board net also sees the mean of the whole board
+
+
+class Prediction(NamedTuple):
+    logits: Tensor  # [n, move slots]
+    values: Tensor  # [n, roles]: logits of the expected goal, as a share of 100
+    scores: Tensor  # [n, roles]: the score to come, standardised
+
+
+class Net(nn.Module):
+    """Maps inputs [n, input size] to a Prediction."""
+
+    # For each parameter with an axis that depends on the game: that axis, and the names along it.
+    labels: dict[str, tuple[int, list[str]]]
+    multiplications: int  # of one evaluation, roughly
+
+
+def output_labels(name: str, labels: list[str]) -> dict[str, tuple[int, list[str]]]:
+    return {f"{name}.weight": (0, labels), f"{name}.bias": (0, labels)}
+
+
+def rectified(layer: nn.Linear | nn.Conv1d | nn.Conv2d | nn.Conv3d, gain: float = 1.0) -> nn.Module:
+    """Initialise a layer for use before a ReLU. The nets have no normalisation, so a residual branch and each
+    head start with a small `gain`: the untrained net is then close to shallow, and its policy to uniform."""
+    nn.init.kaiming_normal_(layer.weight, nonlinearity="relu")
+    layer.weight.data *= gain
+    if layer.bias is not None:
+        nn.init.zeros_(layer.bias)
+    return layer
+
+
+def linear(inputs: int, outputs: int, gain: float = 1.0) -> nn.Module:
+    """A game may have no global inputs or no loose moves, and torch cannot initialise a layer without weights."""
+    return rectified(nn.Linear(inputs, outputs), gain) if inputs and outputs else _Nothing(outputs)
+
+
+class _Nothing(nn.Module):
+    def __init__(self, outputs: int) -> None:
+        super().__init__()
+        self.outputs = outputs
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        return inputs.new_zeros((*inputs.shape[:-1], self.outputs))

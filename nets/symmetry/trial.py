@@ -1,0 +1,130 @@
+"""Putting a proposed symmetry to the rules, on played and perturbed states."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engines.interface import Expansion, States
+from engines.jit import kernel
+from nets.encoding.anatomy import Anatomy
+from nets.survey import pack
+from nets.symmetry.group import Permutation, Symmetry
+from nets.symmetry.perturb import Perturber
+
+FIRST_LOOK = 64  # states on which most proposals already fail
+MOST_STATES = 4096  # of each batch, fewer where there are so many moves or facts that it would pass MOST_ENTRIES
+MOST_ENTRIES = 4_000_000
+MOST_BATCHES = 16
+SUCCESSORS = 16  # states in which the effect of each move is compared
+
+
+class Trial:
+    def __init__(self, anatomy: Anatomy) -> None:
+        self._engine = anatomy.engine
+        self._rng = np.random.default_rng(0)
+        self._states = self._gather(anatomy)
+        self._expansion = self._engine.expand(self._states)
+        self._first_look = self._expansion[:FIRST_LOOK]
+        self._salt = self._rng.integers(2**63, size=len(self._states), dtype=np.uint64) | np.uint64(1)
+
+    def verify(self, facts: Permutation, roles: Permutation) -> Symmetry | None:
+        """The whole symmetry, if some permutation of moves makes these commute with everything the rules say."""
+        engine = self._engine
+        if not _same_verdicts(self._first_look, engine.expand(_permuted(self._states[:FIRST_LOOK], facts)), roles):
+            return None
+        images = _permuted(self._states, facts)
+        expansion = engine.expand(images)
+        if not _same_verdicts(self._expansion, expansion, roles):
+            return None
+        moves = self._pair_moves(images, expansion, facts, roles)
+        if moves is None:
+            return None
+        going = ~expansion.over
+        played = self._expansion[going].random_moves(self._rng)
+        mirrored = np.empty_like(played)
+        mirrored[:, roles] = moves[played]
+        expected = _permuted(engine.advance(self._states[going], played), facts)
+        commutes = np.array_equal(expected.rows, engine.advance(images[going], mirrored).rows)
+        return Symmetry(facts, moves, roles) if commutes else None
+
+    def _gather(self, anatomy: Anatomy) -> States:
+        """Played states and perturbed ones, then more of those for as long as they show moves that are still rare."""
+        machine, played = self._engine.machine, anatomy.survey.states
+        size = int(np.clip(MOST_ENTRIES / max(8 * anatomy.survey.branching, len(machine.facts)), 256, MOST_STATES))
+        perturber = Perturber(anatomy)
+        batches = [played[:size]]
+        seen = np.zeros(len(machine.moves), np.int64)
+        for batch in range(MOST_BATCHES):
+            states = States(pack(perturber.sample(size, self._rng), played.rows.shape[1]))
+            expansion = self._engine.expand(states)
+            sightings = seen[expansion.moves]
+            batches.append(states[np.unique(_owners(expansion)[sightings < 4])] if batch else states)
+            if batch > 1 and sightings.all():
+                break
+            seen += np.bincount(expansion.moves, minlength=len(seen))
+        everything = States.concatenate(batches)
+        return everything[self._rng.permutation(len(everything))]
+
+    def _pair_moves(
+        self, images: States, expansion: Expansion, facts: Permutation, roles: Permutation
+    ) -> Permutation | None:
+        """A move's image is legal in the images of the same states, and leads to the images of its results."""
+        owners = self._engine.machine.move_roles
+        before = np.stack([self._signatures(self._states, self._expansion, facts), roles[owners].astype(np.uint64)])
+        after = np.stack([self._signatures(images, expansion, None), owners.astype(np.uint64)])
+        sources, targets = np.lexsort(before), np.lexsort(after)
+        if not np.array_equal(before[:, sources], after[:, targets]):
+            return None
+        moves = np.empty(len(owners), np.int32)
+        moves[sources] = targets
+        return moves
+
+    def _signatures(self, states: States, expansion: Expansion, facts: Permutation | None) -> NDArray[np.uint64]:
+        """[moves]: a hash of where each move is legal, and of what it leads to, permuted by `facts`."""
+        move_roles = self._engine.machine.move_roles
+        signatures = np.zeros(len(move_roles), np.uint64)
+        owners, moves = _owners(expansion), expansion.moves
+        np.add.at(signatures, moves, self._salt[owners])
+        # A move has a result of its own only where its role alone has a choice.
+        choosing = expansion.counts > 1
+        alone = choosing & ((choosing.sum(axis=1) == 1) & ~expansion.over)[:, None]
+        entries = np.flatnonzero(alone[owners, move_roles[moves]])
+        entries = entries[np.argsort(moves[entries], kind="stable")]
+        entries = entries[np.arange(len(entries)) - np.searchsorted(moves[entries], moves[entries]) < SUCCESSORS]
+        owners, moves = owners[entries], moves[entries]
+        joint = expansion.moves[expansion.offsets[:-1].reshape(choosing.shape)[owners]]
+        joint[np.arange(len(moves)), move_roles[moves]] = moves
+        results = self._engine.advance(states[owners], joint)
+        hashes = self._salt[owners]
+        for word in (results if facts is None else _permuted(results, facts)).rows.T:
+            hashes = (hashes ^ word) * np.uint64(0x9E3779B97F4A7C15)
+            hashes ^= hashes >> np.uint64(29)
+        np.add.at(signatures, moves, hashes)
+        return signatures
+
+
+def _owners(expansion: Expansion) -> NDArray[np.int64]:
+    """The state of each legal move."""
+    return np.repeat(np.arange(len(expansion.terminal)), expansion.counts.sum(axis=1))
+
+
+def _same_verdicts(original: Expansion, image: Expansion, roles: Permutation) -> bool:
+    return (
+        np.array_equal(original.terminal, image.terminal)
+        and np.array_equal(original.counts, image.counts[:, roles])
+        and np.array_equal(original.goals, image.goals[:, roles])
+        and (original.score is None or image.score is None or np.array_equal(original.score, image.score[:, roles]))
+    )
+
+
+def _permuted(states: States, facts: Permutation) -> States:
+    return States(_permute_bits(np.ascontiguousarray(states.rows).view(np.uint8), facts).view(np.uint64))
+
+
+@kernel
+def _permute_bits(rows: NDArray[np.uint8], facts: Permutation) -> NDArray[np.uint8]:
+    images = np.zeros_like(rows)
+    for state in range(len(rows)):
+        for fact in range(len(facts)):
+            bit = rows[state, fact >> 3] >> (fact & 7) & 1
+            images[state, facts[fact] >> 3] |= bit << (facts[fact] & 7)
+    return images

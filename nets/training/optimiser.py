@@ -1,0 +1,83 @@
+"""Muon (Jordan and others, 2024) for a net's residual blocks, and AdamW for its first and last layers."""
+
+import math
+from collections import defaultdict
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from engines.storage import Arrays
+
+WARM_UP_STEPS = 50
+DECAY_STEPS = 10_000  # the rate falls as 1 / sqrt(1 + steps / DECAY_STEPS), which needs no knowledge of the end
+LARGEST_GRADIENT = 5.0
+MOMENTUM = 0.9
+
+_ADAM_STATE = ("step", "exp_avg", "exp_avg_sq")
+
+
+class Optimiser:
+    """torch's own Muon takes no convolutions, and works in bf16, which many CPUs can only emulate."""
+
+    def __init__(self, net: nn.Module, learning_rate: float, weight_decay: float) -> None:
+        self.steps = 0
+        self._net, self._learning_rate, self._weight_decay = net, learning_rate, weight_decay
+        hidden = {name: p for name, p in net.named_parameters() if name.startswith("blocks.") and p.dim() > 1}
+        self._outer = {name: p for name, p in net.named_parameters() if name not in hidden}
+        self._adam = torch.optim.AdamW(self._outer.values(), betas=(0.9, 0.99), weight_decay=weight_decay, fused=True)
+        # Layers of one shape are stacked, and orthogonalised in one call.
+        self._stacks: dict[str, list[nn.Parameter]] = defaultdict(list)
+        for weights in hidden.values():
+            self._stacks["x".join(map(str, weights.shape))].append(weights)
+        self._momenta = {shape: torch.zeros_like(_stacked(layers)) for shape, layers in self._stacks.items()}
+
+    def step(self, loss: Tensor) -> None:
+        self._net.zero_grad()
+        loss.backward()
+        nn.utils.clip_grad_norm_(self._net.parameters(), LARGEST_GRADIENT, foreach=True)
+        self.steps += 1
+        rate = self._learning_rate * min(1, self.steps / WARM_UP_STEPS) / math.sqrt(1 + self.steps / DECAY_STEPS)
+        self._adam.param_groups[0]["lr"] = rate
+        self._adam.step()
+        for shape, layers in self._stacks.items():
+            self._muon_step(layers, self._momenta[shape], rate)
+
+    def save(self) -> Arrays:
+        tensors = {f"momentum.{shape}": momentum for shape, momentum in self._momenta.items()}
+        for name, weights in self._outer.items():
+            tensors |= {f"{part}.{name}": value for part, value in self._adam.state.get(weights, {}).items()}
+        return {"steps": np.array([self.steps]), **{name: tensor.cpu().numpy() for name, tensor in tensors.items()}}
+
+    def restore(self, arrays: Arrays) -> None:
+        self.steps = int(arrays["steps"][0])
+        for shape, momentum in self._momenta.items():
+            momentum.copy_(torch.tensor(arrays[f"momentum.{shape}"]))
+        for name, weights in self._outer.items():
+            if f"step.{name}" in arrays:
+                step, *moments = (torch.tensor(arrays[f"{part}.{name}"], device=weights.device) for part in _ADAM_STATE)
+                # The fused step takes the moments to be laid out in memory as the weights are.
+                laid_out = (torch.empty_like(weights).copy_(moment) for moment in moments)
+                self._adam.state[weights] = dict(zip(_ADAM_STATE, (step, *laid_out), strict=True))
+
+    @torch.no_grad()
+    def _muon_step(self, layers: list[nn.Parameter], momentum: Tensor, rate: float) -> None:
+        gradients = _stacked([weights.grad for weights in layers if weights.grad is not None])
+        momentum.lerp_(gradients, 1 - MOMENTUM)
+        # Scaled to the size of a typical AdamW step, so that the two can share a learning rate.
+        size = 0.2 * math.sqrt(max(momentum.shape[1:]))
+        for weights, direction in zip(layers, orthogonalised(gradients.lerp(momentum, MOMENTUM)), strict=True):
+            weights.mul_(1 - rate * self._weight_decay).sub_(direction.view(weights.shape), alpha=rate * size)
+
+
+def orthogonalised(matrices: Tensor) -> Tensor:
+    """[n, rows, columns], with all singular values brought near 1 by a Newton-Schulz iteration."""
+    matrices = matrices / (matrices.norm(dim=(1, 2), keepdim=True) + 1e-12)
+    for _ in range(5):
+        gram = matrices @ matrices.mT
+        matrices = matrices.baddbmm(gram.baddbmm(gram, gram, beta=-4.775, alpha=2.0315), matrices, beta=3.4445)
+    return matrices
+
+
+def _stacked(layers: list[Tensor] | list[nn.Parameter]) -> Tensor:
+    return torch.stack([layer.detach().flatten(1) for layer in layers])

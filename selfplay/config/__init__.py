@@ -1,0 +1,1 @@
+"""Training configs: their keys, and reading them from YAML."""

@@ -1,0 +1,1 @@
+"""Players: each chooses moves for a batch of states."""

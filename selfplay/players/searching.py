@@ -1,0 +1,82 @@
+"""Players that search: with random playouts, or with a net."""
+
+import time
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engines.interface import Engine, States
+from nets.checkpoint import Snapshot
+from selfplay.players.base import Player
+from selfplay.search.analysis import Analysis
+from selfplay.search.evaluators import Evaluator, RolloutEvaluator
+from selfplay.search.limits import MOST_NET_SIMULATIONS, MOST_PLAYOUTS
+from selfplay.search.search import Search, SearchSettings
+
+UCB_EXPLORATION = 0.7
+PUCT_EXPLORATION = 1.0
+
+# Games are searched side by side only as far as their trees together stay about this small.
+NODES_AT_ONCE = {"ucb": 1_000_000, "puct": 100_000}
+
+
+class SearchingPlayer(Player):
+    """With `seconds`, each state is searched alone and for that long."""
+
+    def __init__(
+        self,
+        engine: Engine,
+        evaluator: Evaluator,
+        settings: SearchSettings,
+        seconds: float | None,
+        rng: np.random.Generator,
+        temperature: float = 0.0,
+    ) -> None:
+        self._engine = engine
+        self._temperature = temperature
+        self._search = Search(engine, evaluator, settings, rng)
+        self._seconds = seconds
+        self._games_at_once = 1 if seconds else max(1, NODES_AT_ONCE[settings.rule] // max(1, settings.simulations))
+        self._rng = rng
+
+    def choose(self, states: States, role: int) -> NDArray[np.int32]:
+        chosen = []
+        for first in range(0, len(states), self._games_at_once):
+            analysis = self.analyse(states[first : first + self._games_at_once])
+            temperatures = np.where(analysis.simultaneous, self._temperature or 1.0, self._temperature)
+            chosen.append(analysis.draw(temperatures, self._rng)[:, role])
+        return np.concatenate(chosen)
+
+    def analyse(self, states: States) -> Analysis:
+        deadline = None if self._seconds is None else time.monotonic() + self._seconds
+        return self._search.run(states, self._engine.expand(states), deadline)
+
+
+def uct_player(engine: Engine, playouts: int, seconds: float | None, rng: np.random.Generator) -> SearchingPlayer:
+    """Playouts are cheapest in batches, but a batch must stay a small part of the search that it informs."""
+    if seconds:
+        playouts, leaves = MOST_PLAYOUTS, int(np.clip(512 * seconds, 16, 512)) if engine.kind == "compiled" else 1
+    else:
+        leaves = int(np.clip(playouts // 128, 1, 512))
+    settings = SearchSettings(playouts, "ucb", UCB_EXPLORATION, leaves)
+    return SearchingPlayer(engine, RolloutEvaluator(engine, rng), settings, seconds, rng)
+
+
+def net_player(
+    engine: Engine,
+    snapshot: Snapshot,
+    simulations: int,
+    seconds: float | None,
+    temperature: float,
+    device: str,
+    rng: np.random.Generator,
+) -> SearchingPlayer:
+    # Only a net needs torch, which takes seconds to import.
+    from nets.inference.device import choose_device
+    from nets.inference.evaluator import NetEvaluator
+    from nets.models.model import Model
+
+    evaluator = NetEvaluator(Model.from_snapshot(snapshot), engine, choose_device(device))
+    simulations = MOST_NET_SIMULATIONS if seconds else simulations
+    settings = SearchSettings(simulations, "puct", PUCT_EXPLORATION, leaves=int(np.clip(simulations // 48, 1, 16)))
+    return SearchingPlayer(engine, evaluator, settings, seconds, rng, temperature)

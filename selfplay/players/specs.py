@@ -1,0 +1,100 @@
+"""Reading a player's description, `NAME[:key=value,...]`."""
+
+from __future__ import annotations
+
+import math
+import os
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from gdl.errors import GGPError, did_you_mean
+from selfplay.search.limits import MOST_NET_SIMULATIONS, MOST_PLAYOUTS
+
+GENERATION = re.compile(r"gen(\d{1,9})|latest|best", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Setting:
+    least: float
+    most: float
+    default: float | None = None
+    whole: bool = True
+
+
+_SECONDS = Setting(0.001, 86_400, whole=False)
+
+# The settings of each kind of player. A net is named by its generation or its path; the others by their kind.
+KINDS: dict[str, dict[str, Setting]] = {
+    "random": {},
+    "uct": {"playouts": Setting(1, MOST_PLAYOUTS, 1000), "seconds": _SECONDS},
+    "net": {
+        "sims": Setting(0, MOST_NET_SIMULATIONS, 200),
+        "seconds": _SECONDS,
+        "temperature": Setting(0, 100, 0, False),
+    },
+}
+
+
+@dataclass(frozen=True)
+class PlayerSpec:
+    text: str
+    name: str
+    kind: str
+    given: Mapping[str, float]
+
+    @staticmethod
+    def parse(text: str) -> PlayerSpec:
+        name, settings = _split(text.strip())
+        kind = _kind_of(name)
+        given: dict[str, float] = {}
+        for setting in filter(str.strip, settings.split(",")):
+            key, _, value = (part.strip().lower() for part in setting.partition("="))
+            if key not in KINDS[kind]:
+                offer = f"It takes: {', '.join(KINDS[kind])}." if KINDS[kind] else "It takes none."
+                raise GGPError(f"The player {name} has no setting '{key}'.{did_you_mean(key, KINDS[kind])} {offer}")
+            if key in given:
+                raise GGPError(f"The setting '{key}' is given twice in '{text}'.")
+            given[key] = _number(text, key, value, KINDS[kind][key])
+        if "seconds" in given and (counted := given.keys() & {"sims", "playouts"}):
+            raise GGPError(f"'{text}' has two limits. Give either {counted.pop()} or seconds.")
+        return PlayerSpec(text, name, kind, given)
+
+    @property
+    def needs_run(self) -> bool:
+        return GENERATION.fullmatch(self.name) is not None
+
+    def count(self, key: str) -> int:
+        return int(self.given.get(key, KINDS[self.kind][key].default or 0))
+
+
+def _split(text: str) -> tuple[str, str]:
+    """A colon may also be part of a path."""
+    name, colon, settings = text.rpartition(":")
+    return (name, settings) if colon and "/" not in settings and not os.path.lexists(text) else (text, "")
+
+
+def _kind_of(name: str) -> str:
+    fixed = [kind for kind in KINDS if kind != "net"]
+    if name.lower() in fixed:
+        return name.lower()
+    if GENERATION.fullmatch(name) or os.sep in name or name.endswith(".safetensors") or os.path.lexists(name):
+        return "net"
+    suggestion = did_you_mean(
+        name.lower(), [*fixed, "latest", "best", "gen" + ("".join(filter(str.isdigit, name)) or "1")]
+    )
+    raise GGPError(
+        f"There is no player '{name}'.{suggestion} A player is {', '.join(fixed)}, "
+        "a generation (gen25, latest, best), or the path of a run, a generation or a checkpoint."
+    )
+
+
+def _number(spec: str, key: str, text: str, setting: Setting) -> float:
+    try:
+        value = float(text)
+    except ValueError:
+        value = math.nan
+    if not setting.least <= value <= setting.most or (setting.whole and not value.is_integer()):
+        number = "a whole number" if setting.whole else "a number"
+        raise GGPError(f"In '{spec}', {key} must be {number} from {setting.least:,} to {setting.most:,}, not '{text}'.")
+    return value

@@ -1,0 +1,1 @@
+"""Runs: their folders, and the manager that fills them generation by generation."""

@@ -1,0 +1,94 @@
+"""Carrying the results of simulations, and proofs, back up to the root."""
+
+from engines.jit import helper_kernel
+from selfplay.search.forest import NONE, SEVERAL, SOLVED, STRUCK, Forest, edges_of
+
+
+@helper_kernel
+def back_up(forest: Forest, leaf: int) -> None:
+    """Finish a simulation with the leaf's values. Each role's edges take that role's value: no sign is ever flipped."""
+    source = node = leaf
+    while node != NONE:
+        record = forest.nodes[node]
+        if record.status == SOLVED:  # it may have been proven while this simulation waited
+            source = node
+        record.visits += 1
+        for role in range(forest.values.shape[1]):
+            value = forest.values[source, role]
+            forest.values[node, role] += (value - forest.values[node, role]) / record.visits
+            if record.parent != NONE:
+                edge = forest.edges[forest.via[node, role]]
+                edge.visits += 1
+                edge.pending -= 1
+                edge.total += value
+        node = record.parent
+
+
+@helper_kernel
+def call_off(forest: Forest, node: int) -> None:
+    """Undo a simulation that found nothing to evaluate, and give it back to the tree's budget."""
+    while forest.nodes[node].parent != NONE:
+        parent = forest.nodes[node].parent
+        for index in forest.via[node]:
+            edge = forest.edges[index]
+            edge.pending -= 1
+            edge.turns = max(0, edge.turns - 1)
+        if forest.nodes[parent].parent == NONE:
+            forest.budgets[forest.nodes[parent].tree] += 1
+        node = parent
+
+
+@helper_kernel
+def prove(forest: Forest, node: int) -> None:
+    """Pass on that `node` is solved or struck, for as far up as that settles things."""
+    while forest.nodes[node].parent != NONE:
+        parent = forest.nodes[node].parent
+        role = forest.nodes[parent].chooser
+        if role == SEVERAL:
+            return
+        edge = forest.edges[forest.via[node, role]]
+        if forest.nodes[node].status == STRUCK:
+            edge.struck = True
+        else:
+            edge.proven = True
+            edge.total = forest.values[node, role] * edge.visits
+        if forest.nodes[parent].status == SOLVED or not _solve(forest, parent):
+            return
+        node = parent
+
+
+@helper_kernel
+def _solve(forest: Forest, node: int) -> bool:
+    """A node is solved once a move wins outright, or no move is in doubt."""
+    role = forest.nodes[node].chooser
+    doubt = False
+    for index in edges_of(forest, node, role):
+        doubt |= not (forest.edges[index].proven or forest.edges[index].struck)
+    best = best_proven_edge(forest, node)
+    child = forest.edges[best].child if best != NONE else NONE
+    if doubt and (child == NONE or forest.values[child, role] < 1):
+        return False
+    forest.nodes[node].status = SOLVED
+    roles = forest.values.shape[1]
+    if child == NONE:  # every move is struck: the default goal
+        forest.values[node] = 0.5 if roles > 1 else 0.0
+        return True
+    forest.nodes[node].distance = forest.nodes[child].distance + 1
+    for other in range(roles):
+        forest.values[node, other] = forest.values[child, other]
+    return True
+
+
+@helper_kernel
+def best_proven_edge(forest: Forest, node: int) -> int:
+    """The highest value; among equals the quickest win, or else the slowest end, which leaves room for a mistake."""
+    role = forest.nodes[node].chooser
+    best, best_rank = NONE, (-1.0, 0)
+    for index in edges_of(forest, node, role):
+        if forest.edges[index].proven:
+            child = forest.edges[index].child
+            value, distance = forest.values[child, role] + 0.0, forest.nodes[child].distance + 0
+            rank = (value, -distance if value > 0.5 else distance)
+            if rank > best_rank:
+                best, best_rank = index, rank
+    return best

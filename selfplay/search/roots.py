@@ -1,0 +1,117 @@
+"""The roots' edges before a search, and what they say after it."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engines.jit import helper_kernel, inline_kernel, kernel
+from selfplay.search.backup import best_proven_edge
+from selfplay.search.forest import NONE, SOLVED, Forest, edges_of
+from selfplay.search.gumbel import best_edge_with, improved_logit, value_transform
+
+
+@kernel
+def align_roots(forest: Forest, offsets: NDArray[np.int64], moves: NDArray[np.int32]) -> NDArray[np.int32]:
+    """The root edge of each legal move. A reused root may have more, which `no_repeat` forbids: they are struck."""
+    roles = forest.via.shape[1]
+    aligned = np.empty(len(moves), np.int32)
+    for segment in range(len(offsets) - 1):
+        item = offsets[segment]
+        for index in edges_of(forest, forest.roots[segment // roles], segment % roles):
+            forest.edges[index].struck = item == offsets[segment + 1] or forest.edges[index].move != moves[item]
+            if not forest.edges[index].struck:
+                aligned[item] = index
+                item += 1
+    return aligned
+
+
+@kernel
+def read_roots(
+    forest: Forest, offsets: NDArray[np.int64], aligned: NDArray[np.int32], gumbel: bool
+) -> tuple[NDArray[np.float32], NDArray[np.int32], NDArray[np.float32]]:
+    """The improved policy [moves], the best moves [trees, roles] and the values [trees, roles]."""
+    roles = forest.via.shape[1]
+    policy = np.zeros(len(aligned), np.float32)
+    best = np.empty((len(forest.roots), roles), np.int32)
+    values = forest.values[forest.roots]
+    for tree, root in enumerate(forest.roots):
+        for role in range(roles):
+            own = slice(offsets[tree * roles + role], offsets[tree * roles + role + 1])
+            edges, shares = aligned[own], policy[own]
+            alone = role == forest.nodes[root].chooser and len(edges) > 1
+            if alone and forest.nodes[root].status == SOLVED:
+                edge = _by_proof(forest, root, edges, shares)
+            elif alone and gumbel:
+                edge = _by_improved_logits(forest, root, edges, shares)
+            else:
+                edge = _by_visits(forest, edges, shares)
+            shares /= shares.sum()
+            best[tree, role] = forest.edges[edge].move
+            if alone and forest.nodes[root].status != SOLVED:
+                _follow_policy(forest, edges, shares, values[tree])
+    return policy, best, values
+
+
+@helper_kernel
+def _by_proof(forest: Forest, root: int, edges: NDArray[np.int32], shares: NDArray[np.float32]) -> int:
+    """All the weight goes to the moves that reach the proven value as soon, or as late, as the best."""
+    role, best = forest.nodes[root].chooser, best_proven_edge(forest, root)
+    model = forest.edges[best].child
+    for item, index in enumerate(edges):
+        child = forest.edges[index].child
+        shares[item] = (
+            forest.edges[index].proven
+            and forest.values[child, role] == forest.values[model, role]
+            and forest.nodes[child].distance == forest.nodes[model].distance
+        )
+    return best
+
+
+@helper_kernel
+def _by_improved_logits(forest: Forest, root: int, edges: NDArray[np.int32], shares: NDArray[np.float32]) -> int:
+    unvisited, weight = value_transform(forest, root)
+    top, most_turns, favourite = -math.inf, 0, edges[0]
+    for item, index in enumerate(edges):
+        shares[item] = improved_logit(forest, index, unvisited, weight) - 100 * _is_lost(forest, index)
+        most_turns = max(most_turns, forest.edges[index].turns)
+        if shares[item] > top:
+            top, favourite = shares[item], index
+    for item in range(len(edges)):
+        shares[item] = math.exp(shares[item] - top)
+    winner = best_edge_with(forest, root, most_turns)
+    return favourite if _is_lost(forest, winner) else winner
+
+
+@helper_kernel
+def _by_visits(forest: Forest, edges: NDArray[np.int32], shares: NDArray[np.float32]) -> int:
+    """Less than a visit's worth of value and prior breaks ties, and leaves the prior where nothing was visited."""
+    best, best_rank = NONE, -math.inf
+    for item, index in enumerate(edges):
+        edge = forest.edges[index]
+        if not _is_lost(forest, index):
+            shares[item] = edge.visits + 1e-3 * edge.prior + 1e-12
+        rank = shares[item] + (0.5 * edge.total / edge.visits if edge.visits else 0.0)
+        if best == NONE or rank > best_rank:
+            best, best_rank = index, rank
+    if best_rank == 0:  # the only move, and a lost one
+        shares[:] = 1
+    return best
+
+
+@inline_kernel
+def _is_lost(forest: Forest, index: int) -> bool:
+    return forest.edges[index].proven and forest.edges[index].total == 0
+
+
+@helper_kernel
+def _follow_policy(
+    forest: Forest, edges: NDArray[np.int32], shares: NDArray[np.float32], values: NDArray[np.float32]
+) -> None:
+    """The root's own mean includes the poor moves that were explored; this weighs each by the improved policy."""
+    weight = 0.0
+    for item, index in enumerate(edges):
+        if forest.edges[index].visits and shares[item] > 0:
+            weight += shares[item]
+            for role in range(len(values)):
+                values[role] += (forest.values[forest.edges[index].child, role] - values[role]) * shares[item] / weight

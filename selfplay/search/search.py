@@ -1,0 +1,114 @@
+"""The search loop: select, ask the engine, ask the evaluator, back up. Python runs once a batch, never once a node."""
+
+import time
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engines.interface import Engine, Expansion, States
+from selfplay.search.analysis import Analysis
+from selfplay.search.evaluators import Evaluator
+from selfplay.search.forest import empty_forest, lengthened, plant_roots, with_room
+from selfplay.search.growth import evaluate_leaves, settle_leaves
+from selfplay.search.reuse import descend_roots
+from selfplay.search.roots import align_roots, read_roots
+from selfplay.search.selection import Selection, gather_leaves
+
+
+@dataclass(frozen=True)
+class SearchSettings:
+    simulations: int
+    rule: Literal["puct", "gumbel", "ucb"] = "puct"  # Gumbel chooses at the root, and PUCT below it
+    exploration: float = 1.0
+    leaves: int = 1  # queued in each tree, under virtual loss, before they are evaluated
+    considered: int = 16  # moves that a Gumbel root starts with
+    dirichlet_alpha: float = 0.3
+    dirichlet_weight: float = 0.0  # at roots that Gumbel does not choose at
+
+
+class Search:
+    def __init__(
+        self, engine: Engine, evaluator: Evaluator, settings: SearchSettings, rng: np.random.Generator
+    ) -> None:
+        self.evaluations = 0
+        self._engine = engine
+        self._evaluator = evaluator
+        self._settings = settings
+        self._selection = Selection(
+            settings.rule == "ucb",
+            settings.rule == "gumbel",
+            float(settings.exploration),
+            settings.considered,
+            settings.simulations,
+            settings.leaves,
+        )
+        self._rng = rng
+        self._forest = empty_forest(0, len(engine.roles), 0)
+        self._states = engine.initial(0)  # of each node
+        self._reusing = False
+
+    def run(self, states: States, expansion: Expansion, deadline: float | None = None) -> Analysis:
+        """Search from each state, of which none may be over, until the simulations or the monotonic clock run out."""
+        if not self._reusing:
+            self._forest = empty_forest(len(states), len(self._engine.roles), int(self._rng.integers(2**63)))
+            self._states = self._engine.initial(0)
+        self._reusing = False
+        self._make_room(len(states))
+        planted = plant_roots(self._forest)
+        self._grow(self._forest.roots[planted], states[planted], expansion[planted], np.zeros(len(planted), bool))
+
+        aligned = align_roots(self._forest, expansion.offsets, expansion.moves)
+        priors = self._forest.edges["prior"][aligned]
+        self._add_noise(aligned, priors, expansion)
+        self._forest.budgets[:] = self._settings.simulations * (expansion.counts > 1).any(axis=1)
+        while self._step() and (deadline is None or time.monotonic() < deadline):
+            pass
+        policy, best, values = read_roots(self._forest, expansion.offsets, aligned, self._selection.gumbel)
+        return Analysis(expansion, priors, self._forest.edges["visits"][aligned], policy, best, values)
+
+    def reuse(self, moves: NDArray[np.int32], continuing: NDArray[np.bool_]) -> None:
+        """Let the next `run` start from what lies under these joint moves, in the games that go on from them."""
+        kept = descend_roots(self._forest, moves, continuing)
+        self._states[: len(kept)] = self._states[kept]
+        self._reusing = True
+
+    def _step(self) -> bool:
+        self._make_room(len(self._forest.roots) * self._settings.leaves)
+        leaves, parents, moves = gather_leaves(self._forest, self._selection)
+        if len(leaves):
+            states = self._engine.advance(self._states[parents], moves)
+            # Checking every move of a leaf against its history is dear; the few that get played are struck instead.
+            self._grow(leaves, states, self._engine.expand(states.without_history()), self._engine.repeats(states))
+        return len(leaves) > 0
+
+    def _grow(
+        self, leaves: NDArray[np.int32], states: States, expansion: Expansion, repeats: NDArray[np.bool_]
+    ) -> None:
+        self._states[leaves] = states
+        forest = self._forest = with_room(self._forest, edges=len(expansion.moves))
+        wanted = settle_leaves(forest, leaves, expansion.offsets, expansion.moves, expansion.outcomes, repeats)
+        if len(wanted) < len(leaves):
+            leaves, states, expansion = leaves[wanted], states[wanted], expansion[wanted]
+        if len(leaves):
+            priors, values = self._evaluator(states, expansion)
+            evaluate_leaves(forest, leaves, expansion.offsets, expansion.moves, priors, values, self._selection.ucb)
+            self.evaluations += len(leaves)
+
+    def _make_room(self, nodes: int) -> None:
+        self._forest = with_room(self._forest, nodes=nodes)
+        if len(self._states) < (length := len(self._forest.nodes)):
+            rows, history = self._states.rows, self._states.history
+            self._states = States(lengthened(rows, length), None if history is None else lengthened(history, length))
+
+    def _add_noise(self, aligned: NDArray[np.int32], priors: NDArray[np.float32], expansion: Expansion) -> None:
+        settings, edges, counts = self._settings, self._forest.edges, expansion.counts
+        weights = np.full(len(counts), settings.dirichlet_weight)
+        if settings.rule == "gumbel":
+            edges["noise"][aligned] = self._rng.gumbel(size=len(aligned))
+            weights *= (counts > 1).sum(axis=1) > 1
+        if weights.any():
+            draws = self._rng.gamma(settings.dirichlet_alpha, size=len(aligned)) + 1e-30
+            draws /= np.repeat(np.add.reduceat(draws, expansion.offsets[:-1]), counts.ravel())
+            edges["prior"][aligned] = priors + np.repeat(weights, counts.sum(axis=1)) * (draws - priors)

@@ -1,0 +1,1 @@
+"""Pools of self-play workers."""
