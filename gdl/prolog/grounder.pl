@@ -5,16 +5,18 @@
 %   fire(View, Clause, Head, Body)     the instances that an atom completes
 % Each new atom is stored and then fired, so an instance is found just when the last of its atoms arrives.
 
+:- set_prolog_flag(optimise, true).
 :- dynamic view/3, seed/3, fire/4.
 
-start(Steps, Instances, Length) :-
+start(Steps, Instances, Length, Seconds) :-
     trie_new(Ids), nb_setval(ids, Ids),
     trie_new(Derived), nb_setval(derived, Derived),
     nb_setval(last_id, 0),
     nb_setval(clause, 0),
     nb_setval(steps_left, Steps),
     nb_setval(instances_left, Instances),
-    nb_setval(longest_term, Length).
+    nb_setval(longest_term, Length),
+    nb_setval(cpu_seconds, Seconds).
 
 % Evaluates the seed and fire clauses, and forgets them. The last line is `done`, or the budget that ran out and the
 % clause at work.
@@ -34,6 +36,7 @@ saturate :-
 outcome(inference_limit_exceeded, steps) :- !.
 outcome(instances, instances) :- !.
 outcome(length, length) :- !.
+outcome(time, time) :- !.
 outcome(_, done).
 
 least_model :-
@@ -55,10 +58,17 @@ consequence(Atom, Id, New) :-
 record(Clause, Head, Body, Head-Id) :-
     nb_getval(instances_left, Left),
     (   succ(Fewer, Left) -> nb_setval(instances_left, Fewer) ; throw(over(instances)) ),
+    (   Fewer /\ 255 =:= 0 -> check_time ; true ),
     id(Head, Id),
     write([Clause, Id | Body]),
     nb_getval(derived, Derived),
     trie_insert(Derived, Id).
+
+% Steps do not count the facts that Prolog scans where it has no good index.
+check_time :-
+    nb_getval(cpu_seconds, Seconds),
+    statistics(cputime, Used),
+    (   Used > Seconds -> throw(over(time)) ; true ).
 
 id(Atom, Id) :-
     nb_getval(ids, Ids),
@@ -71,6 +81,10 @@ id(Atom, Id) :-
         nb_setval(last_id, Id),
         trie_insert(Ids, Atom, Id)
     ).
+
+known(Atom, Id) :-
+    nb_getval(ids, Ids),
+    trie_lookup(Ids, Atom, Id).
 
 negated(Atom, Negative) :-
     id(Atom, Id),

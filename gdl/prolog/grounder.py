@@ -17,7 +17,7 @@ from gdl.prolog.process import PrologProcess
 from gdl.prolog.program import DOES, OUTPUTS, ROLE, SCORE, TRUE, Program
 from gdl.prolog.triggers import Triggers
 from gdl.rulesheet import Rulesheet
-from gdl.syntax.terms import Position
+from gdl.syntax.terms import Position, name_of
 
 _LINKS = [
     Clause(Literal(("true", "?f")), (Literal(("init", "?f")),), None, guard=True),
@@ -36,6 +36,7 @@ def ground(rules: Rulesheet, budget: Budget) -> GroundRules:
 
 class _Grounder:
     def __init__(self, rules: Rulesheet, budget: Budget, process: PrologProcess) -> None:
+        self._rules = rules
         self._budget = budget
         self._process = process
         self._program = Program(flatten(rules.rules))
@@ -50,7 +51,7 @@ class _Grounder:
 
     def run(self) -> GroundRules:
         budget = self._budget
-        self._ask(f"start({budget.steps},{budget.instances},{budget.term_length})")
+        self._ask(f"start({budget.steps},{budget.instances},{budget.term_length},{budget.cpu_seconds})")
         self._ask(self._triggers.declare_views([*self._program.clauses, *_LINKS]))
         for component in self._program.components:
             if not component.relations & self._varying:
@@ -92,12 +93,17 @@ class _Grounder:
         sizes = self._sizes_by_rule()
         largest = max(sizes, key=sizes.__getitem__)
         culprit = largest if outcome == "instances" else at_work.position or largest
+        rule = f"this rule for '{self._head_name(culprit)}'"
         cause = {
-            "instances": f"they have over {self._budget.instances:,} instances, and this rule has the most",
-            "steps": f"grounding takes over {self._budget.steps:,} steps, and ran out of them in this rule",
-            "length": "this rule builds ever larger terms",
+            "instances": f"they have over {self._budget.instances:,} instances, and {rule} has the most",
+            "steps": f"grounding takes over {self._budget.steps:,} steps, and ran out of them in {rule}",
+            "time": f"grounding takes over {self._budget.cpu_seconds:g} seconds, and ran out of them in {rule}",
+            "length": f"{rule} builds ever larger terms",
         }[outcome]
         return OverBudgetError(culprit, cause)
+
+    def _head_name(self, position: Position) -> str:
+        return next(self._rules.spell(name_of(rule.head)) for rule in self._rules.rules if rule.position == position)
 
     def _sizes_by_rule(self) -> Counter[Position]:
         sizes: Counter[Position] = Counter()
@@ -107,7 +113,7 @@ class _Grounder:
         return sizes
 
     def _heads(self, first_clause: int = 0) -> dict[Relation, set[int]]:
-        heads = defaultdict(set)
+        heads: dict[Relation, set[int]] = defaultdict(set)
         for clause, instances in zip(self._clauses[first_clause:], self._instances[first_clause:], strict=True):
             heads[clause.head.relation].update(instance[1] for instance in instances)
         return heads

@@ -15,6 +15,9 @@ _LEAST_GAIN = math.log(1.5)
 # A clause is grounded once for each literal that can complete it, so long bodies are cut into parts of this length.
 _LONGEST_PART = 8
 
+# Without a bound, the search for a split would take minutes on a body with a hundred variables.
+_VARIABLES_TRIED = 16
+
 
 class Planner:
     """Estimates sizes as a database does: from the sizes of domains and relations, as if they were independent."""
@@ -53,7 +56,7 @@ class Planner:
             ]
             yield from guards
             # The guards keep the part to what the rest can use, and bind the variables that it only tests.
-            yield Clause(helper, (*part, *(guard.head for guard in guards)), clause.position)
+            yield from self.split(Clause(helper, (*part, *(guard.head for guard in guards)), clause.position))
             clause = replace(clause, body=(*rest, helper))
         yield clause
 
@@ -70,17 +73,17 @@ class Planner:
 
     def _parts(self, clause: Clause) -> Iterator[Body]:
         """Around each variable that the head lacks: the literals that use it, then their neighbours, and so on."""
-        for variable in sorted(used_by(clause.body) - clause.head.variables):
+        appearing = dict.fromkeys(variable for literal in clause.body for variable in sorted(literal.variables))
+        hidden = [variable for variable in appearing if variable not in clause.head.variables]
+        for variable in sorted(hidden[:_VARIABLES_TRIED]):
             local, previous = frozenset([variable]), frozenset[str]()
-            while local != previous:
+            while local != previous and len(local) <= _VARIABLES_TRIED:
                 reached = used_by(literal for literal in clause.body if literal.variables & local)
-                part = tuple(
-                    literal
-                    for literal in clause.body
-                    if literal.variables & local or (self._is_filter(literal) and literal.variables <= reached)
-                )
-                if len(part) < len(clause.body):
-                    yield part
+                around = [literal for literal in clause.body if literal.variables <= reached]
+                narrow = tuple(literal for literal in around if literal.variables & local or self._is_filter(literal))
+                # With all the atoms that add no variable, the part may hide several variables at once.
+                wide = tuple(literal for literal in around if literal.variables or literal in narrow)
+                yield from (part for part in (narrow, wide) if len(part) < len(clause.body))
                 local, previous = reached - clause.head.variables, local
 
     def _is_filter(self, literal: Literal) -> bool:

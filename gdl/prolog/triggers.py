@@ -7,6 +7,9 @@ from gdl.prolog.names import Names, call, listed, rule
 from gdl.prolog.planning import Planner
 from gdl.syntax.terms import Term, arguments_of, name_of
 
+# Prolog indexes on no more arguments than this at once, and scans for the rest. A wider atom is found by its id.
+_INDEXED_LEAVES = 4
+
 
 class Triggers:
     def __init__(self, names: Names, planner: Planner) -> None:
@@ -36,7 +39,10 @@ class Triggers:
         joined = [literal for literal in clause.body if literal not in relaxed]
 
         def body(literals: Iterable[Literal], bound: frozenset[str]) -> list[str]:
-            goals = [self._goal(literal, ids[literal]) for literal in self._planner.order(literals, bound)]
+            goals = []
+            for literal in self._planner.order(literals, bound):
+                goals.append(self._goal(literal, ids[literal], literal.variables <= bound))
+                bound |= literal.variables
             return [f"nb_setval(clause,{number})", *goals, *recording]
 
         triggers = [atom for atom in clause.atoms if atom.binds and atom.relation in growing]
@@ -46,10 +52,13 @@ class Triggers:
         if not triggers:
             yield rule(f"seed({result})", body(joined, frozenset()))
 
-    def _goal(self, literal: Literal, id_variable: str) -> str:
+    def _goal(self, literal: Literal, id_variable: str, ground: bool) -> str:
         if literal.kind is Kind.TEST:
             return self._names.test(literal)
-        return self._view(literal, id_variable) if literal.binds else f"\\+ {self._view(literal, '_')}"
+        goal = self._view(literal, id_variable)
+        if ground and len(self._shape(literal)[1]) > _INDEXED_LEAVES:
+            goal = f"known({self._names.atom(literal)},{id_variable}),{goal}"
+        return goal if literal.binds else f"\\+ ({goal})"
 
     def _view(self, atom: Literal, id_variable: str) -> str:
         shape, leaves = self._shape(atom)

@@ -77,11 +77,12 @@ def test_two_processes_fill_the_cache_at_once_and_only_one_compiles(entries):
 @pytest.mark.parametrize(
     ("text", "budget", "message", "counts"),
     [
-        (PAIRS, Budget(instances=100), "3:3: .* over 100 instances", [216, 0]),
+        (PAIRS, Budget(instances=100), "3:3: .* over 100 instances, and this rule for 'legal' has the most", [216, 0]),
         (PAIRS, Budget(steps=1000), "3:3: .* over 1,000 steps", [216, 0]),
+        (PAIRS, Budget(cpu_seconds=0), "3:3: .* over 0 seconds", [216, 0]),
         (COUNTER, Budget(), "2:1: .* ever larger terms", [1, 1]),
     ],
-    ids=["instances", "steps", "terms"],
+    ids=["instances", "steps", "processor time", "terms"],
 )
 def test_rules_over_budget_fall_back_and_this_is_remembered(groundings, text, budget, message, counts):
     rules = rules_from_text(text)
@@ -94,7 +95,7 @@ def test_rules_over_budget_fall_back_and_this_is_remembered(groundings, text, bu
     assert len(groundings) == 1
 
 
-def test_running_out_of_time_is_not_remembered(groundings):
+def test_running_out_of_time_on_the_clock_is_not_remembered(groundings):
     for _ in range(2):
         assert load_engine(rules_from_text(PAIRS), budget=Budget(seconds=0)).kind == "prolog"
     assert len(groundings) == 2
