@@ -1,6 +1,7 @@
 """Choosing and loading the engine for a game. Prolog and the compiler are imported only when they are needed."""
 
 import contextlib
+import gc
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -65,7 +66,8 @@ def _compile(rules: Rulesheet, budget: Budget) -> Machine | OverBudgetError:
     from gdl.prolog.grounder import ground
 
     try:
-        machine = assemble(rules, ground(rules, budget))
+        with _collector_paused():
+            machine = assemble(rules, ground(rules, budget))
     except OverBudgetError as error:
         return error
     except PrologLimitError as error:  # raised, not remembered: it may be due to a busy machine
@@ -73,6 +75,18 @@ def _compile(rules: Rulesheet, budget: Budget) -> Machine | OverBudgetError:
     if rules.no_repeat:
         _refuse_simultaneous_start(CompiledEngine(machine))
     return machine
+
+
+@contextlib.contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Compiling makes millions of lists and sets that stay in use. Scanning them for cycles takes a third longer."""
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if collecting:
+            gc.enable()
 
 
 def _prolog_engine(rules: Rulesheet, compiles_with_score: Callable[[], bool]) -> Engine:
