@@ -77,7 +77,7 @@ def play(rules: Rules, games: Games, table: Table) -> bool:
     lanes, total, watching = len(table.game), len(games.starts), len(games.past_offsets) > 0
     worth_refilling = lanes * (1 + len(rules.goal_code) // (1 + len(rules.legal_code) + len(rules.next_code)))
     playing = stopped = no_lanes(table.sheet)
-    tick = begun = idle = wasted = np.int64(0)
+    tick = begun = idle = wasted = 0
     while True:
         # Beginning on even ticks keeps one role waiting in all lanes of a game of turns, which halves its choosing.
         if not any_lane(playing) or (begun < total and wasted >= worth_refilling and tick % 2 == 0):

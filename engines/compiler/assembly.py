@@ -48,6 +48,7 @@ def assemble(rules: Rulesheet, ground: GroundRules) -> Machine:
         "score_wires": wires(scores.values()),
     }
     netlist = Netlist(gates, [wire >> 1 for wire in fact_wires] + move_nodes, [terminal, *chain(*outputs.values())])
+    numbered: dict[str, np.ndarray] = {name: netlist.wires(wires) for name, wires in outputs.items()}
     return Machine(
         roles=rules.roles,
         facts=tuple(facts),
@@ -61,7 +62,7 @@ def assemble(rules: Rulesheet, ground: GroundRules) -> Machine:
         scores=np.array([float(value) for _, value in scores], np.float32),
         score_roles=_roles_of(scores),
         silent_rules=tuple(ground.silent_rules),
-        **{name: netlist.wires(wires) for name, wires in outputs.items()},
+        **numbered,
         **netlist.arrays(),
     )
 
