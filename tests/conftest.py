@@ -5,6 +5,8 @@ import pytest
 
 # Tests keep their own cache, so that they neither read nor fill the user's.
 os.environ.setdefault("GGP_CACHE", str(Path(__file__).parent.parent / ".test_cache"))
+# Tests run side by side, and torch's threads would only wait for each other.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 
 @pytest.fixture(scope="session")
@@ -14,3 +16,23 @@ def corpus():
     if not folder or not Path(folder).is_dir():
         pytest.skip("GGP_CORPUS does not name a corpus folder")
     return Path(folder)
+
+
+@pytest.fixture
+def workspace(tmp_path, monkeypatch):
+    """An empty working folder."""
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+@pytest.fixture
+def cli(workspace, capsys):
+    """Runs `ggp` with these arguments in the workspace, and returns its status, stdout and stderr."""
+    from ggp.cli import run
+
+    def invoke(*arguments):
+        capsys.readouterr()
+        status = run([str(argument) for argument in arguments])
+        return status, *capsys.readouterr()
+
+    return invoke

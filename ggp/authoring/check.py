@@ -116,11 +116,10 @@ def _examine_machine(rules: Rulesheet, engine: CompiledEngine, rng: np.random.Ge
     machine = engine.machine
     report.facts, report.moves = len(machine.facts), len(machine.moves)
     warned = {problem.line for problem in report.problems if problem.severity == "warning"}
-    for position in machine.silent_rules if not rules.option_values else ():  # another option may need the rule
+    for position in machine.silent_rules:
         if not warned.intersection(range(position.line, _next_rule_line(rules, position))):
-            message = (
-                "This rule can never fire: no state of the game meets all its conditions. Check them, or remove it."
-            )
+            options = " with these options" if rules.option_values else ""
+            message = f"This rule can never fire{options}: its conditions never all hold. Check them, or remove it."
             report.problems.append(Finding.of(_problem(rules, "warning", position, message)))
 
     compared, fault = compare_engines((engine, load_engine(rules, "prolog")), rng)

@@ -26,11 +26,11 @@ class Orders:
         self._successions = [sorted(links) for links in pairs.values()]
 
     def of(self, symbols: frozenset[str]) -> Order | None:
-        if len(symbols) < 2 or symbols <= self._roles:
-            return None
         for order in self._given:
             if symbols <= set(order):
                 return tuple(symbol for symbol in order if symbol in symbols)
+        if len(symbols) < 2 or symbols <= self._roles:
+            return None
         natural = _natural_order(symbols)
         chains = [chain for links in self._successions if (chain := _chain(links, symbols, natural))]
         if not chains or (natural and (natural in chains or natural[::-1] in chains)):

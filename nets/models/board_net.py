@@ -26,7 +26,7 @@ class Block(nn.Module):
     def forward(self, features: Tensor) -> Tensor:
         branch = self.first(features)
         if self.overview is not None:
-            branch = _add_everywhere(branch, self.overview(_by_cell(features).mean(dim=1)))
+            branch = _add_everywhere(branch, self.overview(_mean(_by_cell(features))))
         return self.second(branch.relu_()).add_(features).relu_()
 
 
@@ -87,7 +87,7 @@ class BoardNet(Net):
         for block in self.blocks:
             features = self._on_board(block(features))
         cells = _by_cell(features)
-        pooled = torch.cat([cells.mean(dim=1), cells.amax(dim=1)], dim=1)
+        pooled = torch.cat([_mean(cells), _maximum(cells)], dim=1)
         summary = self.summary(pooled) + self.summary_globals(global_inputs)
         if self.glance is not None:
             summary = summary + self.glance(cells)
@@ -102,6 +102,16 @@ class BoardNet(Net):
 def _by_cell(features: Tensor) -> Tensor:
     """[n, cells, channels]: free, since features are stored channels last."""
     return features.movedim(1, -1).flatten(1, -2)
+
+
+def _mean(cells: Tensor) -> Tensor:
+    """`mean` would first copy bf16 features to fp32."""
+    return cells.sum(dim=1) / cells.shape[1]
+
+
+def _maximum(cells: Tensor) -> Tensor:
+    """Pooling is several times quicker than `amax`, forwards and backwards."""
+    return nn.functional.max_pool2d(cells.unsqueeze(1).permute(0, 3, 1, 2), (1, cells.shape[1])).flatten(1)
 
 
 def _add_everywhere(features: Tensor, bias: Tensor) -> Tensor:

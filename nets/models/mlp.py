@@ -11,6 +11,8 @@ class ResidualMLP(Net):
         super().__init__()
         width = architecture.channels
         self.globals = linear(encoding.input_size, width)
+        for bias in (parameter for parameter in self.globals.parameters() if parameter.dim() == 1):
+            nn.init.normal_(bias, std=0.3)  # or a state in which no fact holds would wake no unit, and never be learned
         self.blocks = nn.ModuleList(
             nn.Sequential(linear(width, width), nn.ReLU(inplace=True), linear(width, width, gain=0.2))
             for _ in range(architecture.blocks)

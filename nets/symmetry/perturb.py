@@ -20,13 +20,18 @@ class Perturber:
         """[n, facts]"""
         # One spare column takes the writes to "no fact", which is -1.
         truth = np.pad(self._truth[rng.integers(len(self._truth), size=n)], ((0, 0), (0, 1)))
-        upheaval = rng.choice([0.03, 0.15, 0.5, 1.0], size=(n, 1))
+        upheaval = rng.choice([0.03, 0.15, 0.5, 0.8, 0.95, 1.0], size=(n, 1))
+        selective = rng.random(n) < 0.5
         for table, on_board in self._tables:
             places, options = table.shape
             redrawn = rng.random((n, places)) < (upheaval if on_board else 0.25)
+            if on_board:
+                # Half of the boards keep all but one kind of content, so that they can be near the end, not past it.
+                victims = table[:, rng.integers(options, size=n)].T
+                redrawn &= np.take_along_axis(truth, victims, axis=1) | (victims < 0) | ~selective[:, None]
             states, place = np.nonzero(redrawn)
             # Each state has its own mix of contents, so that some boards are bare and some are full of one colour.
-            mix = rng.dirichlet(np.ones(options), size=n).cumsum(axis=1)[:, :-1]
+            mix = rng.dirichlet(np.full(options, 0.3), size=n).cumsum(axis=1)[:, :-1]
             chosen = table[place, (rng.random((len(states), 1)) > mix[states]).sum(axis=1)]
             possible = (chosen >= 0) | (table[:, -1] < 0).all()
             truth[states[possible, None], table[place[possible]]] = False

@@ -101,7 +101,7 @@ class Draft:
             known = list(all_keys())
             elsewhere = [other for other in known if other.rpartition(".")[2] == key[-1]]
             siblings = [other for other in known if other.split(".")[:-1] == list(key[:-1])]
-            nearest = did_you_mean(dotted, known) or did_you_mean(f"alphazero.{dotted}", known if key[1:] == () else [])
+            nearest = did_you_mean(key[-1], [other.rpartition(".")[2] for other in siblings])
             hint = f" Did you mean '{elsewhere[0]}'?" if elsewhere else nearest
             return f"{place}: Unknown key '{dotted}'.{hint or ' The keys are: ' + ', '.join(siblings) + '.'}"
         expected = _EXPECTED.get(error["type"].partition("_")[0]) or error["msg"].removeprefix("Input should be ")

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 
 @dataclass(frozen=True)
@@ -32,12 +31,6 @@ class GenerationReport:
     losses: dict[str, float]
     against_previous: Standing | None
     against_opponent: Standing | None
-
-    @staticmethod
-    def from_stored(stored: dict[str, Any]) -> GenerationReport:
-        values = {field.name: stored[field.name] for field in fields(GenerationReport)}
-        standings = {name: Standing(**v) for name, v in values.items() if name.startswith("against_") and v}
-        return GenerationReport(**values | standings)
 
 
 @dataclass(frozen=True)

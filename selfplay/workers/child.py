@@ -10,7 +10,7 @@ from multiprocessing.connection import Connection
 from queue import SimpleQueue
 
 # Workers yield to the learner, which they all wait for, and use whatever time it leaves.
-NICENESS = 10
+NICENESS = 3
 
 
 def listen(connection: Connection, messages: SimpleQueue[bytes]) -> None:

@@ -1,0 +1,16 @@
+from functools import cache
+
+import ggp
+from nets.encoding.anatomy import dissect
+from nets.encoding.layout import lay_out
+from nets.survey import survey_game
+from nets.symmetry.finding import find_symmetries
+from tests import small_games
+
+
+@cache
+def study(name_or_text, board="auto", axes=()):
+    """The game and its encoding."""
+    game = small_games.game(name_or_text) if "(role" in name_or_text else ggp.load(name_or_text)
+    anatomy = dissect(game._rules, game.batched, survey_game(game.batched), board, axes)
+    return game, lay_out(anatomy, find_symmetries(anatomy))

@@ -1,0 +1,129 @@
+import copy
+import random
+
+import numpy as np
+import pytest
+import torch
+
+import ggp
+from nets.checkpoint import Checkpoint, describe_game, rules_of
+from nets.inference.device import choose_device
+from nets.inference.evaluator import NetEvaluator
+from nets.models.base import Architecture
+from nets.models.model import Model
+from nets.models.transfer import transfer_weights
+from nets.training.losses import policy_loss
+from nets.training.optimiser import Optimiser, orthogonalised
+from tests import small_games
+from tests.nets.support import study
+
+SMALL = Architecture(blocks=2, channels=8, pooling=True)
+CPU = torch.device("cpu")
+
+
+def model_for(name, seed=0):
+    game, encoding = study(name)
+    return game, Model.untrained(encoding, SMALL, seed)
+
+
+def opinion(model, state, device=CPU, dtype=torch.float32):
+    engine = state.game.batched
+    priors, values = NetEvaluator(copy.deepcopy(model), engine, device, dtype=dtype)(state._batch, state._expansion)
+    return dict(zip(map(engine.move_text, state._expansion.moves), priors.tolist(), strict=True)) | dict(
+        zip(engine.roles, values[0].tolist(), strict=True)
+    )
+
+
+@pytest.mark.parametrize("name", ["breakthrough", "abalone", "go3d:size=3", "chopsticks", "dots_and_boxes"])
+def test_a_checkpoint_describes_itself(name, tmp_path):
+    game, model = model_for(name)
+    Checkpoint(tmp_path / "net", describe_game(game._rules), model.snapshot()).write()
+    checkpoint = Checkpoint.read(tmp_path / "net")
+    state = small_games.random_state(game.initial, 1, random.Random(0))
+    assert opinion(Model.from_snapshot(checkpoint.snapshot), state) == opinion(model, state)
+    assert rules_of(checkpoint.game).identity == game._rules.identity
+    with pytest.raises(ggp.GGPError, match=f"trained on {name}, not reversi"):
+        checkpoint.require_rules(ggp.load("reversi")._rules)
+
+
+def test_a_net_does_not_depend_on_how_an_engine_numbers_things():
+    game, model = model_for(small_games.TIC_TAC_TOE)
+    states = (g.initial.play("(mark 1 2)") for g in (game, small_games.game(small_games.TIC_TAC_TOE, "prolog")))
+    compiled, interpreted = (opinion(model, state) for state in states)
+    assert compiled == pytest.approx(interpreted)
+    assert len(set(compiled.values())) > 5
+
+
+@pytest.mark.parametrize(
+    ("small", "large"),
+    [("breakthrough:size=5", "breakthrough"), ("go3d:size=2", "go3d:size=3"), ("reversi:size=4", "reversi")],
+)
+def test_a_small_boards_net_fits_a_larger_board(small, large):
+    source, target = model_for(small, seed=1)[1].net, model_for(large, seed=2)[1].net
+    assert transfer_weights(source, target) == []
+    assert all(map(torch.equal, source.parameters(), target.parameters()))
+
+
+def test_priors_survive_extreme_logits():
+    game, model = model_for("chopsticks")
+    model.net.loose.bias.data = torch.linspace(-3e4, 3e4, len(model.net.loose.bias))
+    priors = [value for key, value in opinion(model, game.initial).items() if key.startswith("(")]
+    assert sum(priors) == pytest.approx(1)
+
+
+def test_bf16_agrees_with_fp32():
+    game, model = model_for("reversi:size=4")
+    assert opinion(model, game.initial, dtype=torch.bfloat16) == pytest.approx(opinion(model, game.initial), abs=0.01)
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+def test_cuda_agrees_with_the_cpu():
+    game, model = model_for("reversi")
+    assert opinion(model, game.initial, choose_device()) == pytest.approx(opinion(model, game.initial), abs=0.01)
+
+
+def test_a_missing_gpu_is_named():
+    with pytest.raises(ggp.GGPError, match=r"cuda:99 is not available.*--device cpu"):
+        choose_device("cuda:99")
+
+
+def test_the_policy_loss_is_the_cross_entropy_over_legal_moves():
+    logits = torch.randn(2, 6, generator=torch.manual_seed(0)) * 50
+    counts, slots = torch.tensor([[3, 1], [2, 2]]), torch.tensor([0, 2, 4, 5, 1, 0, 5, 3])
+    targets = torch.tensor([0.2, 0.3, 0.5, 1, 0.9, 0.1, 0, 1])
+    spans = (0, slice(0, 3)), (0, slice(3, 4)), (1, slice(4, 6)), (1, slice(6, 8))
+    expected = sum(torch.nn.functional.cross_entropy(logits[row, slots[span]], targets[span]) for row, span in spans)
+    assert policy_loss(logits, counts, slots, targets) == pytest.approx(expected / 2)
+
+
+def test_orthogonalising_evens_out_singular_values():
+    matrices = torch.randn(3, 8, 40, generator=torch.manual_seed(0)) * torch.logspace(0, 1.5, 8)[:, None]
+    assert torch.linalg.svdvals(orthogonalised(matrices)).numpy() == pytest.approx(1, abs=0.35)
+
+
+def test_a_restored_optimiser_takes_the_same_steps():
+    _, model = model_for("reversi:size=4")
+    inputs = torch.rand(4, model.encoding.input_size)
+
+    def step(net, optimiser):
+        optimiser.step(sum(part.square().sum() for part in net(inputs)))
+
+    optimiser = Optimiser(model.net, 0.01, 0.1)
+    for _ in range(3):
+        step(model.net, optimiser)
+    twin = copy.deepcopy(model.net)
+    restored = Optimiser(twin, 0.01, 0.1)
+    restored.restore(
+        {name: np.ascontiguousarray(array).reshape(array.shape) for name, array in optimiser.save().items()}
+    )
+    step(model.net, optimiser)
+    step(twin, restored)
+    assert all(map(torch.equal, model.net.parameters(), twin.parameters()))
+
+
+def test_weight_decay_shrinks_every_weight():
+    net = model_for("reversi:size=4")[1].net
+    before = copy.deepcopy(net)
+    Optimiser(net, learning_rate=0.5, weight_decay=1).step(sum(p.sum() for p in net.parameters()) * 0)
+    for old, new in zip(before.parameters(), net.parameters(), strict=True):
+        assert torch.allclose(new, old * 0.99, rtol=1e-4)  # the first step of the warm-up has a fiftieth of the rate
