@@ -33,7 +33,8 @@ def main() -> None:
         rules = load_rules(game)
         engine = load_engine(rules)
         rate, plies = measure(engine, arguments.seconds)
-        print(f"{rules.label:<24}{engine.kind:<10}{rate:>12,.0f}{plies:>8.1f}", flush=True)
+        decimals = 2 if rate < 10 else 0
+        print(f"{rules.label:<24}{engine.kind:<10}{rate:>12,.{decimals}f}{plies:>8.1f}", flush=True)
 
 
 if __name__ == "__main__":
