@@ -7,13 +7,13 @@ from pathlib import Path
 
 import numpy as np
 import torch
+from selfplay.methods.base import Order
 
 from ggp.recipes import read_recipe
 from nets.inference.evaluator import CPU_BATCH, NetEvaluator
 from nets.models.model import Model
-from selfplay.methods.alphazero.actor import SelfPlayJob
 from selfplay.runs.folder import Run
-from selfplay.runs.preparation import prepare
+from selfplay.runs.preparation import Extras, prepare
 
 
 def rates(tasks: list[Callable[[], int]], seconds: float) -> list[float]:
@@ -30,14 +30,13 @@ def rates(tasks: list[Callable[[], int]], seconds: float) -> list[float]:
 
 def measure(game: str, seconds: float) -> tuple[str, float, float]:
     recipe = read_recipe(game, {}, {"seed": 0, "device": "cpu"})
-    prepared = prepare(recipe.config, recipe.rules, Run(Path("/nonexistent")), None, print)
+    prepared = prepare(recipe.config, recipe.rules, Run(Path("/nonexistent")), Extras(), print)
     job, snapshot = prepared.plan.job, prepared.plan.learner.snapshot()
-    assert isinstance(job, SelfPlayJob)
     actor, model = job.actor(np.random.default_rng(0)), Model.from_snapshot(snapshot)
-    dtype = torch.bfloat16 if job.precision == "bf16" else torch.float32
-    alone = NetEvaluator(model, prepared.engine, torch.device("cpu"), dtype=dtype)
+    dtype = torch.bfloat16 if job.config.net.precision == "bf16" else torch.float32
+    alone = NetEvaluator(model, prepared.task.engine, torch.device("cpu"), dtype=dtype)
     inputs = np.random.default_rng(0).integers(2, size=(8 * CPU_BATCH, model.encoding.input_size)).astype(np.float32)
-    tasks = [lambda: actor.collect(snapshot, 500).evaluations, lambda: len(alone.predict(inputs)[0])]
+    tasks = [lambda: actor.collect(Order(snapshot, 500, 1, {})).evaluations, lambda: len(alone.predict(inputs)[0])]
     in_selfplay, net_alone = rates(tasks, seconds)
     return prepared.plan.summary["net"], in_selfplay, net_alone
 

@@ -3,4 +3,5 @@ game: breakthrough
 generations: 30
 
 evaluation:
-  opponent: uct:playouts=200  # `random` is beaten every time within a minute
+  opponent: uct:playouts=200  # `random` is soon beaten every time
+  games: 20

@@ -1,1 +1,6 @@
+# Dots and Boxes with 5x5 boxes. docs/config.md lists every key; those left out follow from the game.
 game: dots_and_boxes
+minutes: 45
+
+evaluation:
+  opponent: level3  # gives away the shortest chain, but never declines a box

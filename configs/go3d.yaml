@@ -1,1 +1,14 @@
+# Go on a 5x5x5 lattice. docs/config.md lists every key; those left out follow from the game.
 game: go3d
+minutes: 45
+
+net:
+  blocks: 2  # 3D convolutions are dear, and a laptop learns more from more games
+
+alphazero:
+  score_utility: 0.7   # one stone hardly changes who wins a game of 150 plies, but it does change the area
+  outcome_weight: 0.9  # for the same reason, look about ten plies ahead
+  parallel_games: 8
+
+evaluation:
+  games: 20

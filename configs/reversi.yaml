@@ -3,4 +3,5 @@ game: reversi
 minutes: 30
 
 evaluation:
-  opponent: random
+  opponent: uct:playouts=100  # `random` is soon beaten every time
+  games: 20

@@ -12,7 +12,9 @@ if TYPE_CHECKING:
     from ggp.games import Game, State, load
     from ggp.matches import match
     from ggp.players import Analysis, Player, player
+    from ggp.rating import RatingReport, rate
     from ggp.training import train
+    from nets.models.custom import NetShape
     from selfplay.arena.report import MatchReport
     from selfplay.runs.reports import GenerationReport, TrainingReport
 
@@ -24,14 +26,17 @@ __all__ = [
     "Game",
     "GenerationReport",
     "MatchReport",
+    "NetShape",
     "Player",
     "Playouts",
+    "RatingReport",
     "State",
     "States",
     "TrainingReport",
     "load",
     "match",
     "player",
+    "rate",
     "train",
 ]
 
@@ -42,6 +47,8 @@ _EXPORTS = {
     "ggp.games": ("Game", "State", "load"),
     "ggp.matches": ("match",),
     "ggp.players": ("Analysis", "Player", "player"),
+    "ggp.rating": ("RatingReport", "rate"),
+    "nets.models.custom": ("NetShape",),
     "ggp.training": ("train",),
     "selfplay.arena.report": ("MatchReport",),
     "selfplay.runs.reports": ("GenerationReport", "TrainingReport"),

@@ -17,12 +17,10 @@ from engines.perft import perft
 from gdl.errors import GGPError, did_you_mean
 from gdl.loading import load_rules
 from gdl.rulesheet import Rulesheet
-from gdl.syntax.parser import parse_term
-from gdl.syntax.terms import to_kif
+from selfplay.arena.notation import LegalMoves
 
 MOST_PLAYOUTS = 100_000_000
 DEEPEST_PERFT = 10_000
-MOVES_SHOWN = 12
 
 notify = logging.getLogger("ggp").warning
 
@@ -146,43 +144,12 @@ class State:
 
     def legal(self, role: str) -> tuple[str, ...]:
         """Sorted, and empty at the end."""
-        return tuple(sorted(map(self._game.batched.move_text, self._move_ids[self._game._seat(role)].values())))
+        return self._moves.texts(self._game._seat(role))
 
     def play(self, moves: str | Sequence[str]) -> State:
         """The state after a move for each role, or after a single move where at most one role has a choice."""
-        roles = self._game.roles
-        if self.terminal:
-            raise GGPError("No move can be played: the game is over.")
-        if stuck := [role for role, legal in zip(roles, self._move_ids, strict=True) if not legal]:
-            raise GGPError(f"No move can be played: the rules give {stuck[0]} no legal move here.")
-        if isinstance(moves, str):
-            joint = self._completed(moves)
-        elif isinstance(moves, Sequence) and len(moves) == len(roles):
-            joint = [self._move_id(seat, move) for seat, move in enumerate(moves)]
-        else:
-            raise GGPError(f"A joint move is a list with one move for each of {', '.join(roles)}, not {moves!r}.")
-        return State(self._game, self._game.batched.advance(self._batch, np.array([joint], np.int32)))
-
-    def _completed(self, move: str) -> list[int]:
-        """One role's move, with the others' forced ones."""
-        choosers = [seat for seat, legal in enumerate(self._move_ids) if len(legal) > 1]
-        if len(choosers) > 1:
-            names = " and ".join(self._game.roles[seat] for seat in choosers)
-            raise GGPError(f"{names} move at once here. Give a list with one move for each role.")
-        offering = (seat for seat, legal in enumerate(self._move_ids) if _folded(move) in legal)
-        mover = choosers[0] if choosers else next(offering, 0)
-        joint = [next(iter(legal.values())) for legal in self._move_ids]
-        joint[mover] = self._move_id(mover, move)
-        return joint
-
-    def _move_id(self, seat: int, move: str) -> int:
-        legal = self._move_ids[seat]
-        if isinstance(move, str) and (text := move if move in legal else _folded(move)) in legal:
-            return legal[text]
-        role = self._game.roles[seat]
-        shown = self.legal(role)[:MOVES_SHOWN]
-        more = f" and {len(legal) - len(shown)} more" if len(legal) > len(shown) else ""
-        raise GGPError(f"{move} is not legal for {role} here. The legal moves are {', '.join(shown)}{more}.")
+        joint = np.array([self._moves.joint(moves)], np.int32)
+        return State(self._game, self._game.batched.advance(self._batch, joint))
 
     @cached_property
     def _expansion(self) -> Expansion:
@@ -193,17 +160,10 @@ class State:
         return self._game.batched.facts(self._batch)[0]
 
     @cached_property
-    def _move_ids(self) -> list[dict[str, int]]:
-        """For each role, its legal moves by their case-folded text."""
-        text = self._game.batched.move_text
-        by_role = (self._expansion.legal(0, seat).tolist() for seat in range(len(self._game.roles)))
-        return [{text(move).casefold(): move for move in moves} for moves in by_role]
+    def _moves(self) -> LegalMoves:
+        return LegalMoves(self._game.batched, self._expansion)
 
     @cached_property
     def _key(self) -> tuple[object, ...]:
         history = self._batch.history
         return self._game._rules.identity, self.facts, None if history is None else history[0]
-
-
-def _folded(move: str) -> str:
-    return to_kif(parse_term(move))

@@ -11,8 +11,11 @@ from gdl.loading import bundled_games, load_rules, split_spec
 from gdl.rulesheet import Rulesheet
 from gdl.syntax.problems import RulesError
 from gdl.syntax.text import read_text
+from ggp.entrants import OwnPlayer, net_builder_of
+from nets.plugins import name_of_maker
 from selfplay.config.draft import Draft
 from selfplay.config.schema import Config
+from selfplay.players.building import NetBuilder
 
 BUNDLED = Path(__file__).parent / "configs"
 
@@ -25,6 +28,8 @@ class Recipe:
     config: Config
     rules: Rulesheet
     name: str
+    players: dict[str, OwnPlayer]  # objects that were given as settings, by the names that stand for them
+    net_builder: NetBuilder | None
 
 
 def read_recipe(source: str | os.PathLike[str], settings: Mapping[str, object], flags: Mapping[str, object]) -> Recipe:
@@ -35,14 +40,26 @@ def read_recipe(source: str | os.PathLike[str], settings: Mapping[str, object], 
     is_config = path.suffix.lower() in (".yaml", ".yml") or bool(_CONFIG_KEY.search(text) and not _RULE.search(text))
     if is_config:
         draft.read(text, path)
+    players: dict[str, OwnPlayer] = {}
+    builder: NetBuilder | None = None
     for key, value in settings.items():
+        if hasattr(value, "choose"):
+            player = OwnPlayer.of(value)
+            players[player.name], value = player, player.name
+        elif callable(value) and key == "net.builder":
+            builder, value = value, name_of_maker(value)
         draft.override(key, draft.parse(value, f"--set {key}") if isinstance(value, str) else value, f"--set {key}")
     if flags.get("generations") is not None or flags.get("minutes") is not None:
         draft.values |= {"generations": None, "minutes": None}  # or the file's other limit would cut the run short
     for key, value in flags.items():
         if value is not None:
             draft.override(key, value, f"--{key}")
+    if players or builder:  # an object may not survive the way to another process
+        draft.override("workers", 1, "workers")
     config = draft.checked()
+    if openings := config.two_nets.openings:
+        found = next(filter(os.path.isfile, [path.parent / openings]), Path(openings)).absolute()
+        config = config.model_copy(update={"two_nets": config.two_nets.model_copy(update={"openings": str(found)})})
 
     game, own_options = split_spec(config.game or (path.stem if is_config else path.absolute()))
     beside = [path.parent / game, path.parent / f"{game}.gdl"] if game.casefold() not in bundled_games() else []
@@ -64,7 +81,13 @@ def read_recipe(source: str | os.PathLike[str], settings: Mapping[str, object], 
     name = "-".join([path.stem, *(f"{key}-{value}" for key, value in changed if in_full or key in stated)])
     where = game if game.casefold() in bundled_games() else str(Path(game).absolute())
     config = config.model_copy(update={"game": where, "options": dict(rules.options)})
-    return Recipe(config, rules, re.sub(r"[^\w .+-]", "_", name).strip(". ") or "game")
+    return Recipe(
+        config,
+        rules,
+        re.sub(r"[^\w .+-]", "_", name).strip(". ") or "game",
+        players,
+        builder or net_builder_of(config.net.builder),
+    )
 
 
 def bundled_configs() -> list[str]:

@@ -5,14 +5,19 @@ import os
 import time
 from collections.abc import Callable, Mapping
 from pathlib import Path
+from typing import cast
 
 from gdl.errors import GGPError
+from ggp.entrants import OwnPlayer
 from ggp.games import notify
+from ggp.rating import rate
 from ggp.recipes import Recipe, read_recipe
+from ggp.venue import PlayerLike
 from nets.checkpoint import Checkpoint
 from selfplay.players.specs import GENERATION
 from selfplay.runs.finding import RUNS, find_checkpoint, last_trained
 from selfplay.runs.folder import Run
+from selfplay.runs.ratings import Rating
 from selfplay.runs.reports import Event, GenerationReport, Notice, TrainingReport
 from selfplay.runs.resuming import refuse_foreign_folder
 
@@ -33,8 +38,9 @@ def train(
 ) -> TrainingReport:
     """Train a player from a YAML file, a bundled config's name or a rule file; the same call again resumes.
 
-    `settings` override the config by dotted keys, such as {"net.blocks": 2}. `progress` is given each generation's
-    report once that generation is saved.
+    `settings` override the config by dotted keys, such as {"net.blocks": 2}. An opponent or a net builder may be
+    an object there; training then runs in this process alone. `progress` is given each generation's report once that
+    generation is saved.
     """
 
     def on_event(event: Event) -> None:
@@ -57,19 +63,22 @@ def follow_recipe(
     started = time.monotonic()
     # These bring in torch, for which a mistake in the config should not have to wait.
     from selfplay.runs.manager import Manager
-    from selfplay.runs.preparation import prepare
+    from selfplay.runs.preparation import Extras, prepare
 
     def find_donor() -> Checkpoint:
         name = os.fspath(start_from or "")
         return find_checkpoint(name, last_trained() if GENERATION.fullmatch(name) else None)
 
+    def own_player(name: str) -> OwnPlayer | None:
+        return recipe.players.get(name) or OwnPlayer.named(name)
+
     run = Run(Path(folder).expanduser() if folder else RUNS / recipe.name)
     refuse_foreign_folder(run)
+    extras = Extras(find_donor if start_from else None, own_player, recipe.net_builder)
     with contextlib.ExitStack() as claim:
         if (existed := run.exists) and not dry_run:
             claim.enter_context(run.claimed())
-        donor = find_donor if start_from else None
-        prepared = prepare(recipe.config, recipe.rules, run, donor, lambda text: on_event(Notice(text)))
+        prepared = prepare(recipe.config, recipe.rules, run, extras, lambda text: on_event(Notice(text)))
         if not existed and not dry_run:
             claim.enter_context(run.claimed())
             if run.exists:
@@ -79,5 +88,22 @@ def follow_recipe(
         if not dry_run:
             prepared.write_start()
             reports = Manager(prepared, started, on_event).train()
-    newest = prepared.generation + len(reports)
-    return TrainingReport(run.folder, recipe.rules.label, newest, reports, time.monotonic() - started)
+    newest, seconds = prepared.generation + len(reports), time.monotonic() - started
+    ratings = _closing_rating(recipe, run, newest, on_event) if recipe.config.evaluation.final_games and reports else []
+    return TrainingReport(run.folder, recipe.rules.label, newest, reports, seconds, ratings)
+
+
+def _closing_rating(recipe: Recipe, run: Run, generation: int, on_event: Callable[[Event], None]) -> list[Rating]:
+    config, settings = recipe.config, recipe.config.evaluation
+    on_event(Notice(f"Rating gen{generation}, with {settings.final_games} games a pair."))
+    opponent = own.player if (own := recipe.players.get(settings.opponent)) else settings.opponent
+    return rate(
+        f"gen{generation}",
+        cast(PlayerLike, opponent),
+        run=run.folder,
+        games=settings.final_games,
+        sims=settings.final_simulations,
+        seed=config.seed,
+        device=config.device,
+        net_builder=recipe.net_builder,
+    ).ratings

@@ -1,35 +1,53 @@
-"""Working out the game, the run and the checkpoints from as little as a user gives."""
+"""Working out the game, the run and the players from as little as a user gives."""
 
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
+
 from engines.circuit.engine import CompiledEngine
 from gdl.errors import GGPError
 from gdl.loading import load_rules
+from ggp.entrants import Chooser, OwnPlayer, net_builder_of
 from ggp.games import Game, game_of
-from nets.checkpoint import Snapshot, rules_of
+from nets.checkpoint import Checkpoint, rules_of
+from selfplay.players.base import Player
+from selfplay.players.building import BuiltIn, Entrant, NetBuilder
 from selfplay.players.specs import PlayerSpec
 from selfplay.runs.finding import find_checkpoint, last_trained, open_run, run_of
 from selfplay.runs.folder import Run
+
+PlayerLike = str | os.PathLike[str] | Chooser
+GameLike = Game | str | os.PathLike[str]
 
 
 @dataclass(frozen=True)
 class Venue:
     game: Game
     run: Run | None  # where bare generations are found
-    snapshots: dict[str, Snapshot]  # of the nets, by name
+    entrants: list[Entrant]
+    checkpoints: list[Checkpoint | None]  # of each
+
+    def seat(self, rng: np.random.Generator, device: str) -> list[Player]:
+        rules, engine, rngs = self.game._rules, self.game.batched, rng.spawn(len(self.entrants))
+        return [entrant.build(rules, engine, own, device) for entrant, own in zip(self.entrants, rngs, strict=True)]
 
 
 def find_venue(
-    specs: Sequence[PlayerSpec],
-    game: Game | str | os.PathLike[str] | None,
+    players: Sequence[PlayerLike],
+    game: GameLike | None,
     run_folder: str | os.PathLike[str] | None,
     engine: str = "auto",
+    net_builder: str | NetBuilder | None = None,
 ) -> Venue:
+    read = [_read(player) for player in players]
+    specs = [spec for spec in read if isinstance(spec, PlayerSpec)]
+    if game is None:
+        game = next((own for player in players if isinstance(own := getattr(player, "game", None), Game)), None)
     rules = game._rules if isinstance(game, Game) else None if game is None else load_rules(game)
-    run = open_run(Path(run_folder)) if run_folder else None
+    run = open_run(Path(run_folder).expanduser()) if run_folder else None
     if run is None and any(spec.needs_run for spec in specs):
         run = last_trained(rules)
     checkpoints = {spec.name: find_checkpoint(spec.name, run) for spec in specs if spec.kind == "net"}
@@ -45,4 +63,18 @@ def find_venue(
         homes = filter(None, [run, *map(run_of, checkpoints.values())] if engine != "prolog" else [])
         home = next((home for home in homes if home.header["game"]["identity"] == rules.identity), None)
         game = Game(rules, CompiledEngine(home.machine())) if home else game_of(rules, engine)
-    return Venue(game, run, {name: checkpoint.snapshot for name, checkpoint in checkpoints.items()})
+
+    found = [checkpoints.get(one.name) if isinstance(one, PlayerSpec) else None for one in read]
+    entrants: list[Entrant] = [
+        BuiltIn(one, stored.snapshot if stored else None, net_builder_of(net_builder))
+        if isinstance(one, PlayerSpec)
+        else one
+        for one, stored in zip(read, found, strict=True)
+    ]
+    return Venue(game, run, entrants, found)
+
+
+def _read(player: PlayerLike) -> PlayerSpec | OwnPlayer:
+    if isinstance(player, str | os.PathLike):
+        return OwnPlayer.named(os.fspath(player)) or PlayerSpec.parse(os.fspath(player))
+    return OwnPlayer.of(player)

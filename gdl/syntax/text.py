@@ -9,18 +9,18 @@ from gdl.errors import GGPError
 MAX_FILE_SIZE = 2_000_000
 
 
-def read_text(path: str | os.PathLike[str]) -> str:
-    """The text of a rule file or a config, with Unix line ends and ordinary spaces."""
+def read_text(path: str | os.PathLike[str], limit: int = MAX_FILE_SIZE) -> str:
+    """The text of a rule file, a config or a record, with Unix line ends and ordinary spaces."""
     file = Path(path)
     try:
         if file.is_dir():
             raise GGPError(f"{file} is a folder. Name a file in it.")
         with file.open("rb") as stream:
-            data = stream.read(MAX_FILE_SIZE + 1)
+            data = stream.read(limit + 1)
     except OSError as error:
         raise GGPError(f"Cannot read {file}: {error.strerror}.") from error
-    if len(data) > MAX_FILE_SIZE:
-        raise GGPError(f"{file}:1:1: error: The file is larger than the limit of {MAX_FILE_SIZE:,} bytes.")
+    if len(data) > limit:
+        raise GGPError(f"{file}:1:1: error: The file is larger than the limit of {limit:,} bytes.")
     text = _decode(data)
     if "\0" in text:
         raise GGPError(f"{file}:1:1: error: This is not a text file. Save it as plain text, in UTF-8.")

@@ -15,7 +15,8 @@ from ggp.matches import MOST_GAMES
 from ggp.venue import find_venue
 from selfplay.arena.match import play_match
 from selfplay.arena.report import Z_95, drawn, score_interval, winners
-from selfplay.players.building import build_player
+from selfplay.players.building import BuiltIn
+from selfplay.players.perfect import PerfectPlayer, Solution, UnsolvableError
 from selfplay.players.specs import PlayerSpec
 
 RANDOM_GAMES = 20_000
@@ -54,6 +55,7 @@ class BalanceReport:
     game: str
     roles: list[str]
     levels: list[Level]
+    exact: Solution | None  # with perfect play, if the game is small enough to solve
     disagree: bool
     conclusions: list[str]
 
@@ -64,11 +66,12 @@ def balance(
     games: int | None = None,
     playouts: int | None = None,
     seed: int | None = None,
+    net_builder: str | None = None,
     progress: Callable[[str, float | None], None] = lambda text, fraction: None,
 ) -> BalanceReport:
     require_range("The number of games", GAMES if games is None else games, 1, MOST_GAMES)
-    rng, trained = generator(seed), [PlayerSpec.parse(TRAINED)] if run else []
-    venue = find_venue(trained, game, run)
+    rng, trained = generator(seed), [TRAINED] if run else []
+    venue = find_venue(trained, game, run, net_builder=net_builder)
     engine, roles = venue.game.batched, venue.game.roles
 
     at_random, rate = _random_games(engine, rng)
@@ -79,9 +82,9 @@ def balance(
     games = games or int(np.clip(affordable / max(1, playouts), FEWEST_GAMES, GAMES))
 
     levels = [_level("random", roles, at_random)]
-    for spec in [PlayerSpec.parse(f"uct:playouts={playouts}"), *trained]:
-        player = build_player(spec, venue.snapshots.get(spec.name), engine, rng)
-        name = "trained" if spec in trained else spec.text
+    for entrant in [BuiltIn(PlayerSpec.parse(f"uct:playouts={playouts}")), *venue.entrants]:
+        player = entrant.build(venue.game._rules, engine, rng, "auto")
+        name = "trained" if entrant.name == TRAINED else entrant.name
 
         def on_ply(ply: int, over: int, name: str = name) -> None:
             progress(f"{name}: ply {ply}", over / games or None)
@@ -89,10 +92,35 @@ def balance(
         played = play_match(engine, [player], games, 0, rng, on_ply)
         lengths = np.array([len(moves) for moves in played.moves], np.int32)
         levels.append(_level(name, roles, Playouts(lengths, played.goals, played.decided)))
-    disagreements = list(_disagreements(levels))
-    return BalanceReport(
-        venue.game.name, list(roles), levels, bool(disagreements), [*map(_verdict, levels), *disagreements[:1]]
-    )
+    progress("solving", None)
+    exact, solved = _solve(engine, rng)
+    disagreements = [*_against_perfection(levels[-1], exact), *_disagreements(levels)]
+    conclusions = [*map(_verdict, levels), solved, *disagreements[:2]]
+    return BalanceReport(venue.game.name, list(roles), levels, exact, bool(disagreements), conclusions)
+
+
+def _solve(engine: Engine, rng: np.random.Generator) -> tuple[Solution | None, str]:
+    try:
+        exact = PerfectPlayer(engine, rng).solution()
+    except UnsolvableError as error:
+        return None, f"There is no exact value. {str(error).partition(' Try')[0]}"
+    winner = _winner(exact, engine.roles)
+    result = f"{winner} wins" if winner else "it is a draw" if len(engine.roles) > 1 else "the puzzle cannot be solved"
+    details = [f"goals {', '.join(map(str, exact.goals))}"]
+    details += [f"score {', '.join(f'{points:g}' for points in exact.score)}"] if exact.score else []
+    details += [f"{exact.plies} plies"] if exact.plies else []
+    return exact, f"With perfect play, {result} ({'; '.join(details)}; {exact.states:,} states)."
+
+
+def _winner(exact: Solution, roles: Sequence[str]) -> str | None:
+    return next((role for role, won in zip(roles, winners(np.array([exact.goals]))[0], strict=True) if won), None)
+
+
+def _against_perfection(level: Level, exact: Solution | None) -> Iterator[str]:
+    if exact and len(level.wins) > 1:
+        winner = _winner(exact, list(level.wins))
+        if (share := level.wins[winner] if winner else level.draws).high < 0.5:
+            yield f"These disagree: {level.player} play reaches the perfect result in only {share.mean:.0%} of its games."
 
 
 def _random_games(engine: Engine, rng: np.random.Generator) -> tuple[Playouts, float]:

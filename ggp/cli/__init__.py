@@ -6,7 +6,7 @@ import traceback
 
 import click
 
-from ggp.cli import authoring, matches, training
+from ggp.cli import authoring, comparing, matches, training
 from ggp.cli.options import debug_option
 
 
@@ -23,7 +23,7 @@ def ggp() -> None:
     """
 
 
-for command in (training.train, matches.match, *authoring.COMMANDS):
+for command in (training.train, matches.match, *authoring.COMMANDS, *comparing.COMMANDS):
     ggp.add_command(debug_option(command))
 
 

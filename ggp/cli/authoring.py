@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ggp.cli.options import engine_option, json_option, seed_option
+from ggp.cli.options import engine_option, json_option, net_builder_option, seed_option
 from ggp.cli.output import print_json, print_table, print_topics, progress_bar
 
 if TYPE_CHECKING:
@@ -132,11 +132,12 @@ def perft(game: str, depth: int, engine: str, as_json: bool) -> None:
 @click.option("--games", type=int, help="Games of uct and of trained play; by default 200, or fewer of a slow game.")
 @click.option("--playouts", type=int, metavar="N", help="uct's playouts a move; by default 1000, or fewer likewise.")
 @seed_option
+@net_builder_option
 @json_option
 def balance(game: str, as_json: bool, **options: Any) -> None:
     """Measure who wins, how often, and how soon.
 
-    Every role is played at random, then by uct, and with --run by a trained net.
+    Every role is played at random, then by uct, and with --run by a trained net. A small game is also solved.
 
     \b
     Example:

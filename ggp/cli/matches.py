@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ggp.cli.options import engine_option, json_option, seed_option
+from ggp.cli.options import device_option, engine_option, json_option, net_builder_option, seed_option
 from ggp.cli.output import print_json, print_table, progress_bar
 
 if TYPE_CHECKING:
@@ -23,13 +23,19 @@ if TYPE_CHECKING:
 @seed_option
 @click.option("--record", metavar="FILE", help="Write the games' moves to this file.")
 @engine_option
-@click.option("--device", default="auto", help="Where nets run: cpu, cuda or cuda:N.")
+@device_option
+@net_builder_option
 @json_option
 def match(players: tuple[str, ...], as_json: bool, **options: Any) -> None:
     """Play a match, with one player for each role.
 
-    The players are rotated through the seats. A player is random, uct[:playouts=N], or a net[:sims=N]: genN,
-    latest, best, or the path of a run, a generation or a checkpoint. seconds=S may replace either count.
+    The players are rotated through the seats. A player is one of:
+
+    \b
+      genN, latest, best, or a path   :sims=N or :seconds=S, :width=K, :temperature=T
+      uct                             :playouts=N or :seconds=S
+      heuristic                       :depth=N, :samples=N
+      random, level0 to level6, perfect, or your own module:Name
 
     \b
     Example:

@@ -11,3 +11,7 @@ engine_option = click.option(
     default="auto",
     help="What runs the rules. By default they are compiled, unless they are too large.",
 )
+device_option = click.option("--device", default="auto", help="Where nets run: cpu, cuda or cuda:N.")
+net_builder_option = click.option(
+    "--net-builder", metavar="MODULE:NAME", help="Your own net's class, for the runs that were trained with it."
+)

@@ -4,9 +4,12 @@ import contextlib
 import json
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
+
+if TYPE_CHECKING:
+    from selfplay.runs.ratings import Rating
 
 
 def print_json(value: Any) -> None:
@@ -24,6 +27,14 @@ def print_table(rows: Sequence[Sequence[str]], text_columns: int = 1) -> None:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for number, row in enumerate(rows):
         click.secho(table_line(row, widths, text_columns), bold=number == 0)
+
+
+def print_ratings(ratings: Sequence["Rating"]) -> None:
+    rows = (
+        [r.player, f"{r.elo:.0f}", f"{r.low:.0f} to {r.high:.0f}" if r.low < r.high else "", str(r.games)]
+        for r in ratings
+    )
+    print_table([["player", "Elo", "95% interval", "games"], *rows])
 
 
 def table_line(cells: Sequence[str], widths: Sequence[int], text_columns: int = 0) -> str:

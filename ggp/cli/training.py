@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ggp.cli.options import seed_option
-from ggp.cli.output import duration, print_topics, progress_bar, table_line
+from ggp.cli.output import duration, print_ratings, print_topics, progress_bar, table_line
 
 if TYPE_CHECKING:
     from selfplay.runs.reports import Event, GenerationReport, Standing, Started, TrainingReport
@@ -65,6 +65,9 @@ def train(
     recipe = read_recipe(config, settings, flags | {"workers": 1} if profile else flags)
     with _profiled() if profile else contextlib.nullcontext(), progress_bar() as show_progress:
         report = follow_recipe(recipe, run, start_from, dry_run, Display(show_progress, dry_run))
+    if report.ratings:
+        click.echo()
+        print_ratings(report.ratings)
     click.echo("\nThis was a dry run: nothing was written." if dry_run else f"\n{_closing(report)}")
 
 
@@ -79,7 +82,7 @@ class Display:
         self._told_of_undecided = False
 
     def __call__(self, event: Event) -> None:
-        from selfplay.runs.reports import Notice, Progress, Started
+        from selfplay.runs.reports import LogEntry, Notice, Progress, Started
 
         if isinstance(event, Started):
             self._run = event
@@ -92,8 +95,13 @@ class Display:
             self._show_progress(f"gen{event.generation}{left}", event.fraction or None)
         elif isinstance(event, Notice):
             print(event.text, file=sys.stderr)
+        elif isinstance(event, LogEntry):
+            figures = f"reward {event.reward:.1f}, score lead {event.score_lead:+.1f}, wins {event.win_rate:.0%}"
+            print(f"       {event.games:,} games: {figures}", flush=True)
         else:
             self._print_row(_cells(event, self._run) | self._times())
+            for remark in event.remarks:
+                print(remark, flush=True)
             if event.undecided and not self._told_of_undecided:
                 self._told_of_undecided = True
                 print(f"The rules gave no result in {event.undecided} games; `ggp check` says why.", file=sys.stderr)
@@ -104,7 +112,9 @@ class Display:
     def _print_row(self, cells: dict[str, str]) -> None:
         # `print` and not `click.echo`, which would go around the progress bar's hold on stdout.
         if not self._widths:
-            self._widths = [max(len(heading), len(cell), 5) for heading, cell in cells.items()]
+            self._widths = [
+                max(len(heading), len(cell), 3 if heading == "gen" else 5) for heading, cell in cells.items()
+            ]
             print("\n" + table_line(list(cells), self._widths))
         print(table_line(list(cells.values()), self._widths), flush=True)
 
@@ -113,6 +123,9 @@ def _cells(report: GenerationReport, run: Started) -> dict[str, str]:
     def share(count: int) -> str:
         return f"{count / report.games:.0%}" if report.games else "-"
 
+    def loss(losses: dict[str, float], name: str) -> str:
+        return f"{losses[name]:.3f}" if name in losses else "-"
+
     def standing(result: Standing) -> str:
         return f"{result.score:.0%}" if run.contest else f"{result.goal:.0f} : {result.opponent_goal:.0f}"
 
@@ -120,13 +133,16 @@ def _cells(report: GenerationReport, run: Started) -> dict[str, str]:
         "gen": str(report.generation),
         "games": f"{report.games:,}",
         "evals/s": f"{report.evaluations_per_second:,.0f}",
-        **{f"{name} loss": f"{report.losses[name]:.3f}" if name in report.losses else "-" for name in run.losses},
+        **{f"{name} loss": loss(report.losses, name) for name in run.losses},
+        **{f"{name} held out": loss(report.held_out_losses, name) for name in run.losses if run.held_out},
         **{f"{role} wins": share(wins) for role, wins in report.wins.items()},
         **({"draws": share(report.draws)} if len(run.roles) > 1 else {}),
     }
     if report.against_previous and report.against_opponent:
         cells["vs previous"] = standing(report.against_previous)
         cells[f"vs {report.against_opponent.opponent}"] = standing(report.against_opponent)
+    if report.against_best:
+        cells |= {"vs best": f"{report.against_best.score:.0%}", "best": f"gen{report.best}"}
     return cells
 
 

@@ -13,6 +13,8 @@ from numpy.typing import NDArray
 from engines.storage import Arrays
 from nets.encoding.anatomy import Anatomy
 from nets.encoding.board import Point
+from nets.encoding.leads import score_leads
+from nets.encoding.numbering import move_name, move_names
 from nets.symmetry.group import Symmetries, Symmetry
 
 # A counter with more values than this is one scalar input; a shorter one has an input for each value.
@@ -37,8 +39,8 @@ class Encoding:
     fact_values: NDArray[np.float32]  # [facts]: what a true fact adds to its input
     moves: list[str]  # each as "ROLE MOVE"
     move_slots: NDArray[np.int32]  # [moves]
-    score_centre: float  # the net predicts (score - centre) / spread
-    score_spread: float
+    lead_slots: NDArray[np.int32]  # [roles]: the input for each role's lead in score; none if the net is not told
+    lead_spread: float  # the unit of those inputs, and of the net's predicted gains
     symmetries: Symmetries
 
     @property
@@ -75,11 +77,7 @@ class Encoding:
         return Encoding(**header, **own, symmetries=Symmetries.generated(identity, generators))
 
 
-def move_name(role: str, move: str) -> str:
-    return f"{role} {move}".casefold()
-
-
-def lay_out(anatomy: Anatomy, symmetries: Symmetries) -> Encoding:
+def lay_out(anatomy: Anatomy, symmetries: Symmetries, score_input: bool = True) -> Encoding:
     machine = anatomy.engine.machine
     shape = anatomy.board.shape if anatomy.board else ()
     inputs = [spot.plane for spot in anatomy.fact_spots]
@@ -91,24 +89,25 @@ def lay_out(anatomy: Anatomy, symmetries: Symmetries) -> Encoding:
                 inputs[fact] = name
     owners = [machine.roles[role] for role in machine.move_roles]
     logits = [move_name(role, spot.plane) for role, spot in zip(owners, anatomy.move_spots, strict=True)]
-    input_planes, global_inputs, fact_slots = _slots(inputs, [spot.cell for spot in anatomy.fact_spots], shape)
+    leads = [f"lead of {role}".casefold() for role in machine.roles if score_input and anatomy.engine.has_score]
+    cells = [spot.cell for spot in anatomy.fact_spots] + [()] * len(leads)
+    input_planes, global_inputs, input_slots = _slots(inputs + leads, cells, shape)
     move_planes, loose_moves, move_slots = _slots(logits, [spot.cell for spot in anatomy.move_spots], shape)
-    score = anatomy.survey.expansion.score
     return Encoding(
         roles=list(machine.roles),
         shape=list(shape),
-        mask=_mask(anatomy, shape),
+        mask=board_mask(anatomy),
         input_planes=input_planes,
         global_inputs=global_inputs,
         move_planes=move_planes,
         loose_moves=loose_moves,
         facts=[fact.casefold() for fact in machine.facts],
-        fact_slots=fact_slots,
+        fact_slots=input_slots[: len(inputs)],
         fact_values=fact_values,
-        moves=[move_name(role, move) for role, move in zip(owners, machine.moves, strict=True)],
+        moves=move_names(machine),
         move_slots=move_slots,
-        score_centre=0.0 if score is None else float(score.mean()),
-        score_spread=1.0 if score is None else max(1.0, float(score.std())),
+        lead_slots=input_slots[len(inputs) :],
+        lead_spread=max(1.0, float(score_leads(anatomy.survey.expansion).std())),
         symmetries=symmetries,
     )
 
@@ -129,11 +128,11 @@ def _slots(
     return planes, others, np.array(slots, np.int32)
 
 
-def _mask(anatomy: Anatomy, shape: tuple[int, ...]) -> NDArray[np.bool_]:
-    """The cells that some fact or move names."""
-    if not shape:
+def board_mask(anatomy: Anatomy) -> NDArray[np.bool_]:
+    """[cells]: those that some fact or move names."""
+    if not anatomy.board:
         return np.zeros(0, bool)
-    mask = np.zeros(shape, bool)
+    mask = np.zeros(anatomy.board.shape, bool)
     for spot in anatomy.fact_spots:
         for offset in spot.offsets:
             mask[tuple(np.add(spot.cell, offset))] = True

@@ -11,12 +11,14 @@ class Architecture:
     blocks: int
     channels: int
     pooling: bool  # whether every second block of a board net also sees the mean of the whole board
+    twin: bool = False  # two such nets: one for the policy, and one for the value
+    builder: str | None = None  # the name of a user's own net, which then decides all else; only ever shown
 
 
 class Prediction(NamedTuple):
     logits: Tensor  # [n, move slots]
     values: Tensor  # [n, roles]: logits of the expected goal, as a share of 100
-    scores: Tensor  # [n, roles]: the score to come, standardised
+    gains: Tensor  # [n, roles]: the change of lead in score that is to come, in units of the lead's spread
 
 
 class Net(nn.Module):

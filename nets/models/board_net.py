@@ -64,7 +64,7 @@ class BoardNet(Net):
             )
         self.loose = linear(SUMMARY_WIDTH, len(encoding.loose_moves), gain=0.05)
         self.values = linear(SUMMARY_WIDTH, len(encoding.roles), gain=0.05)
-        self.scores = linear(SUMMARY_WIDTH, len(encoding.roles), gain=0.05)
+        self.gains = linear(SUMMARY_WIDTH, len(encoding.roles), gain=0.05)
 
         self.labels = {
             "stem.weight": (1, encoding.input_planes),
@@ -93,7 +93,7 @@ class BoardNet(Net):
             summary = summary + self.glance(cells)
         summary = summary.relu_()
         logits = torch.cat([self.moves(cells).flatten(1), self.loose(summary)], dim=1)
-        return Prediction(logits, self.values(summary), self.scores(summary))
+        return Prediction(logits, self.values(summary), self.gains(summary))
 
     def _on_board(self, features: Tensor) -> Tensor:
         return features * self.mask if self.masked else features

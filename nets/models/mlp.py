@@ -19,7 +19,7 @@ class ResidualMLP(Net):
         )
         self.loose = linear(width, len(encoding.loose_moves), gain=0.05)
         self.values = linear(width, len(encoding.roles), gain=0.05)
-        self.scores = linear(width, len(encoding.roles), gain=0.05)
+        self.gains = linear(width, len(encoding.roles), gain=0.05)
         self.labels = {"globals.weight": (1, encoding.global_inputs), **output_labels("loose", encoding.loose_moves)}
         self.multiplications = sum(parameter.numel() for parameter in self.parameters())
 
@@ -27,4 +27,4 @@ class ResidualMLP(Net):
         features = self.globals(inputs).relu_()
         for block in self.blocks:
             features = block(features).add_(features).relu_()
-        return Prediction(self.loose(features), self.values(features), self.scores(features))
+        return Prediction(self.loose(features), self.values(features), self.gains(features))

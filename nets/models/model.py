@@ -2,15 +2,22 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import asdict, dataclass
+from typing import Any
 
 import torch
 
+from gdl.errors import GGPError
 from nets.checkpoint import Snapshot, nested, section
 from nets.encoding.layout import Encoding
 from nets.models.base import Architecture, Net
 from nets.models.board_net import BoardNet
+from nets.models.custom import CustomNet, NetShape
 from nets.models.mlp import ResidualMLP
+from nets.models.twin import TwinNet
+
+Builder = Callable[[NetShape], Any] | None
 
 
 @dataclass(frozen=True)
@@ -20,21 +27,35 @@ class Model:
     net: Net
 
     @staticmethod
-    def untrained(encoding: Encoding, architecture: Architecture, seed: int = 0) -> Model:
+    def untrained(encoding: Encoding, architecture: Architecture, seed: int = 0, builder: Builder = None) -> Model:
+        def one_net() -> Net:
+            if architecture.builder is None:
+                return (BoardNet if encoding.shape else ResidualMLP)(encoding, architecture)
+            if builder is None:
+                raise GGPError(
+                    f"This net was built by {architecture.builder}, and a checkpoint never imports code by itself. "
+                    f"If you trust that module, name it: --net-builder {architecture.builder}, or net.builder to train."
+                )
+            return CustomNet(encoding, builder, architecture.builder)
+
         with torch.random.fork_rng(devices=[]):
             torch.manual_seed(seed)
-            return Model(encoding, architecture, (BoardNet if encoding.shape else ResidualMLP)(encoding, architecture))
+            return Model(encoding, architecture, TwinNet(one_net(), one_net()) if architecture.twin else one_net())
 
     @staticmethod
-    def from_snapshot(snapshot: Snapshot) -> Model:
+    def from_snapshot(snapshot: Snapshot, builder: Builder = None) -> Model:
         encoding = Encoding.from_stored(snapshot.description["encoding"], section(snapshot.arrays, "encoding"))
-        model = Model.untrained(encoding, Architecture(**snapshot.description["architecture"]))
+        model = Model.untrained(encoding, Architecture(**snapshot.description["architecture"]), builder=builder)
         model.load_weights(snapshot)
         return model
 
     def load_weights(self, snapshot: Snapshot) -> None:
         weights = section(snapshot.arrays, "weights")
-        self.net.load_state_dict({name: torch.tensor(array) for name, array in weights.items()})
+        try:
+            self.net.load_state_dict({name: torch.tensor(array) for name, array in weights.items()})
+        except RuntimeError as error:
+            maker = self.architecture.builder or "ggp"
+            raise GGPError(f"The checkpoint's weights do not fit the net that {maker} builds now.") from error
 
     def snapshot(self) -> Snapshot:
         header, arrays = self.encoding.stored()
@@ -45,4 +66,7 @@ class Model:
     def describe(self) -> str:
         kind = f"{len(self.encoding.shape)}D convolutions" if self.encoding.shape else "MLP"
         weights = sum(parameter.numel() for parameter in self.net.parameters())
-        return f"{self.architecture.blocks} blocks x {self.architecture.channels} ({kind}), {weights:,} weights"
+        shape = (
+            self.architecture.builder or f"{self.architecture.blocks} blocks x {self.architecture.channels} ({kind})"
+        )
+        return f"{'two nets of ' * self.architecture.twin}{shape}, {weights:,} weights"

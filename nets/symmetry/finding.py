@@ -12,9 +12,9 @@ def no_symmetries(anatomy: Anatomy) -> Symmetries:
 
 def find_symmetries(anatomy: Anatomy) -> Symmetries:
     group = no_symmetries(anatomy)
-    trial = None
+    trial, refuted = None, set[int]()
     for facts, roles in propose(anatomy):
-        if group.includes(facts, roles):
+        if group.includes(facts, roles) or hash((facts.tobytes(), roles.tobytes())) in refuted:
             continue
         trial = trial or Trial(anatomy)
         if symmetry := trial.verify(facts, roles):
@@ -22,6 +22,9 @@ def find_symmetries(anatomy: Anatomy) -> Symmetries:
             if len(larger) > LARGEST_GROUP:
                 break
             group = larger
+        else:  # nor can it be one when followed by a true symmetry
+            images = zip(group.facts[:, facts], group.roles[:, roles], strict=True)
+            refuted |= {hash((some_facts.tobytes(), some_roles.tobytes())) for some_facts, some_roles in images}
     return group
 
 

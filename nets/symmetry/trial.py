@@ -10,7 +10,7 @@ from nets.survey import pack
 from nets.symmetry.group import Permutation, Symmetry
 from nets.symmetry.perturb import Perturber
 
-FIRST_LOOK = 64  # states on which most proposals already fail
+LOOKS = 12, 192, None  # states that a proposal is tried on, in turn: most already fail on the first few
 MOST_STATES = 4096  # of each batch, fewer where there are so many moves or facts that it would pass MOST_ENTRIES
 MOST_ENTRIES = 4_000_000
 MOST_BATCHES = 16
@@ -21,30 +21,40 @@ class Trial:
     def __init__(self, anatomy: Anatomy) -> None:
         self._engine = anatomy.engine
         self._rng = np.random.default_rng(0)
-        self._states = self._gather(anatomy)
-        self._expansion = self._engine.expand(self._states)
-        self._first_look = self._expansion[:FIRST_LOOK]
-        self._salt = self._rng.integers(2**63, size=len(self._states), dtype=np.uint64) | np.uint64(1)
+        states = self._gather(anatomy)
+        self._samples = [(sample, self._engine.expand(sample)) for sample in (states[:size] for size in LOOKS)]
+        self._salt = self._rng.integers(2**63, size=len(states), dtype=np.uint64) | np.uint64(1)
 
     def verify(self, facts: Permutation, roles: Permutation) -> Symmetry | None:
         """The whole symmetry, if some permutation of moves makes these commute with everything the rules say."""
-        engine = self._engine
-        if not _same_verdicts(self._first_look, engine.expand(_permuted(self._states[:FIRST_LOOK], facts)), roles):
+        for states, expansion in self._samples:
+            if (moves := self._moves_for(states, expansion, facts, roles)) is None:
+                return None
+        return Symmetry(facts, moves, roles)
+
+    def _moves_for(
+        self, states: States, expansion: Expansion, facts: Permutation, roles: Permutation
+    ) -> Permutation | None:
+        """A move's image is legal in the images of the same states, and leads to the images of its results."""
+        engine, owners = self._engine, self._engine.machine.move_roles
+        images = _permuted(states, facts)
+        if not _same_verdicts(expansion, image_expansion := engine.expand(images), roles):
             return None
-        images = _permuted(self._states, facts)
-        expansion = engine.expand(images)
-        if not _same_verdicts(self._expansion, expansion, roles):
+        before = np.stack([self._signatures(states, expansion, facts), roles[owners].astype(np.uint64)])
+        after = np.stack([self._signatures(images, image_expansion, None), owners.astype(np.uint64)])
+        sources, targets = np.lexsort(before), np.lexsort(after)
+        if not np.array_equal(before[:, sources], after[:, targets]):
             return None
-        moves = self._pair_moves(images, expansion, facts, roles)
-        if moves is None:
-            return None
+        moves = np.empty(len(owners), np.int32)
+        moves[sources] = targets
+        if len(states) < len(self._salt):  # among few states, simultaneous moves that differ may look alike
+            return moves
         going = ~expansion.over
-        played = self._expansion[going].random_moves(self._rng)
+        played = expansion[going].random_moves(self._rng)
         mirrored = np.empty_like(played)
         mirrored[:, roles] = moves[played]
-        expected = _permuted(engine.advance(self._states[going], played), facts)
-        commutes = np.array_equal(expected.rows, engine.advance(images[going], mirrored).rows)
-        return Symmetry(facts, moves, roles) if commutes else None
+        expected = _permuted(engine.advance(states[going], played), facts)
+        return moves if np.array_equal(expected.rows, engine.advance(images[going], mirrored).rows) else None
 
     def _gather(self, anatomy: Anatomy) -> States:
         """Played states and perturbed ones, then more of those for as long as they show moves that are still rare."""
@@ -63,20 +73,6 @@ class Trial:
             seen += np.bincount(expansion.moves, minlength=len(seen))
         everything = States.concatenate(batches)
         return everything[self._rng.permutation(len(everything))]
-
-    def _pair_moves(
-        self, images: States, expansion: Expansion, facts: Permutation, roles: Permutation
-    ) -> Permutation | None:
-        """A move's image is legal in the images of the same states, and leads to the images of its results."""
-        owners = self._engine.machine.move_roles
-        before = np.stack([self._signatures(self._states, self._expansion, facts), roles[owners].astype(np.uint64)])
-        after = np.stack([self._signatures(images, expansion, None), owners.astype(np.uint64)])
-        sources, targets = np.lexsort(before), np.lexsort(after)
-        if not np.array_equal(before[:, sources], after[:, targets]):
-            return None
-        moves = np.empty(len(owners), np.int32)
-        moves[sources] = targets
-        return moves
 
     def _signatures(self, states: States, expansion: Expansion, facts: Permutation | None) -> NDArray[np.uint64]:
         """[moves]: a hash of where each move is legal, and of what it leads to, permuted by `facts`."""

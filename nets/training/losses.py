@@ -1,27 +1,44 @@
 """How far a net's predictions are from their targets; each loss is a mean over the batch."""
 
+from __future__ import annotations
+
+from typing import NamedTuple
+
 import torch
 from torch import Tensor
 from torch.nn import functional
 
 
-def policy_loss(logits: Tensor, counts: Tensor, slots: Tensor, targets: Tensor) -> Tensor:
-    """The cross-entropy over each role's legal moves. Illegal moves take no part, so nothing is masked.
+class LegalLogits(NamedTuple):
+    """The logits of the legal moves, by position and then by role. Illegal moves take no part, so none is masked."""
 
-    `slots` and `targets` list the legal moves by position and then by role; `counts` [n, roles] says how many.
-    """
-    segments = torch.repeat_interleave(counts.flatten(), output_size=len(slots))
-    legal = logits.flatten().index_select(0, segments // counts.shape[1] * logits.shape[1] + slots)
-    zeros = legal.new_zeros(counts.numel())
-    shifted = legal - zeros.scatter_reduce(0, segments, legal.detach(), "amax", include_self=False)[segments]
-    log_totals = zeros.index_add(0, segments, shifted.exp()).log()
-    return (targets * (log_totals.index_select(0, segments) - shifted)).sum() / len(logits)
+    logits: Tensor
+    segments: Tensor  # of each: position * roles + role
+    counts: Tensor  # [n, roles]
+
+    @staticmethod
+    def of(logits: Tensor, counts: Tensor, slots: Tensor) -> LegalLogits:
+        segments = torch.repeat_interleave(counts.flatten(), output_size=len(slots))
+        legal = logits.flatten().index_select(0, segments // counts.shape[1] * logits.shape[1] + slots)
+        return LegalLogits(legal, segments, counts)
+
+    def log_policy(self) -> Tensor:
+        zeros = self.logits.new_zeros(self.counts.numel())
+        tops = zeros.scatter_reduce(0, self.segments, self.logits.detach(), "amax", include_self=False)
+        shifted = self.logits - tops[self.segments]
+        return shifted - zeros.index_add(0, self.segments, shifted.exp()).log().index_select(0, self.segments)
+
+
+def policy_loss(legal: LegalLogits, targets: Tensor) -> Tensor:
+    return -(targets * legal.log_policy()).sum() / len(legal.counts)
 
 
 def value_loss(logits: Tensor, targets: Tensor) -> Tensor:
-    """The cross-entropy of values from 0 to 1, summed over the roles."""
-    return functional.binary_cross_entropy_with_logits(logits, targets, reduction="sum") / len(logits)
+    """The cross-entropy of values from 0 to 1, summed over the roles. A position whose targets are NaN has none."""
+    known = ~targets[:, 0].isnan()
+    total = functional.binary_cross_entropy_with_logits(logits[known], targets[known], reduction="sum")
+    return total / known.sum().clamp(min=1)
 
 
-def score_loss(predictions: Tensor, targets: Tensor) -> Tensor:
+def gain_loss(predictions: Tensor, targets: Tensor) -> Tensor:
     return functional.smooth_l1_loss(predictions, targets, reduction="sum") / len(predictions)

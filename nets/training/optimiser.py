@@ -1,6 +1,7 @@
-"""Muon (Jordan and others, 2024) for a net's residual blocks, and AdamW for its first and last layers."""
+"""Muon (Jordan and others, 2024) for a net's residual blocks, and AdamW for the rest; or AdamW or SGD for all."""
 
 import math
+import re
 from collections import defaultdict
 
 import numpy as np
@@ -8,24 +9,34 @@ import torch
 from torch import Tensor, nn
 
 from engines.storage import Arrays
+from nets.checkpoint import section
 
 WARM_UP_STEPS = 50
 DECAY_STEPS = 10_000  # the rate falls as 1 / sqrt(1 + steps / DECAY_STEPS), which needs no knowledge of the end
 LARGEST_GRADIENT = 5.0
 MOMENTUM = 0.9
 
-_ADAM_STATE = ("step", "exp_avg", "exp_avg_sq")
+_HIDDEN = re.compile(r"(policy\.|value\.)?blocks\.")
 
 
 class Optimiser:
     """torch's own Muon takes no convolutions, and works in bf16, which many CPUs can only emulate."""
 
-    def __init__(self, net: nn.Module, learning_rate: float, weight_decay: float) -> None:
+    def __init__(self, net: nn.Module, learning_rate: float, weight_decay: float, kind: str = "muon") -> None:
         self.steps = 0
+        self._kind = kind
         self._net, self._learning_rate, self._weight_decay = net, learning_rate, weight_decay
-        hidden = {name: p for name, p in net.named_parameters() if name.startswith("blocks.") and p.dim() > 1}
+        hidden = {
+            name: p for name, p in net.named_parameters() if kind == "muon" and _HIDDEN.match(name) and p.dim() > 1
+        }
         self._outer = {name: p for name, p in net.named_parameters() if name not in hidden}
-        self._adam = torch.optim.AdamW(self._outer.values(), betas=(0.9, 0.99), weight_decay=weight_decay, fused=True)
+        self._plain: torch.optim.Optimizer
+        if kind == "sgd":
+            self._plain = torch.optim.SGD(self._outer.values(), momentum=MOMENTUM, weight_decay=weight_decay)
+        else:
+            self._plain = torch.optim.AdamW(
+                self._outer.values(), betas=(0.9, 0.99), weight_decay=weight_decay, fused=True
+            )
         # Layers of one shape are stacked, and orthogonalised in one call.
         self._stacks: dict[str, list[nn.Parameter]] = defaultdict(list)
         for weights in hidden.values():
@@ -38,27 +49,32 @@ class Optimiser:
         nn.utils.clip_grad_norm_(self._net.parameters(), LARGEST_GRADIENT, foreach=True)
         self.steps += 1
         rate = self._learning_rate * min(1, self.steps / WARM_UP_STEPS) / math.sqrt(1 + self.steps / DECAY_STEPS)
-        self._adam.param_groups[0]["lr"] = rate
-        self._adam.step()
+        self._plain.param_groups[0]["lr"] = rate
+        self._plain.step()
         for shape, layers in self._stacks.items():
             self._muon_step(layers, self._momenta[shape], rate)
 
     def save(self) -> Arrays:
         tensors = {f"momentum.{shape}": momentum for shape, momentum in self._momenta.items()}
         for name, weights in self._outer.items():
-            tensors |= {f"{part}.{name}": value for part, value in self._adam.state.get(weights, {}).items()}
-        return {"steps": np.array([self.steps]), **{name: tensor.cpu().numpy() for name, tensor in tensors.items()}}
+            tensors |= {f"{name}.{part}": value for part, value in self._plain.state.get(weights, {}).items()}
+        return {
+            f"steps.{self._kind}": np.array([self.steps]),
+            **{name: tensor.cpu().numpy() for name, tensor in tensors.items()},
+        }
 
     def restore(self, arrays: Arrays) -> None:
-        self.steps = int(arrays["steps"][0])
+        """The state of another kind of optimiser is of no use, and this one then starts afresh."""
+        if f"steps.{self._kind}" not in arrays:
+            return
+        self.steps = int(arrays[f"steps.{self._kind}"][0])
         for shape, momentum in self._momenta.items():
             momentum.copy_(torch.tensor(arrays[f"momentum.{shape}"]))
         for name, weights in self._outer.items():
-            if f"step.{name}" in arrays:
-                step, *moments = (torch.tensor(arrays[f"{part}.{name}"], device=weights.device) for part in _ADAM_STATE)
+            for part, array in section(arrays, name).items():
+                value = torch.tensor(array, device=weights.device)
                 # The fused step takes the moments to be laid out in memory as the weights are.
-                laid_out = (torch.empty_like(weights).copy_(moment) for moment in moments)
-                self._adam.state[weights] = dict(zip(_ADAM_STATE, (step, *laid_out), strict=True))
+                self._plain.state[weights][part] = value if part == "step" else torch.empty_like(weights).copy_(value)
 
     @torch.no_grad()
     def _muon_step(self, layers: list[nn.Parameter], momentum: Tensor, rate: float) -> None:

@@ -1,15 +1,72 @@
-"""Game records: text with one ply on each line, and a blank line between games."""
+"""Game records: text with one ply on each line, and a blank line between games. Comments start with `;`."""
 
+import re
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 
-from engines.interface import Engine
+import numpy as np
+
+from engines.interface import Engine, States
+from engines.storage import NewerFormatError
+from gdl.errors import GGPError
+from gdl.syntax.parser import parse_term
+from gdl.syntax.terms import arguments_of, to_kif
+from gdl.syntax.text import read_text
 from selfplay.arena.match import PlayedGames
+from selfplay.arena.notation import LegalMoves
 
-HEADER = "; ggp record, version 1"
+VERSION = 1
+SIGNATURE = "; ggp record"
+LARGEST_RECORD = 200_000_000  # bytes
 
 
 def record_text(played: PlayedGames, engine: Engine, game: str, players: Sequence[str]) -> str:
-    return "\n".join([HEADER, _comment(f"game: {game}"), *_lines(played, engine, players), ""])
+    return "\n".join(
+        [f"{SIGNATURE}, version {VERSION}", _comment(f"game: {game}"), *_lines(played, engine, players), ""]
+    )
+
+
+def read_openings(path: Path, engine: Engine, plies: int) -> States:
+    """The state after so many plies of each game, or its last before the end. Every move in the file is checked."""
+    openings = []
+    for game in _games(path):
+        state = opening = engine.initial(1)
+        expansion = engine.expand(state)
+        for ply, (number, line) in enumerate(game):
+            try:
+                joint = LegalMoves(engine, expansion).joint(_moves_on(line))
+            except GGPError as error:
+                raise GGPError(f"{path}:{number}:{len(line) - len(line.lstrip()) + 1}: {error}") from None
+            state = engine.advance(state, np.array([joint], np.int32))
+            expansion = engine.expand(state)
+            opening = state if ply < plies and not expansion.over[0] else opening
+        openings.append(opening)
+    if not openings:
+        raise GGPError(f"{path}:1:1: There are no moves in this record.")
+    return States.concatenate(openings)
+
+
+def _games(path: Path) -> Iterator[list[tuple[int, str]]]:
+    """The lines of each game, with their numbers."""
+    text = read_text(path, LARGEST_RECORD)
+    if (stated := re.match(rf"{SIGNATURE}, version (\d{{1,9}})", text)) and int(stated[1]) > VERSION:
+        raise NewerFormatError(
+            f"{path} has record format {stated[1]}, but this ggp reads up to {VERSION}. Upgrade ggp."
+        )
+    game: list[tuple[int, str]] = []
+    for number, line in enumerate([*text.split("\n"), ""], start=1):
+        if (moves := line.partition(";")[0]).strip():
+            game.append((number, moves))
+        elif game and not line.strip():
+            yield game
+            game = []
+
+
+def _moves_on(line: str) -> str | list[str]:
+    if line.count("(") != line.count(")"):
+        raise GGPError("The parentheses on this line do not match.")
+    moves = [to_kif(move) for move in arguments_of(parse_term(f"(moves {line})"))]
+    return moves[0] if len(moves) == 1 else moves
 
 
 def _lines(played: PlayedGames, engine: Engine, players: Sequence[str]) -> Iterator[str]:

@@ -52,6 +52,13 @@ def drawn(goals: NDArray[np.int32]) -> NDArray[np.bool_]:
     return np.asarray((goals == goals.max(axis=1, keepdims=True)).sum(axis=1) > 1)
 
 
+def points(goals: NDArray[np.int32]) -> NDArray[np.float64]:
+    """[games, roles]: 1 for a win, a half for sharing the highest goal; in a puzzle, the goal as a share of 100."""
+    if goals.shape[1] == 1:
+        return goals / 100
+    return (goals == goals.max(axis=1, keepdims=True)) * np.where(drawn(goals), 0.5, 1.0)[:, None]
+
+
 def report_match(
     played: PlayedGames, game: str, roles: Sequence[str], players: Sequence[str], run: str | None = None
 ) -> MatchReport:
@@ -60,8 +67,8 @@ def report_match(
     won = winners(goals)
     score = interval = elo = None
     if len(roles) == 2:
-        points = won[:, 0] + 0.5 * drawn(goals)
-        score, interval, elo = float(points.mean()), score_interval(points, 2), elo_difference(points)
+        earned = points(goals)[:, 0]
+        score, interval, elo = float(earned.mean()), score_interval(earned, 2), elo_difference(earned)
     return MatchReport(
         game=game,
         run=run,

@@ -9,7 +9,8 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from gdl.errors import GGPError, did_you_mean
-from selfplay.config.schema import Config, Section
+from selfplay.config.schema import METHODS, Config
+from selfplay.config.section import Section
 
 MOST_VALUES = 10_000  # aliases can make a short file stand for a huge one
 DEEPEST = 6
@@ -71,9 +72,16 @@ class Draft:
 
     def checked(self) -> Config:
         try:
-            return Config.model_validate(_without_nulls(self.values))
+            config = Config.model_validate(_without_nulls(self.values))
         except ValidationError as error:
             raise GGPError("\n".join(map(self._explain, error.errors()))) from None
+        for other in (method for method in METHODS if method != config.method and self.values.get(method)):
+            if "method" not in config.model_fields_set or self.place(other).startswith("--"):
+                raise GGPError(
+                    f"{self.place(other)}: The method is {config.method}, so `{other}` would have no effect."
+                    f" Set `method: {other}`, or remove it."
+                )
+        return config
 
     def _plain(self, node: yaml.Node, origin: str, key: Key) -> Any:
         self._count += 1
@@ -99,11 +107,16 @@ class Draft:
         place, dotted = self.place(*key), ".".join(key)
         if error["type"] == "extra_forbidden":
             known = list(all_keys())
-            elsewhere = [other for other in known if other.rpartition(".")[2] == key[-1]]
+            ours = f"{self.values.get('method') or 'alphazero'}.".lower()
+            elsewhere = sorted(
+                (k for k in known if k.rpartition(".")[2] == key[-1]), key=lambda k: not k.startswith(ours)
+            )
             siblings = [other for other in known if other.split(".")[:-1] == list(key[:-1])]
             nearest = did_you_mean(key[-1], [other.rpartition(".")[2] for other in siblings])
             hint = f" Did you mean '{elsewhere[0]}'?" if elsewhere else nearest
             return f"{place}: Unknown key '{dotted}'.{hint or ' The keys are: ' + ', '.join(siblings) + '.'}"
+        if error["type"] == "missing":
+            return f"{place}: '{dotted}' is missing."
         expected = _EXPECTED.get(error["type"].partition("_")[0]) or error["msg"].removeprefix("Input should be ")
         if key == ("device",):
             expected = "auto, cpu, cuda or cuda:N"

@@ -1,43 +1,15 @@
-"""Every key of a config, with its default and a sentence. A default of None is worked out from the game."""
+"""Every key of a config, with its default and a sentence."""
 
-from typing import Annotated, Any, Literal, Self, TypeVar
+from typing import Annotated, Any, Literal, get_args
 
 import yaml
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import Field
 
-from selfplay.search.limits import MOST_GUMBEL_SIMULATIONS
+from selfplay.config import methods
+from selfplay.config.section import AnyCase, Section, Whole
 
-Value = TypeVar("Value")
-
-
-def settled(value: Value | None) -> Value:
-    """A setting whose default has been worked out by now."""
-    assert value is not None
-    return value
-
-
-def _whole(value: Any) -> Any:
-    """Lets `1e4` stand for 10000."""
-    try:
-        return float(value) if isinstance(value, str) and "e" in value.lower() else value
-    except ValueError:
-        return value
-
-
-def _lower(value: Any) -> Any:
-    return value.lower() if isinstance(value, str) else value
-
-
-Whole = Annotated[int, BeforeValidator(_whole)]
-AnyCase = BeforeValidator(_lower)
-
-
-class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, use_attribute_docstrings=True)
-
-    def filled(self, **defaults: Any) -> Self:
-        """A copy with these values wherever this has None."""
-        return self.model_copy(update={key: value for key, value in defaults.items() if getattr(self, key) is None})
+Method = Literal["alphazero", "expert_iteration", "two_nets", "q_learning", "dqn", "reinforce"]
+METHODS: tuple[str, ...] = get_args(Method)
 
 
 class NetSettings(Section):
@@ -53,53 +25,12 @@ class NetSettings(Section):
     """Orders for coordinates that the rules do not put in order, such as `[[left, middle, right]]`."""
     symmetries: bool = True
     """Whether symmetries are looked for, and used to vary the samples and to show the net the mover's view."""
+    score_input: bool = True
+    """Whether the net is told each role's lead in `score`, in games that define it."""
+    builder: str | None = None
+    """Your own net, as `module:Name`; by default ggp's."""
     precision: Annotated[Literal["auto", "fp32", "bf16"], AnyCase] = "auto"
     """The arithmetic of training and self-play; `auto` is bf16 for board nets where the processor has it."""
-
-
-class AlphaZeroSettings(Section):
-    search: Annotated[Literal["gumbel", "puct"], AnyCase] = "gumbel"
-    """How the root chooses: Gumbel learns from few simulations, and PUCT is AlphaZero's own rule."""
-    simulations: Whole | None = Field(default=None, ge=2, le=MOST_GUMBEL_SIMULATIONS)
-    """Simulations for each move."""
-    considered: Whole | None = Field(default=None, ge=2, le=MOST_GUMBEL_SIMULATIONS)
-    """Moves that a Gumbel root starts with."""
-    exploration: float = Field(default=1.0, ge=0, le=100)
-    """The PUCT constant, for values from 0 to 1."""
-    leaves: Whole | None = Field(default=None, ge=1, le=256)
-    """Leaves that each game queues, under virtual loss, before the net is called."""
-    parallel_games: Whole | None = Field(default=None, ge=1, le=16_384)
-    """Games that each worker plays at once."""
-    dirichlet_alpha: float | None = Field(default=None, gt=0, le=1000)
-    """The concentration of the noise at a PUCT root; smaller is spikier."""
-    dirichlet_weight: float = Field(default=0.25, ge=0, le=1)
-    """The share of a PUCT root's priors that is noise."""
-    temperature: float = Field(default=1.0, ge=0, le=100)
-    """The temperature at which a game's early moves are drawn; later ones are the search's best."""
-    temperature_plies: Whole | None = Field(default=None, ge=0, le=1_000_000)
-    """How many plies count as early."""
-    random_moves: float | None = Field(default=None, ge=0, le=1)
-    """The share of plies played at random, so that the net also learns positions that it would avoid."""
-    outcome_weight: float | None = Field(default=None, ge=0, le=1)
-    """The lambda of value targets: 1 is the game's result alone, and less mixes in the values of nearby searches."""
-    score_weight: float = Field(default=0.25, ge=0, le=100)
-    """The weight of the loss for predicting `score`, in games that define it."""
-    positions: Whole | None = Field(default=None, ge=1, le=100_000_000)
-    """Positions played in each generation."""
-    updates: Whole = Field(default=8, ge=1, le=10_000)
-    """How many times in each generation the workers are given the newest net."""
-    window: Whole | None = Field(default=None, ge=1, le=100_000_000)
-    """The most positions that are kept to learn from; the window grows to this as the run goes on."""
-    replay_ratio: float = Field(default=3.0, gt=0, le=1000)
-    """How many samples are trained on for each new position."""
-    batch_size: Whole = Field(default=128, ge=1, le=65_536)
-    """Samples in each training step."""
-    learning_rate: float = Field(default=0.003, gt=0, le=1)
-    """The optimiser's step size at its peak."""
-    weight_decay: float = Field(default=0.02, ge=0, le=1)
-    """Decoupled weight decay, as in AdamW."""
-    averaging: Whole = Field(default=100, ge=1, le=1_000_000)
-    """The net that plays is an average over about this many training steps; 1 turns that off."""
 
 
 class EvaluationSettings(Section):
@@ -109,6 +40,16 @@ class EvaluationSettings(Section):
     """The fixed opponent: any player, as `ggp match` names it."""
     simulations: Whole = Field(default=0, ge=0, le=100_000)
     """Simulations for each move in those games; 0 is the policy alone."""
+    gate: float | None = Field(default=None, ge=0, le=1)
+    """If set, the workers play with the best generation so far, until a new one scores this much against it."""
+    held_out: float = Field(default=0.0, ge=0, le=0.5)
+    """The share of games that are not trained on, but give each generation's held-out losses."""
+    log_every: Whole | None = Field(default=None, ge=1)
+    """If set, the mean reward, lead in score and win rate are logged after every so many games."""
+    final_games: Whole = Field(default=0, ge=0, le=100_000)
+    """If not 0, training ends by rating the newest generation, in matches of this many games, and storing that."""
+    final_simulations: Whole = Field(default=50, ge=0, le=100_000)
+    """Simulations for each move in that rating."""
 
 
 class Config(Section):
@@ -116,7 +57,7 @@ class Config(Section):
     """A bundled game or a rule file, looked for beside the config first; by default, the one named as the config is."""
     options: dict[str, Any] = {}
     """The game's options, such as `{size: 6}`."""
-    method: Annotated[Literal["alphazero"], AnyCase] = "alphazero"
+    method: Annotated[Method, AnyCase] = "alphazero"
     """The training method; its settings are under its name."""
     generations: Whole | None = Field(default=None, ge=0, le=1_000_000)
     """Train until this generation exists."""
@@ -129,8 +70,14 @@ class Config(Section):
     device: Annotated[str, AnyCase] = Field(default="auto", pattern=r"^(auto|cpu|cuda(:\d{1,2})?)$")
     """`cpu`, `cuda`, `cuda:1` and so on; `auto` is CUDA where there is one."""
     net: NetSettings = NetSettings()
-    alphazero: AlphaZeroSettings = AlphaZeroSettings()
     evaluation: EvaluationSettings = EvaluationSettings()
+    alphazero: methods.AlphaZeroSettings = methods.AlphaZeroSettings()
+    expert_iteration: methods.ExpertIterationSettings = methods.ExpertIterationSettings()
+    two_nets: methods.TwoNetsSettings = methods.TwoNetsSettings()
+    q_learning: methods.QLearningSettings = methods.QLearningSettings()
+    dqn: methods.DQNSettings = methods.DQNSettings()
+    reinforce: methods.ReinforceSettings = methods.ReinforceSettings()
 
     def as_yaml(self) -> str:
-        return yaml.safe_dump(self.model_dump(), sort_keys=False, allow_unicode=True)
+        values = self.model_dump(exclude=set(METHODS) - {self.method})
+        return yaml.safe_dump(values, sort_keys=False, allow_unicode=True)

@@ -1,29 +1,49 @@
-"""Finished games, with training targets for each position at which some role had a choice."""
+"""Finished games, with training targets for the positions at which the learner had a choice."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from engines.interface import States, take_segments
+from engines.interface import NO_GOAL, Expansion, States, take_segments
 from engines.storage import Format
+from nets.encoding.leads import score_leads
 
 EPISODES = Format("episodes", 1)
 
+EVERY_SEAT = -1
+
+
+class _Columns:
+    """A dataclass of arrays."""
+
+    @classmethod
+    def concatenate(cls, parts: Sequence[Self]) -> Self:
+        return cls(**{name: np.concatenate([vars(part)[name] for part in parts]) for name in vars(parts[0])})
+
 
 @dataclass(frozen=True)
-class Positions:
+class Positions(_Columns):
     rows: NDArray[np.uint64]  # [n, width]: packed states
     counts: NDArray[np.int32]  # [n, roles]: legal moves
-    values: NDArray[np.float32]  # [n, roles], from 0 to 1
-    scores: NDArray[np.float32]  # [n, roles]: the score to come; 0 in a game without one
+    leads: NDArray[np.float32]  # [n, roles]: in `score`; 0 in a game without one
+    values: NDArray[np.float32]  # [n, roles]: the goal to come, from 0 to 1; NaN where there is no target
+    gains: NDArray[np.float32]  # [n, roles]: the change of lead to come or, without a search, the reward to come
     moves: NDArray[np.int32]  # the legal moves, by position and then by role
-    policy: NDArray[np.float16]  # along `moves`
+    policy: NDArray[np.float16]  # along `moves`: the search's policy or, without one, 1 at the learner's move
+
+    @staticmethod
+    def of(states: States, expansion: Expansion, policy: Any, values: Any = 0, gains: Any = 0) -> Positions:
+        values, gains = (
+            np.broadcast_to(figure, expansion.goals.shape).astype(np.float32) for figure in (values, gains)
+        )
+        counts, shares = expansion.counts.astype(np.int32), np.asarray(policy, np.float16)
+        return Positions(states.rows.copy(), counts, score_leads(expansion), values, gains, expansion.moves, shares)
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -36,54 +56,83 @@ class Positions:
         """[n + 1]: where each position's moves start."""
         return np.concatenate([[0], self.counts.sum(axis=1).cumsum()])
 
-    def take(self, indices: NDArray[np.int64], offsets: NDArray[np.int64]) -> Positions:
-        items = take_segments(offsets, indices)[1]
-        rows, counts, values, scores = (
-            self.rows[indices],
-            self.counts[indices],
-            self.values[indices],
-            self.scores[indices],
-        )
-        return Positions(rows, counts, values, scores, self.moves[items], self.policy[items])
+    def take(self, indices: NDArray[np.integer], offsets: NDArray[np.int64] | None = None) -> Positions:
+        items = take_segments(self.offsets() if offsets is None else offsets, indices)[1]
+        along_moves = ("moves", "policy")
+        return Positions(**{k: v.take(items if k in along_moves else indices, axis=0) for k, v in vars(self).items()})
+
+
+@dataclass(frozen=True)
+class Results(_Columns):
+    """Of finished games."""
+
+    lengths: NDArray[np.int32]  # [games]: plies
+    goals: NDArray[np.int32]  # [games, roles]
+    decided: NDArray[np.bool_]  # [games]: the rules gave those goals
+    leads: NDArray[np.float32]  # [games, roles]: in the final score
+    rewards: NDArray[np.float32]  # [games, roles]: totals; from -100 to 100 by the goal, in a method without rewards
+    seats: NDArray[np.int32]  # [games]: the learner's role, or EVERY_SEAT
 
     @staticmethod
-    def concatenate(parts: Sequence[Positions]) -> Positions:
-        return Positions(*(np.concatenate([getattr(part, f.name) for part in parts]) for f in fields(Positions)))
+    def of(final: Expansion, lengths: Any, rewards: Any = None, seats: Any = EVERY_SEAT) -> Results:
+        goals, games = final.outcomes, len(final.terminal)
+        return Results(
+            lengths=np.broadcast_to(lengths, games).astype(np.int32),
+            goals=goals,
+            decided=np.asarray((final.goals != NO_GOAL).all(axis=1)),
+            leads=score_leads(final),
+            rewards=np.asarray(2 * goals - 100 if rewards is None else rewards, np.float32),
+            seats=np.broadcast_to(seats, games).astype(np.int32),
+        )
+
+    def __len__(self) -> int:
+        return len(self.lengths)
+
+    def __getitem__(self, index: Any) -> Results:
+        return Results(**{name: array[index] for name, array in vars(self).items()})
 
 
 @dataclass(frozen=True)
 class Episodes:
-    positions: Positions
-    lengths: NDArray[np.int32]  # [games]: plies
-    goals: NDArray[np.int32]  # [games, roles]
-    decided: NDArray[np.bool_]  # [games]: the rules gave those goals
+    positions: Positions  # those of one game stand in the order of play, but not next to each other
+    games: NDArray[np.int64]  # [positions]: the row of each in `results`
+    results: Results
     evaluations: int = 0  # spent while these were collected
     seconds: float = 0.0  # of processor time, likewise; not stored, so that files do not depend on timing
 
     @staticmethod
-    def none(width: int, roles: int) -> Episodes:
-        by_role = np.zeros((0, roles), np.int32)
-        floats, ids = by_role.astype(np.float32), np.zeros(0, np.int32)
-        positions = Positions(np.zeros((0, width), np.uint64), by_role, floats, floats, ids, np.zeros(0, np.float16))
-        return Episodes(positions, ids, by_role, np.zeros(0, bool))
+    def none(states: States, expansion: Expansion) -> Episodes:
+        """Shaped for the game that these are of."""
+        nothing = expansion[:0]
+        return Episodes(Positions.of(states[:0], nothing, []), np.zeros(0, np.int64), Results.of(nothing, 0))
 
     @staticmethod
     def concatenate(parts: Sequence[Episodes]) -> Episodes:
+        if len(parts) == 1:
+            return parts[0]
+        firsts = np.cumsum([0, *(len(part.results) for part in parts)])
         return Episodes(
             Positions.concatenate([part.positions for part in parts]),
-            np.concatenate([part.lengths for part in parts]),
-            np.concatenate([part.goals for part in parts]),
-            np.concatenate([part.decided for part in parts]),
+            np.concatenate([part.games + first for part, first in zip(parts, firsts, strict=False)]),
+            Results.concatenate([part.results for part in parts]),
             sum(part.evaluations for part in parts),
             sum(part.seconds for part in parts),
         )
 
+    def only(self, games: NDArray[np.bool_]) -> Episodes:
+        kept = np.flatnonzero(games[self.games])
+        return Episodes(self.positions.take(kept), (games.cumsum() - 1)[self.games[kept]], self.results[games])
+
+    def with_targets(self, **targets: NDArray[Any]) -> Episodes:
+        return replace(self, positions=replace(self.positions, **targets))
+
     def write(self, path: Path) -> None:
-        games: dict[str, Any] = {"lengths": self.lengths, "goals": self.goals, "decided": self.decided}
-        EPISODES.write(path, {"evaluations": self.evaluations}, vars(self.positions) | games)
+        results = {f"results.{name}": array for name, array in vars(self.results).items()}
+        EPISODES.write(path, {}, {**vars(self.positions), "games": self.games, **results})
 
     @staticmethod
     def read(path: Path) -> Episodes:
-        header, arrays = EPISODES.read(path)
+        _, arrays = EPISODES.read(path)
         positions = Positions(*(arrays[field.name] for field in fields(Positions)))
-        return Episodes(positions, arrays["lengths"], arrays["goals"], arrays["decided"], header["evaluations"])
+        results = Results(*(arrays[f"results.{field.name}"] for field in fields(Results)))
+        return Episodes(positions, arrays["games"], results)

@@ -1,6 +1,7 @@
 """The newest positions, to be sampled for training."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from selfplay.experience.episodes import Positions
 
@@ -28,10 +29,9 @@ class ReplayWindow:
 
     def hold(self, positions: Positions) -> None:
         """Replace the contents with the newest of `positions`."""
-        newest = np.arange(max(0, len(positions) - self.capacity), len(positions))
-        self._positions = positions.take(newest, positions.offsets())
+        self._positions = positions.take(np.arange(max(0, len(positions) - self.capacity), len(positions)))
         self._offsets = self._positions.offsets()
 
-    def sample(self, n: int, rng: np.random.Generator) -> Positions:
+    def __getitem__(self, indices: NDArray[np.int64]) -> Positions:
         assert self._positions is not None
-        return self._positions.take(rng.integers(len(self), size=n), self._offsets)
+        return self._positions.take(indices, self._offsets)

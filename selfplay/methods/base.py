@@ -1,45 +1,85 @@
 """What a training method gives the generation manager."""
 
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 import numpy as np
 
 from engines.circuit.engine import CompiledEngine
+from engines.circuit.machine import Machine
 from engines.storage import Arrays
 from gdl.rulesheet import Rulesheet
 from nets.checkpoint import Snapshot
 from nets.survey import Survey
 from selfplay.config.schema import Config
 from selfplay.experience.episodes import Episodes
+from selfplay.players.base import Player
+from selfplay.players.building import Entrant, NetBuilder
+
+
+@dataclass(frozen=True)
+class Order:
+    """Plain values, never paths: a worker need not share the manager's files."""
+
+    snapshot: Snapshot
+    quota: int  # positions or games, as the method counts
+    generation: int  # that the games are for
+    guidance: Mapping[str, Any]  # from the learner to its actors
 
 
 class Actor(Protocol):
-    def collect(self, snapshot: Snapshot, quota: int) -> Episodes:
-        """Play `quota` more positions, and return the games that ended. The others carry on in the next call."""
+    def collect(self, order: Order) -> Episodes:
+        """Play the quota, and return the games that ended. The others carry on under the next order."""
 
 
-class Job(Protocol):
+@dataclass(frozen=True)
+class Job:
     """Plain values from which a worker, in any process, makes its actor."""
 
-    def actor(self, rng: np.random.Generator) -> Actor: ...
+    make_actor: Callable[["Job", CompiledEngine, np.random.Generator], Actor]
+    config: Config
+    rules: Rulesheet
+    machine: Machine
+    opponent: Entrant | None = None
+    net_builder: NetBuilder | None = None
+
+    def actor(self, rng: np.random.Generator) -> Actor:
+        return self.make_actor(self, CompiledEngine(self.machine), rng)
+
+    def seated_opponent(self, engine: CompiledEngine, rng: np.random.Generator) -> Player | None:
+        return self.opponent.build(self.rules, engine, rng, self.config.device) if self.opponent else None
 
 
-class Learner(Protocol):
+class Learner(ABC):
     losses: tuple[str, ...]  # their names
 
     @property
     def remembered(self) -> int:
         """How many of the newest positions `restore` needs."""
+        return 0
 
-    def update(self, episodes: Episodes) -> dict[str, float]:
+    @property
+    def guidance(self) -> Mapping[str, Any]:
+        return {}
+
+    @abstractmethod
+    def update(self, episodes: Episodes, generation: int) -> dict[str, float]:
         """Learn from new games. Returns the mean losses by name, or none if it took no step."""
 
+    @abstractmethod
+    def assess(self, episodes: Episodes) -> dict[str, float]:
+        """The losses on games that are not learned from."""
+
+    @abstractmethod
     def snapshot(self) -> Snapshot: ...
 
+    @abstractmethod
     def save(self) -> tuple[dict[str, Any], Arrays]:
         """What training needs, beyond the snapshot and the games, to go on as if it had not stopped."""
 
+    @abstractmethod
     def restore(self, header: dict[str, Any], arrays: Arrays, episodes: Episodes) -> None: ...
 
 
@@ -52,16 +92,21 @@ class Task:
     engine: CompiledEngine
     survey: Survey
     rng: np.random.Generator
+    find_player: Callable[[str, str], Entrant]  # from a config key and its value
+    notify: Callable[[str], None]
+    net_builder: NetBuilder | None = None
     resumed: Snapshot | None = None  # the newest generation of this run
     donor: Snapshot | None = None  # of another run, perhaps of other rules, to start from
+
+    def job(self, make_actor: Callable[..., Actor], config: Config, opponent: Entrant | None = None) -> Job:
+        return Job(make_actor, config, self.rules, self.engine.machine, opponent, self.net_builder)
 
 
 @dataclass(frozen=True)
 class Plan:
-    config: Config  # with the method's defaults worked out
     learner: Learner
-    job: Job
-    positions: int  # played in a generation
+    job: Job  # its config has the method's defaults worked out
+    quota: int  # of a generation
     rounds: int  # of collecting and learning, in a generation
     summary: dict[str, str]  # for the user: a topic, and a line about it
-    notices: list[str] = field(default_factory=list)
+    other_quotas: Mapping[int, int] = field(default_factory=dict)  # by generation

@@ -1,6 +1,9 @@
 """Players that search: with random playouts, or with a net."""
 
 import time
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,6 +11,7 @@ from numpy.typing import NDArray
 from engines.interface import Engine, States
 from nets.checkpoint import Snapshot
 from selfplay.players.base import Player
+from selfplay.players.specs import PlayerSpec
 from selfplay.search.analysis import Analysis
 from selfplay.search.evaluators import Evaluator, RolloutEvaluator
 from selfplay.search.limits import MOST_NET_SIMULATIONS, MOST_PLAYOUTS
@@ -52,23 +56,25 @@ class SearchingPlayer(Player):
         return self._search.run(states, self._engine.expand(states), deadline)
 
 
-def uct_player(engine: Engine, playouts: int, seconds: float | None, rng: np.random.Generator) -> SearchingPlayer:
-    """Playouts are cheapest in batches, but a batch must stay a small part of the search that it informs."""
+def uct_player(engine: Engine, spec: PlayerSpec, rng: np.random.Generator) -> SearchingPlayer:
+    seconds = spec.given.get("seconds")
+    settings = uct_settings(MOST_PLAYOUTS if seconds else spec.count("playouts"))
     if seconds:
-        playouts, leaves = MOST_PLAYOUTS, int(np.clip(512 * seconds, 16, 512)) if engine.kind == "compiled" else 1
-    else:
-        leaves = int(np.clip(playouts // 128, 1, 512))
-    settings = SearchSettings(playouts, "ucb", UCB_EXPLORATION, leaves)
+        settings = replace(settings, leaves=int(np.clip(512 * seconds, 16, 512)) if engine.kind == "compiled" else 1)
     return SearchingPlayer(engine, RolloutEvaluator(engine, rng), settings, seconds, rng)
+
+
+def uct_settings(playouts: int) -> SearchSettings:
+    """Playouts are cheapest in batches, but a batch must stay a small part of the search that it informs."""
+    return SearchSettings(playouts, "ucb", UCB_EXPLORATION, leaves=int(np.clip(playouts // 128, 1, 512)))
 
 
 def net_player(
     engine: Engine,
     snapshot: Snapshot,
-    simulations: int,
-    seconds: float | None,
-    temperature: float,
+    spec: PlayerSpec,
     device: str,
+    builder: Callable[..., Any] | None,
     rng: np.random.Generator,
 ) -> SearchingPlayer:
     # Only a net needs torch, which takes seconds to import.
@@ -76,7 +82,9 @@ def net_player(
     from nets.inference.evaluator import NetEvaluator
     from nets.models.model import Model
 
-    evaluator = NetEvaluator(Model.from_snapshot(snapshot), engine, choose_device(device))
-    simulations = MOST_NET_SIMULATIONS if seconds else simulations
-    settings = SearchSettings(simulations, "puct", PUCT_EXPLORATION, leaves=int(np.clip(simulations // 48, 1, 16)))
-    return SearchingPlayer(engine, evaluator, settings, seconds, rng, temperature)
+    evaluator = NetEvaluator(Model.from_snapshot(snapshot, builder), engine, choose_device(device))
+    seconds = spec.given.get("seconds")
+    simulations = MOST_NET_SIMULATIONS if seconds else spec.count("sims")
+    leaves = int(np.clip(simulations // 48, 1, 16))
+    settings = SearchSettings(simulations, "puct", PUCT_EXPLORATION, leaves, width=spec.given.get("width"))
+    return SearchingPlayer(engine, evaluator, settings, seconds, rng, spec.given.get("temperature", 0.0))

@@ -27,11 +27,17 @@ _SECONDS = Setting(0.001, 86_400, whole=False)
 # The settings of each kind of player. A net is named by its generation or its path; the others by their kind.
 KINDS: dict[str, dict[str, Setting]] = {
     "random": {},
+    **{f"level{level}": {} for level in range(5)},
+    "level5": {"games": Setting(1, 1000, 3)},
+    "level6": {"games": Setting(1, 1000, 3)},
+    "heuristic": {"depth": Setting(1, 16, 1), "samples": Setting(1, 100_000, 60)},
+    "perfect": {},
     "uct": {"playouts": Setting(1, MOST_PLAYOUTS, 1000), "seconds": _SECONDS},
     "net": {
         "sims": Setting(0, MOST_NET_SIMULATIONS, 200),
         "seconds": _SECONDS,
-        "temperature": Setting(0, 100, 0, False),
+        "temperature": Setting(0, 100, whole=False),
+        "width": Setting(0.001, 1_000_000, whole=False),
     },
 }
 
@@ -56,6 +62,8 @@ class PlayerSpec:
             if key in given:
                 raise GGPError(f"The setting '{key}' is given twice in '{text}'.")
             given[key] = _number(text, key, value, KINDS[kind][key])
+        if given.get("width", 0) > 1 and not given["width"].is_integer():
+            raise GGPError(f"In '{text}', width must be a number of moves, or a share of the policy below 1.")
         if "seconds" in given and (counted := given.keys() & {"sims", "playouts"}):
             raise GGPError(f"'{text}' has two limits. Give either {counted.pop()} or seconds.")
         return PlayerSpec(text, name, kind, given)
@@ -63,6 +71,13 @@ class PlayerSpec:
     @property
     def needs_run(self) -> bool:
         return GENERATION.fullmatch(self.name) is not None
+
+    @property
+    def settings(self) -> str:
+        """Spelled one way, with the defaults, such as ":playouts=1000"; empty if there are none."""
+        defaults = {key: setting.default for key, setting in KINDS[self.kind].items() if "seconds" not in self.given}
+        stated = {key: value for key, value in sorted((defaults | dict(self.given)).items()) if value is not None}
+        return ":" * bool(stated) + ",".join(f"{key}={value:.10g}" for key, value in stated.items())
 
     def count(self, key: str) -> int:
         return int(self.given.get(key, KINDS[self.kind][key].default or 0))
@@ -84,8 +99,8 @@ def _kind_of(name: str) -> str:
         name.lower(), [*fixed, "latest", "best", "gen" + ("".join(filter(str.isdigit, name)) or "1")]
     )
     raise GGPError(
-        f"There is no player '{name}'.{suggestion} A player is {', '.join(fixed)}, "
-        "a generation (gen25, latest, best), or the path of a run, a generation or a checkpoint."
+        f"There is no player '{name}'.{suggestion} A player is random, uct, heuristic, level0 to level6, perfect, "
+        "a generation (gen25, latest, best), the path of a run, a generation or a checkpoint, or your own module:Name."
     )
 
 

@@ -9,6 +9,7 @@ from gdl.rulesheet import Rulesheet
 from nets.checkpoint import Checkpoint
 from selfplay.players.specs import GENERATION
 from selfplay.runs.folder import NET_FILE, Run
+from selfplay.runs.ratings import Ledger
 
 RUNS = Path("runs")
 
@@ -66,6 +67,8 @@ def _generation(run: Run, name: str) -> int:
     generations = run.generations()
     if not generations:
         raise GGPError(f"{run.folder} has no generations yet.")
+    if name.lower() == "best" and (rated := Ledger.of([run]).of_generations(run)):
+        return max(rated, key=lambda generation: rated[generation].elo)
     wanted = generations[-1] if name.lower() in ("latest", "best") else int(name[3:])
     if wanted not in generations:
         whole = len(generations) > 2 and generations[-1] - generations[0] + 1 == len(generations)

@@ -58,6 +58,14 @@ class Run:
     def manifest(self, generation: int) -> dict[str, Any]:
         return MANIFEST.read_json(self.folder / f"gen{generation}" / "manifest.json")
 
+    def reports(self, up_to: int) -> list[GenerationReport]:
+        """Of the generations whose manifests are whole."""
+        reports = []
+        for generation in range(1, up_to + 1):
+            with contextlib.suppress(StorageError):
+                reports.append(GenerationReport.from_stored(self.manifest(generation)["report"]))
+        return reports
+
     def checkpoint(self, generation: int) -> Checkpoint:
         return Checkpoint.read(self.folder / f"gen{generation}" / NET_FILE)
 
@@ -113,17 +121,11 @@ class Run:
         MANIFEST.write_json(folder / "manifest.json", {"finished": time.time(), "report": report and asdict(report)})
         if report is not None:
             metrics = self.folder / "metrics.jsonl"
-            write_atomically(
-                metrics, (read_bytes(metrics) if metrics.exists() else b"") + _metrics_line(asdict(report))
-            )
+            write_atomically(metrics, (read_bytes(metrics) if metrics.exists() else b"") + _metrics_line(report))
 
     def rewrite_metrics(self, up_to: int) -> None:
         """From the manifests: a run may have been stopped between writing one and adding its line."""
-        lines = []
-        for generation in range(1, up_to + 1):
-            with contextlib.suppress(StorageError):
-                lines.append(_metrics_line(self.manifest(generation)["report"]))
-        write_atomically(self.folder / "metrics.jsonl", b"".join(lines))
+        write_atomically(self.folder / "metrics.jsonl", b"".join(map(_metrics_line, self.reports(up_to))))
 
     def prune(self, newest: int, remembered: int) -> None:
         """Drop the learner states and games that neither this generation nor the one before needs to resume."""
@@ -144,5 +146,5 @@ class Run:
         return self.folder / "replay" / f"gen{generation}.safetensors"
 
 
-def _metrics_line(report: dict[str, Any]) -> bytes:
-    return json.dumps(METRICS.stamp(report)).encode() + b"\n"
+def _metrics_line(report: GenerationReport) -> bytes:
+    return json.dumps(METRICS.stamp(asdict(report))).encode() + b"\n"

@@ -1,19 +1,26 @@
-"""The generation manager: collect games, learn from them, evaluate, save, and again."""
+"""The generation manager: collect games, learn from them, evaluate, save, and again. It knows no method."""
 
 import contextlib
+import itertools
+import math
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from nets.inference.device import torch_threads
 from selfplay.arena.report import drawn, winners
-from selfplay.config.schema import settled
-from selfplay.experience.episodes import Episodes
+from selfplay.config.section import settled
+from selfplay.experience.episodes import Episodes, Results
+from selfplay.methods.base import Order
+from selfplay.runs.logbook import Logbook
 from selfplay.runs.preparation import Preparation
+from selfplay.runs.remarks import remarks_on
 from selfplay.runs.reports import Event, GenerationReport, Notice, Progress
 from selfplay.workers.pool import InlinePool, Pool
-from selfplay.workers.processes import ProcessPool, usable_cores
+from selfplay.workers.processes import ProcessPool
+from selfplay.workers.resources import usable_cores
 
 MOST_LEARNER_THREADS = 8
 
@@ -22,26 +29,27 @@ class Manager:
     """While the learner trains on one round of games, the workers already play the next."""
 
     def __init__(self, prepared: Preparation, started: float, on_event: Callable[[Event], None]) -> None:
-        self._prepared, self._plan, self._config = prepared, prepared.plan, prepared.plan.config
+        self._prepared, self._plan, self._config = prepared, prepared.plan, prepared.config
         self._on_event = on_event
         self._started = started
-        self._deadline = started + 60 * (self._config.minutes or np.inf)
-        self._last = np.inf if self._config.generations is None else self._config.generations
-        self._round_ends: list[float] = []
+        self._deadline = started + 60 * (self._config.minutes or math.inf)
+        self._last = math.inf if self._config.generations is None else self._config.generations
+        self._history = prepared.run.reports(prepared.generation)
+        self._logbook = Logbook(self._config.evaluation.log_every, sum(report.games for report in self._history))
+        self._rounds_done, self._first_round_end = 0, started
 
     def train(self) -> list[GenerationReport]:
-        reports: list[GenerationReport] = []
-        generation = self._prepared.generation
+        known, generation = len(self._history), self._prepared.generation
         if generation >= self._last:
-            return reports
+            return []
         threads = max(1, min(settled(self._config.workers), usable_cores(), 2 * MOST_LEARNER_THREADS) // 2)
         with contextlib.closing(self._pool()) as pool, torch_threads(threads):
             rounds = self._rounds(pool)
-            while generation < self._last and not (reports and self._out_of_time):
+            while generation < self._last and not (self._rounds_done and self._out_of_time):
                 generation += 1
-                reports.append(self._train_generation(generation, rounds))
-                self._on_event(reports[-1])
-        return reports
+                self._history.append(self._train_generation(generation, rounds))
+                self._on_event(self._history[-1])
+        return self._history[known:]
 
     @property
     def _out_of_time(self) -> bool:
@@ -54,55 +62,78 @@ class Manager:
         return ProcessPool(job, seed, workers, lambda text: self._on_event(Notice(text)))
 
     def _rounds(self, pool: Pool) -> Iterator[Episodes]:
-        quota = -(-self._plan.positions // self._plan.rounds)
-        playing = pool.collect(self._plan.learner.snapshot(), quota)
+        orders = self._orders()
+        playing = pool.collect(next(orders))
         while True:
             episodes = Episodes.concatenate(list(playing))
-            playing = pool.collect(self._plan.learner.snapshot(), quota)
+            playing = pool.collect(next(orders))
             yield episodes
+
+    def _orders(self) -> Iterator[Order]:
+        plan, gated = self._plan, self._config.evaluation.gate is not None
+        for generation in itertools.count(self._prepared.generation + 1):
+            quota = -(-plan.other_quotas.get(generation, plan.quota) // plan.rounds)
+            for _ in range(plan.rounds):
+                snapshot = self._prepared.examiner.best if gated else plan.learner.snapshot()
+                yield Order(snapshot, quota, generation, plan.learner.guidance)
 
     def _train_generation(self, generation: int, rounds: Iterator[Episodes]) -> GenerationReport:
         begun, learner, run = time.monotonic(), self._plan.learner, self._prepared.run
-        parts, losses = [], []
+        learned, held_out, losses, log = [], [], [], []
+        evaluations, playing_seconds = 0, 1e-9
         for number in range(self._plan.rounds):
             self._on_event(self._progress(generation, number))
-            parts.append(next(rounds))
-            losses.append(learner.update(parts[-1]))
-            self._round_ends.append(time.monotonic())
+            episodes = next(rounds)
+            evaluations, playing_seconds = evaluations + episodes.evaluations, playing_seconds + episodes.seconds
+            for entry in self._logbook.add(episodes.results):
+                log.append(entry)
+                self._on_event(entry)
+            if share := self._config.evaluation.held_out:
+                held = self._prepared.task.rng.random(len(episodes.results)) < share
+                held_out.append(episodes.only(held))
+                episodes = episodes.only(~held)
+            learned.append(episodes)
+            losses.append(learner.update(episodes, generation))
+            self._rounds_done += 1
+            self._first_round_end = time.monotonic() if self._rounds_done == 1 else self._first_round_end
             if self._out_of_time:
                 break
-        episodes, snapshot = Episodes.concatenate(parts), learner.snapshot()
-        against_previous, against_opponent = self._prepared.examiner.examine(generation, snapshot, self._prepared.rng)
-        won, roles = winners(episodes.goals), self._prepared.roles
+
+        snapshot, results = learner.snapshot(), Results.concatenate([part.results for part in learned + held_out])
+        verdict = self._prepared.examiner.examine(generation, snapshot)
         report = GenerationReport(
             generation=generation,
-            seconds=time.monotonic() - begun,
-            games=len(episodes.lengths),
-            positions=len(episodes.positions),
-            evaluations=episodes.evaluations,
-            evaluations_per_second=episodes.evaluations / max(episodes.seconds, 1e-9),
-            length=float(episodes.lengths.mean()) if len(episodes.lengths) else None,
-            wins=dict(zip(roles, won.sum(axis=0).tolist(), strict=True)),
-            draws=int(drawn(episodes.goals).sum()),
-            undecided=int((~episodes.decided).sum()),
+            games=len(results),
+            positions=sum(len(part.positions) for part in learned),
+            evaluations=evaluations,
+            evaluations_per_second=evaluations / playing_seconds,
+            length=float(results.lengths.mean()) if len(results) else None,
+            wins=dict(zip(self._prepared.roles, winners(results.goals).sum(axis=0).tolist(), strict=True)),
+            draws=int(drawn(results.goals).sum()),
+            undecided=int((~results.decided).sum()),
             losses=_mean_losses(losses),
-            against_previous=against_previous,
-            against_opponent=against_opponent,
+            held_out_losses=learner.assess(Episodes.concatenate(held_out)) if held_out else {},
+            **vars(verdict),
+            log=log,
+            remarks=[],
+            seconds=time.monotonic() - begun,
         )
-        run.write_generation(generation, snapshot, learner.save(), episodes, report)
+        report = replace(report, remarks=remarks_on([*self._history, report]))
+        replay = Episodes.concatenate(learned) if learner.remembered else None
+        run.write_generation(generation, snapshot, learner.save(), replay, report)
         run.prune(generation, learner.remembered)
         return report
 
     def _progress(self, generation: int, rounds_done: int) -> Progress:
-        now, ends = time.monotonic(), self._round_ends
+        now = time.monotonic()
         left = max(0.0, self._deadline - now)
-        if len(ends) > 1:  # the first round includes the workers' start
+        if self._rounds_done > 1:  # the first round includes the workers' start
             rounds_left = (self._last - generation + 1) * self._plan.rounds - rounds_done
-            left = min(left, rounds_left * (now - ends[0]) / (len(ends) - 1))
+            left = min(left, rounds_left * (now - self._first_round_end) / (self._rounds_done - 1))
         elapsed = now - self._started
-        return Progress(generation, elapsed / (elapsed + left), left if np.isfinite(left) else None)
+        return Progress(generation, elapsed / (elapsed + left), left if math.isfinite(left) else None)
 
 
-def _mean_losses(rounds: list[dict[str, float]]) -> dict[str, float]:
+def _mean_losses(rounds: Sequence[dict[str, float]]) -> dict[str, float]:
     trained = [losses for losses in rounds if losses]
     return {name: float(np.mean([losses[name] for losses in trained])) for name in (trained[0] if trained else ())}

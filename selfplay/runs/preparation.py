@@ -7,6 +7,7 @@ import importlib
 import secrets
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -14,70 +15,86 @@ from engines.circuit.engine import CompiledEngine
 from engines.loading import CannotCompileError, load_machine
 from gdl.errors import GGPError
 from gdl.rulesheet import Rulesheet
-from nets.checkpoint import Checkpoint
-from nets.survey import Survey, survey_game
-from selfplay.config.schema import Config, settled
+from nets.checkpoint import Checkpoint, Snapshot
+from nets.survey import survey_game
+from selfplay.config.schema import Config
+from selfplay.config.section import settled
 from selfplay.experience.episodes import Episodes
 from selfplay.methods.base import Plan, Task
+from selfplay.players.building import BuiltIn, Entrant, NetBuilder
+from selfplay.players.specs import PlayerSpec
 from selfplay.runs import resuming
 from selfplay.runs.evaluation import Examiner
+from selfplay.runs.finding import find_checkpoint
 from selfplay.runs.folder import Run
 from selfplay.runs.reports import Started
-from selfplay.workers.processes import default_workers
+from selfplay.workers.resources import default_workers
 
 DEFAULT_MINUTES = 10.0
+
+Notify = Callable[[str], None]
+
+
+@dataclass(frozen=True)
+class Extras:
+    """What a user brings besides the config."""
+
+    donor: Callable[[], Checkpoint] | None = None  # finds the checkpoint that a new run starts from
+    own_player: Callable[[str], Entrant | None] = lambda name: None  # finds one of the user's own by its name
+    net_builder: NetBuilder | None = None
 
 
 @dataclass(frozen=True)
 class Preparation:
     run: Run
-    rules: Rulesheet
-    engine: CompiledEngine
-    survey: Survey
+    task: Task
     plan: Plan
     examiner: Examiner
-    resumed: bool
     generation: int  # the newest whole one; 0 in a new run
-    rng: np.random.Generator
     worker_seed: np.random.SeedSequence
 
     @property
+    def config(self) -> Config:
+        return self.plan.job.config
+
+    @property
     def roles(self) -> tuple[str, ...]:
-        return self.engine.roles
+        return self.task.engine.roles
 
     def announcement(self) -> Started:
-        config, machine = self.plan.config, self.engine.machine
+        config, machine = self.config, self.task.engine.machine
         limits = [f"gen{config.generations}"] * (config.generations is not None)
-        limits += [f"{config.minutes:g} minutes"] if config.minutes else []
+        limits += [f"{config.minutes:g} minute{'s' * (config.minutes != 1)} from now"] if config.minutes else []
         workers = "1 worker" if config.workers == 1 else f"{config.workers} workers"
-        start = f"resumed after gen{self.generation}" if self.resumed else "new"
+        start = f"resumed after gen{self.generation}" if self.task.resumed else "new"
         summary = {
-            "game": f"{self.rules.label}: {len(machine.facts):,} facts, {len(machine.moves):,} moves",
+            "game": f"{self.task.rules.label}: {len(machine.facts):,} facts, {len(machine.moves):,} moves",
             **self.plan.summary,
-            "run": f"{self.run.folder} ({start}), {workers}, until {' or '.join(limits)}",
+            "run": f"{self.run.folder} ({start}), {config.method}, {workers}, until {' or '.join(limits)}",
         }
-        return Started(summary, self.roles, self.survey.contest, self.plan.learner.losses, config.as_yaml())
+        held_out = config.evaluation.held_out > 0
+        return Started(
+            summary, self.roles, self.task.survey.contest, self.plan.learner.losses, held_out, config.as_yaml()
+        )
 
     def write_start(self) -> None:
-        config, learner = self.plan.config, self.plan.learner
-        if not self.resumed:
-            self.run.create(self.rules, self.engine.machine, resuming.fixed_settings(config))
-            self.run.write_generation(0, learner.snapshot(), learner.save())
-        self.run.write_config(config.as_yaml())
+        if not self.task.resumed:
+            self.run.create(self.task.rules, self.task.engine.machine, resuming.fixed_settings(self.config))
+            self.run.write_generation(0, self.plan.learner.snapshot(), self.plan.learner.save())
+        self.run.write_config(self.config.as_yaml())
         self.run.rewrite_metrics(self.generation)
 
 
-def prepare(
-    config: Config, rules: Rulesheet, run: Run, donor: Callable[[], Checkpoint] | None, notify: Callable[[str], None]
-) -> Preparation:
-    """`donor` finds the checkpoint that a new run starts from."""
+def prepare(config: Config, rules: Rulesheet, run: Run, extras: Extras, notify: Notify) -> Preparation:
+    if config.evaluation.gate is not None and not config.evaluation.games:
+        raise GGPError("evaluation.gate needs games to judge by. Set evaluation.games above 0.")
     generation, newest = 0, None
     if run.exists and run.generations():
         config = resuming.inherit(run, config, rules)
         generation, newest = resuming.last_whole_generation(run, notify)
-        if donor:
+        if extras.donor:
             notify(f"{run.folder} exists, so it is resumed, and --from is not used.")
-    starting_point = donor().snapshot if donor and not newest else None
+    donor = extras.donor().snapshot if extras.donor and not newest else None
     engine = CompiledEngine(run.machine()) if newest else _compiled(rules, notify)
     survey = survey_game(engine)
     if not survey.decisions:
@@ -86,20 +103,50 @@ def prepare(
     minutes = DEFAULT_MINUTES if config.generations is None else None
     config = config.filled(seed=secrets.randbelow(2**31), workers=default_workers(), minutes=minutes)
     own_seed, worker_seed = np.random.SeedSequence([settled(config.seed), generation]).spawn(2)
-    rng = np.random.default_rng(own_seed)
-    task = Task(config, rules, engine, survey, rng, newest.snapshot if newest else None, starting_point)
-    plan: Plan = importlib.import_module(f"selfplay.methods.{config.method}.plan").plan(task)
-    for notice in plan.notices:
-        notify(notice)
-    if newest:
-        no_games = Episodes.none(survey.states.rows.shape[1], len(engine.roles))
-        resuming.restore_learner(run, generation, plan.learner, no_games, notify)
-    examiner = Examiner(plan.config, rules, engine, run, plan.learner.snapshot())
-    return Preparation(run, rules, engine, survey, plan, examiner, newest is not None, generation, rng, worker_seed)
+    find_player = partial(_find_player, config, rules, engine, run, extras)
+    resumed, rng = newest.snapshot if newest else None, np.random.default_rng(own_seed)
+    task = Task(config, rules, engine, survey, rng, find_player, notify, extras.net_builder, resumed, donor)
+    plan: Plan = importlib.import_module(f"selfplay.methods.{config.method}").plan(task)
+    if resumed:
+        resuming.restore_learner(run, generation, plan.learner, Episodes.none(survey.states, survey.expansion), notify)
+    examiner = _examiner(task, run, generation, plan.learner.snapshot())
+    return Preparation(run, task, plan, examiner, generation, worker_seed)
 
 
-def _compiled(rules: Rulesheet, notify: Callable[[str], None]) -> CompiledEngine:
+def _compiled(rules: Rulesheet, notify: Notify) -> CompiledEngine:
     try:
         return CompiledEngine(load_machine(rules, notify))
     except CannotCompileError as error:
         raise GGPError(f"{error} Training needs a compiled game; `uct` can still play this one.") from error
+
+
+def _find_player(
+    config: Config, rules: Rulesheet, engine: CompiledEngine, run: Run, extras: Extras, key: str, name: str
+) -> Entrant:
+    """It is made to play a move, so that one who cannot is refused before any training."""
+    try:
+        entrant = extras.own_player(name)
+        if entrant is None:
+            spec = PlayerSpec.parse(name)
+            checkpoint = find_checkpoint(spec.name, run) if spec.kind == "net" else None
+            if checkpoint:
+                checkpoint.require_rules(rules)
+            entrant = BuiltIn(spec, checkpoint.snapshot if checkpoint else None, extras.net_builder)
+        start = engine.initial(1)
+        player = entrant.build(rules, engine, np.random.default_rng(0), config.device)
+        player.choose(start, int(engine.expand(start).counts.argmax()))
+    except GGPError as error:
+        raise GGPError(f"{key}: {error}") from error
+    return entrant
+
+
+def _examiner(task: Task, run: Run, generation: int, newest: Snapshot) -> Examiner:
+    name = task.config.evaluation.opponent
+    if not task.resumed and name.lower().partition(":")[0] == "gen0":  # which is not written yet
+        opponent: Entrant = BuiltIn(PlayerSpec.parse(name), newest, task.net_builder)
+    else:
+        opponent = task.find_player("evaluation.opponent", name)
+    best = run.manifest(generation)["report"]["best"] if generation else None
+    return Examiner(
+        task, opponent, newest, (generation, newest) if best is None else (best, run.checkpoint(best).snapshot)
+    )

@@ -4,16 +4,30 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from selfplay.runs.ratings import Rating
 
 
 @dataclass(frozen=True)
 class Standing:
-    """A generation's result against one opponent, who takes all the other seats."""
+    """A generation's result against one opponent."""
 
     opponent: str
-    score: float | None  # from 0 to 1; None unless there are two roles
+    score: float  # from 0 to 1: the share of games in which its goal was the higher, a tie counting half
     goal: float  # the generation's mean
     opponent_goal: float
+
+
+@dataclass(frozen=True)
+class LogEntry:
+    """Means over the games since the entry before: of the learner's seat or, in self-play, of the first role."""
+
+    games: int  # played in the run so far
+    reward: float
+    score_lead: float
+    win_rate: float
 
 
 @dataclass(frozen=True)
@@ -29,8 +43,19 @@ class GenerationReport:
     draws: int
     undecided: int  # games that the rules gave no result
     losses: dict[str, float]
+    held_out_losses: dict[str, float]
     against_previous: Standing | None
     against_opponent: Standing | None
+    against_best: Standing | None  # with a gate
+    best: int | None  # with a gate: the generation that the workers play with from now on
+    log: list[LogEntry]
+    remarks: list[str]
+
+    @staticmethod
+    def from_stored(stored: dict[str, Any]) -> GenerationReport:
+        standings: dict[str, Any] = {k: Standing(**v) for k, v in stored.items() if k.startswith("against_") and v}
+        log: dict[str, Any] = {"log": [LogEntry(**entry) for entry in stored["log"]]}
+        return GenerationReport(**stored | standings | log)
 
 
 @dataclass(frozen=True)
@@ -40,6 +65,7 @@ class TrainingReport:
     generation: int  # the newest in the run
     generations: list[GenerationReport]  # those that this call trained
     seconds: float
+    ratings: list[Rating]  # if the config asks for a closing rating
 
 
 @dataclass(frozen=True)
@@ -48,6 +74,7 @@ class Started:
     roles: tuple[str, ...]
     contest: bool  # two roles whose goals have a fixed sum, so that a score says it all
     losses: tuple[str, ...]  # their names
+    held_out: bool  # whether they are also measured on held-out games
     config: str  # YAML, with every default worked out
 
 
@@ -63,4 +90,4 @@ class Notice:
     text: str
 
 
-Event = Started | Progress | Notice | GenerationReport
+Event = Started | Progress | Notice | LogEntry | GenerationReport

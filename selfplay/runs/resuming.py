@@ -17,7 +17,7 @@ from selfplay.runs.folder import Run
 Notify = Callable[[str], None]
 
 # The keys that give a net its shape.
-_SHAPE = {"blocks", "channels", "pooling", "board", "axes", "symmetries"}
+_SHAPE = {"blocks", "channels", "pooling", "board", "axes", "symmetries", "score_input", "builder"}
 
 
 def fixed_settings(config: Config) -> dict[str, Any]:
@@ -39,6 +39,7 @@ def inherit(run: Run, config: Config, rules: Rulesheet) -> Config:
         what = "other rules" if game["label"] == rules.label else f"{game['label']}, not {rules.label}"
         raise GGPError(f"{run.folder} was trained on {what}, and a run is never overwritten. {_way_out(run)}")
     asked = config.net.model_dump(include=_SHAPE, exclude_unset=True, exclude_none=True)
+    asked["builder"] = config.net.builder  # never inherited: a run's files must not cause an import
     changes = [f"net.{key} {stored[key]}, not {value}" for key, value in asked.items() if value != stored[key]]
     if config.method != run.header["method"]:
         changes.append(f"method {run.header['method']}, not {config.method}")

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engines.interface import Expansion
+from selfplay.search.picking import draw_moves
 
 
 @dataclass(frozen=True)
@@ -21,19 +22,10 @@ class Analysis:
 
     def draw(self, temperatures: NDArray[np.float64], rng: np.random.Generator) -> NDArray[np.int32]:
         """[n, roles]: moves drawn by the policy raised to 1 / temperature; the best where the temperature is 0."""
-        heat = np.repeat(temperatures, self.expansion.counts.sum(axis=1))
-        with np.errstate(divide="ignore"):
-            scores = np.log(self.policy) + heat * rng.gumbel(size=len(heat))
-        return np.where(temperatures[:, None] > 0, highest_scoring(self.expansion, scores), self.best)
+        drawn = draw_moves(self.expansion, self.policy, temperatures, rng)
+        return np.where(temperatures[:, None] > 0, drawn, self.best)
 
     @property
     def simultaneous(self) -> NDArray[np.bool_]:
         """[n]: where several roles choose. Always playing the best move would be easy to exploit there."""
         return np.asarray((self.expansion.counts > 1).sum(axis=1) > 1)
-
-
-def highest_scoring(expansion: Expansion, scores: NDArray[np.floating]) -> NDArray[np.int32]:
-    """[n, roles]: the first of each role's moves with the top score."""
-    starts = expansion.offsets[:-1]
-    tops = np.flatnonzero(scores == np.repeat(np.maximum.reduceat(scores, starts), np.diff(expansion.offsets)))
-    return expansion.moves[tops[np.searchsorted(tops, starts)]].reshape(expansion.goals.shape)

@@ -19,6 +19,7 @@ def settle_leaves(
     moves: NDArray[np.int32],
     outcomes: NDArray[np.int32],
     repeats: NDArray[np.bool_],
+    proofs: bool,
 ) -> NDArray[np.int64]:
     """Deal with the leaves that need no evaluation. Returns the rows of those that do."""
     roles = outcomes.shape[1]
@@ -43,7 +44,8 @@ def settle_leaves(
             for role in range(roles):
                 forest.values[leaf, role] = outcomes[row, role] / 100
             back_up(forest, leaf)
-            prove(forest, leaf)
+            if proofs:
+                prove(forest, leaf)
         elif node.visits or node.forced_run or (not choosers and node.parent == NONE):
             _open(forest, leaf, bounds, moves)
             call_off(forest, leaf)
@@ -74,6 +76,24 @@ def evaluate_leaves(
         for role in range(roles):
             forest.values[leaf, role] = values[row, role]
         back_up(forest, leaf)
+
+
+@kernel
+def narrowed(priors: NDArray[np.float32], offsets: NDArray[np.int64], width: float) -> NDArray[np.float32]:
+    """The priors of each role's best moves, scaled up, and 0 for the rest, which the search then leaves alone."""
+    kept = np.zeros_like(priors)
+    for segment in range(len(offsets) - 1):
+        moves, count, share = range(offsets[segment], offsets[segment + 1]), 0, 0.0
+        while count < len(moves) and (count if width >= 1 else share) < width:
+            best = -1
+            for move in moves:
+                if not kept[move] and (best < 0 or priors[move] > priors[best]):
+                    best = move
+            kept[best] = priors[best]
+            count, share = count + 1, share + priors[best]
+        for move in moves:
+            kept[move] /= share
+    return kept
 
 
 @helper_kernel

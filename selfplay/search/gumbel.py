@@ -19,8 +19,8 @@ def halving_edge(forest: Forest, root: int, considered: int, simulations: int) -
     started = moves = 0
     for index in edges:
         started += forest.edges[index].turns
-        moves += not forest.edges[index].struck
-    turns = _scheduled_turns(started, min(considered, moves), simulations)
+        moves += not forest.edges[index].struck and forest.edges[index].prior > 0
+    turns = _scheduled_turns(started, max(1, min(considered, moves)), simulations)
     for index in edges:
         if forest.edges[index].turns == turns and forest.edges[index].pending:
             return NONE
@@ -75,4 +75,4 @@ def value_transform(forest: Forest, root: int) -> tuple[float, float]:
 def improved_logit(forest: Forest, index: int, unvisited: float, weight: float) -> float:
     edge = forest.edges[index]
     value = edge.total / edge.visits if edge.visits else unvisited
-    return math.log(edge.prior + LEAST_PRIOR) + weight * (value - unvisited)
+    return math.log(edge.prior + LEAST_PRIOR) - 1000 * (edge.prior == 0) + weight * (value - unvisited)

@@ -11,7 +11,8 @@ from engines.interface import Engine, Expansion, States
 from selfplay.search.analysis import Analysis
 from selfplay.search.evaluators import Evaluator
 from selfplay.search.forest import empty_forest, lengthened, plant_roots, with_room
-from selfplay.search.growth import evaluate_leaves, settle_leaves
+from selfplay.search.growth import evaluate_leaves, narrowed, settle_leaves
+from selfplay.search.picking import segment_sums
 from selfplay.search.reuse import descend_roots
 from selfplay.search.roots import align_roots, read_roots
 from selfplay.search.selection import Selection, gather_leaves
@@ -26,13 +27,14 @@ class SearchSettings:
     considered: int = 16  # moves that a Gumbel root starts with
     dirichlet_alpha: float = 0.3
     dirichlet_weight: float = 0.0  # at roots that Gumbel does not choose at
+    width: float | None = None  # search only so many of the policy's best moves, or those that hold this share of it
+    proofs: bool = True  # back up proven results, not only their averages
 
 
 class Search:
     def __init__(
         self, engine: Engine, evaluator: Evaluator, settings: SearchSettings, rng: np.random.Generator
     ) -> None:
-        self.evaluations = 0
         self._engine = engine
         self._evaluator = evaluator
         self._settings = settings
@@ -49,8 +51,17 @@ class Search:
         self._states = engine.initial(0)  # of each node
         self._reusing = False
 
-    def run(self, states: States, expansion: Expansion, deadline: float | None = None) -> Analysis:
-        """Search from each state, of which none may be over, until the simulations or the monotonic clock run out."""
+    def run(
+        self,
+        states: States,
+        expansion: Expansion,
+        deadline: float | None = None,
+        wanted: NDArray[np.bool_] | bool = True,
+    ) -> Analysis:
+        """Search from each state, of which none may be over, until the simulations or the monotonic clock run out.
+
+        A state that is not `wanted` gets no simulations.
+        """
         if not self._reusing:
             self._forest = empty_forest(len(states), len(self._engine.roles), int(self._rng.integers(2**63)))
             self._states = self._engine.initial(0)
@@ -62,7 +73,7 @@ class Search:
         aligned = align_roots(self._forest, expansion.offsets, expansion.moves)
         priors = self._forest.edges["prior"][aligned]
         self._add_noise(aligned, priors, expansion)
-        self._forest.budgets[:] = self._settings.simulations * (expansion.counts > 1).any(axis=1)
+        self._forest.budgets[:] = self._settings.simulations * ((expansion.counts > 1).any(axis=1) & wanted)
         while self._step() and (deadline is None or time.monotonic() < deadline):
             pass
         policy, best, values = read_roots(self._forest, expansion.offsets, aligned, self._selection.gumbel)
@@ -88,13 +99,16 @@ class Search:
     ) -> None:
         self._states[leaves] = states
         forest = self._forest = with_room(self._forest, edges=len(expansion.moves))
-        wanted = settle_leaves(forest, leaves, expansion.offsets, expansion.moves, expansion.outcomes, repeats)
+        wanted = settle_leaves(
+            forest, leaves, expansion.offsets, expansion.moves, expansion.outcomes, repeats, self._settings.proofs
+        )
         if len(wanted) < len(leaves):
             leaves, states, expansion = leaves[wanted], states[wanted], expansion[wanted]
         if len(leaves):
             priors, values = self._evaluator(states, expansion)
+            if self._settings.width:
+                priors = narrowed(priors, expansion.offsets, float(self._settings.width))
             evaluate_leaves(forest, leaves, expansion.offsets, expansion.moves, priors, values, self._selection.ucb)
-            self.evaluations += len(leaves)
 
     def _make_room(self, nodes: int) -> None:
         self._forest = with_room(self._forest, nodes=nodes)
@@ -109,6 +123,6 @@ class Search:
             edges["noise"][aligned] = self._rng.gumbel(size=len(aligned))
             weights *= (counts > 1).sum(axis=1) > 1
         if weights.any():
-            draws = self._rng.gamma(settings.dirichlet_alpha, size=len(aligned)) + 1e-30
-            draws /= np.repeat(np.add.reduceat(draws, expansion.offsets[:-1]), counts.ravel())
+            draws = self._rng.gamma(settings.dirichlet_alpha, size=len(aligned)) * (priors > 0) + 1e-300
+            draws /= segment_sums(draws, expansion.offsets)
             edges["prior"][aligned] = priors + np.repeat(weights, counts.sum(axis=1)) * (draws - priors)

@@ -146,6 +146,8 @@ def _puct_edge(forest: Forest, node: int, role: int, exploration: float) -> int:
         edge = forest.edges[index]
         tries = edge.visits + edge.pending
         score = (edge.total / tries if tries else untried) + urge * edge.prior / (1 + tries)
+        if edge.prior == 0:  # outside the search's width: only for when every move inside it is lost
+            score = 0.1 * edge.total / max(1, tries) - 0.9
         if edge.proven:  # there is nothing left to explore, and a certain loss is worth no look at all
             score = edge.total / edge.visits if edge.total > 0 else -1.0
         if not edge.struck and (best == NONE or score > best_score):

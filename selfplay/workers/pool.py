@@ -2,27 +2,18 @@
 
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Protocol
 
 import numpy as np
 
-from nets.checkpoint import Snapshot
 from selfplay.experience.episodes import Episodes
-from selfplay.methods.base import Actor, Job
-
-
-@dataclass(frozen=True)
-class Order:
-    """Plain values, never paths: a worker need not share the manager's files."""
-
-    snapshot: Snapshot
-    quota: int
+from selfplay.methods.base import Actor, Job, Order
 
 
 class Pool(Protocol):
-    def collect(self, snapshot: Snapshot, quota: int) -> Iterator[Episodes]:
-        """Have `quota` positions played. Workers may begin at once; read all the results before the next call."""
+    def collect(self, order: Order) -> Iterator[Episodes]:
+        """Have the order carried out. Workers may begin at once; read all the results before the next call."""
 
     def close(self) -> None: ...
 
@@ -31,8 +22,8 @@ class InlinePool:
     def __init__(self, job: Job, seed: np.random.SeedSequence) -> None:
         self._actor = job.actor(np.random.default_rng(seed))
 
-    def collect(self, snapshot: Snapshot, quota: int) -> Iterator[Episodes]:
-        yield carry_out(self._actor, Order(snapshot, quota))
+    def collect(self, order: Order) -> Iterator[Episodes]:
+        yield carry_out(self._actor, order)
 
     def close(self) -> None:
         pass
@@ -40,5 +31,5 @@ class InlinePool:
 
 def carry_out(actor: Actor, order: Order) -> Episodes:
     started = time.process_time()
-    episodes = actor.collect(order.snapshot, order.quota)
+    episodes = actor.collect(order)
     return replace(episodes, seconds=time.process_time() - started)

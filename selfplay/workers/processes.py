@@ -6,19 +6,15 @@ import pickle
 import subprocess
 import sys
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from multiprocessing import Pipe
 from pathlib import Path
 
 import numpy as np
 
 from gdl.errors import GGPError
-from nets.checkpoint import Snapshot
 from selfplay.experience.episodes import Episodes
-from selfplay.methods.base import Job
-from selfplay.workers.pool import Order
-
-WORKER_BYTES = 700_000_000
-MOST_DEFAULT_WORKERS = 16  # one learner cannot keep up with more
+from selfplay.methods.base import Job, Order
 
 
 class ProcessPool:
@@ -26,11 +22,11 @@ class ProcessPool:
         self._job, self._seed, self._notify = job, seed, notify
         self._workers = [self._hire() for _ in range(workers)]
 
-    def collect(self, snapshot: Snapshot, quota: int) -> Iterator[Episodes]:
-        order = pickle.dumps(Order(snapshot, -(-quota // len(self._workers))))
+    def collect(self, order: Order) -> Iterator[Episodes]:
+        share = pickle.dumps(replace(order, quota=-(-order.quota // len(self._workers))))
         for worker in self._workers:
-            worker.send(order)
-        return (self._result(number, order) for number in range(len(self._workers)))
+            worker.send(share)
+        return (self._result(number, share) for number in range(len(self._workers)))
 
     def close(self) -> None:
         for worker in self._workers:
@@ -87,18 +83,3 @@ class _Worker:
         self._connection.close()
         self._process.kill()
         return self._process.wait()
-
-
-def usable_cores() -> int:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    with contextlib.suppress(OSError, ValueError):  # a container may be given less time than its cores have
-        quota, period = Path("/sys/fs/cgroup/cpu.max").read_text().split()
-        cores = min(cores, -(-int(quota) // int(period)))
-    return cores
-
-
-def default_workers() -> int:
-    memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // 2
-    with contextlib.suppress(OSError, IndexError, ValueError):
-        memory = 1024 * int(Path("/proc/meminfo").read_text().split("MemAvailable:")[1].split()[0])
-    return max(1, min(usable_cores(), memory // WORKER_BYTES - 1, MOST_DEFAULT_WORKERS))

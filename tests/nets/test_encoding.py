@@ -6,6 +6,7 @@ import pytest
 
 import ggp
 from nets.encoding.encoder import Encoder
+from nets.encoding.leads import score_leads
 from nets.survey import survey_game
 from tests import small_games
 from tests.nets.support import study
@@ -59,7 +60,7 @@ def test_the_image_of_a_game_is_a_game(name):
 def test_different_states_and_moves_look_different(name):
     game, encoding = study(name)
     survey, encoder = survey_game(game.batched), Encoder(encoding, game.batched)
-    inputs = encoder.inputs(survey.states, np.zeros(len(survey.states), np.int64))
+    inputs = encoder.inputs(survey.states, score_leads(survey.expansion), np.zeros(len(survey.states), np.int64))
     assert len(np.unique(inputs, axis=0)) == len(np.unique(survey.states.rows, axis=0))
     assert len(set(encoding.move_slots.tolist())) == len(encoding.moves)
 
@@ -102,7 +103,12 @@ def test_both_roles_see_the_movers_view():
     for state in (start.initial.play("(mark 2 2)") for start in (game, other_way_round)):
         encoder = Encoder(encoding, state.game.batched)
         views = encoder.views(state._expansion.counts)
-        seen.append((encoder.inputs(state._batch, views).tolist(), encoder.seats(views)[0].tolist()))
+        seen.append(
+            (
+                encoder.inputs(state._batch, score_leads(state._expansion), views).tolist(),
+                encoder.seats(views)[0].tolist(),
+            )
+        )
     assert seen[0][0] == seen[1][0]
     assert (seen[0][1], seen[1][1]) == ([1, 0], [0, 1])
 
@@ -111,7 +117,7 @@ def test_one_abalone_position_gives_twelve_samples():
     game, encoding = study("abalone")
     encoder, state = Encoder(encoding, game.batched), random_state(game.initial, 21, random.Random(0))
     views = encoder.views(state._expansion.counts.repeat(300, axis=0), np.random.default_rng(0))
-    assert len(np.unique(encoder.inputs(state._batch[[0] * 300], views), axis=0)) == 12
+    assert len(np.unique(encoder.inputs(state._batch[[0] * 300], np.zeros((300, 2)), views), axis=0)) == 12
 
 
 def test_nested_coordinates_are_ordered_by_successor_facts():

@@ -10,9 +10,10 @@ from nets.checkpoint import Checkpoint, describe_game, rules_of
 from nets.inference.device import choose_device
 from nets.inference.evaluator import NetEvaluator
 from nets.models.base import Architecture
+from nets.models.growing import grown
 from nets.models.model import Model
 from nets.models.transfer import transfer_weights
-from nets.training.losses import policy_loss
+from nets.training.losses import LegalLogits, policy_loss
 from nets.training.optimiser import Optimiser, orthogonalised
 from tests import small_games
 from tests.nets.support import study
@@ -64,6 +65,16 @@ def test_a_small_boards_net_fits_a_larger_board(small, large):
     assert all(map(torch.equal, source.parameters(), target.parameters()))
 
 
+@pytest.mark.parametrize("name", ["breakthrough:size=5", "chopsticks"])
+def test_a_grown_net_plays_as_before(name):
+    game, model = model_for(name)
+    for weights in model.net.parameters():
+        weights.data += 0.1 * torch.randn_like(weights)
+    larger = grown(model, Architecture(blocks=5, channels=24, pooling=True), seed=1)
+    assert opinion(larger, game.initial) == pytest.approx(opinion(model, game.initial), abs=1e-5)
+    assert larger.net.multiplications > 5 * model.net.multiplications
+
+
 def test_priors_survive_extreme_logits():
     game, model = model_for("chopsticks")
     model.net.loose.bias.data = torch.linspace(-3e4, 3e4, len(model.net.loose.bias))
@@ -93,7 +104,7 @@ def test_the_policy_loss_is_the_cross_entropy_over_legal_moves():
     targets = torch.tensor([0.2, 0.3, 0.5, 1, 0.9, 0.1, 0, 1])
     spans = (0, slice(0, 3)), (0, slice(3, 4)), (1, slice(4, 6)), (1, slice(6, 8))
     expected = sum(torch.nn.functional.cross_entropy(logits[row, slots[span]], targets[span]) for row, span in spans)
-    assert policy_loss(logits, counts, slots, targets) == pytest.approx(expected / 2)
+    assert policy_loss(LegalLogits.of(logits, counts, slots), targets) == pytest.approx(expected / 2)
 
 
 def test_orthogonalising_evens_out_singular_values():
@@ -101,18 +112,19 @@ def test_orthogonalising_evens_out_singular_values():
     assert torch.linalg.svdvals(orthogonalised(matrices)).numpy() == pytest.approx(1, abs=0.35)
 
 
-def test_a_restored_optimiser_takes_the_same_steps():
+@pytest.mark.parametrize("kind", ["muon", "adamw", "sgd"])
+def test_a_restored_optimiser_takes_the_same_steps(kind):
     _, model = model_for("reversi:size=4")
     inputs = torch.rand(4, model.encoding.input_size)
 
     def step(net, optimiser):
         optimiser.step(sum(part.square().sum() for part in net(inputs)))
 
-    optimiser = Optimiser(model.net, 0.01, 0.1)
+    optimiser = Optimiser(model.net, 0.01, 0.1, kind)
     for _ in range(3):
         step(model.net, optimiser)
     twin = copy.deepcopy(model.net)
-    restored = Optimiser(twin, 0.01, 0.1)
+    restored = Optimiser(twin, 0.01, 0.1, kind)
     restored.restore(
         {name: np.ascontiguousarray(array).reshape(array.shape) for name, array in optimiser.save().items()}
     )

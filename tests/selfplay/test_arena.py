@@ -3,6 +3,8 @@ import pytest
 
 import ggp
 from engines.interface import PLY_CAP
+from selfplay.arena.elo import Meeting, fit_elo
+from selfplay.arena.records import read_openings
 from selfplay.arena.report import elo_difference, score_interval
 from tests import small_games
 from tests.small_games import game
@@ -76,7 +78,7 @@ def test_an_illegal_choice_is_refused():
         def choose(self, state, role):
             return "(take 10)"
 
-    with pytest.raises(ggp.GGPError, match=r"\(take 10\) is not legal"):
+    with pytest.raises(ggp.GGPError, match=r"Cheat: \(take 10\) is not legal"):
         ggp.match(Cheat(), "random", game=game(small_games.NIM))
 
 
@@ -91,6 +93,51 @@ def test_the_interval_covers_the_truth_even_when_pairs_agree(strength):
     matches = np.repeat(rng.random((1000, 20)) < strength, 2, axis=1).astype(float)
     intervals = np.array([score_interval(points, 2) for points in matches])
     assert 0.93 < ((intervals[:, 0] <= strength) & (strength <= intervals[:, 1])).mean() < 0.995
+
+
+def test_a_record_is_read_back_and_may_be_typed_by_hand(tmp_path):
+    nim, path = game(small_games.NIM), tmp_path / "games"
+    ggp.match("random", "random", game=nim, games=6, record=path)
+    assert len(read_openings(path, nim.batched, 2)) == 6
+    path.write_text("; mine\n(TAKE 1)\n; a comment\nnoop (take 2) ; another\n(take 3)\n\n\n(take 3)\r\n")
+    piles = [
+        facts - {"(control ann)", "(control bob)"} for facts in nim.batched.facts(read_openings(path, nim.batched, 2))
+    ]
+    assert piles == [{"(pile 7)"}, {"(pile 7)"}]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("(take 1)\n\n(take 1)\n  (take 4)", r"games:4:3: \(take 4\) is not legal for bob"),
+        ("(take 3)\n(take 3)\n(take 3)\n(take 1)\n(take 1)", "games:5:1: No move can be played: the game is over"),
+        ("(take 1", "games:1:1: The parentheses"),
+        ("; nothing", "games:1:1: There are no moves"),
+        ("; ggp record, version 2\n", "Upgrade ggp"),
+    ],
+)
+def test_a_faulty_record_is_located(tmp_path, text, message):
+    (tmp_path / "games").write_text(text)
+    with pytest.raises(ggp.GGPError, match=message):
+        read_openings(tmp_path / "games", game(small_games.NIM).batched, 2)
+
+
+def test_fitted_ratings_and_their_intervals_cover_the_truth():
+    rng, truth, covered = np.random.default_rng(0), np.array([0, 150, 400, 420]), []
+    for _ in range(200):
+        pairs = [(0, 1), (1, 2), (0, 2), (2, 3)]
+        odds = [1 / (1 + 10 ** ((truth[b] - truth[a]) / 400)) for a, b in pairs]
+        elo, reach = fit_elo(
+            4, [Meeting(*pair, 100, rng.binomial(100, p)) for pair, p in zip(pairs, odds, strict=True)]
+        )
+        covered.append(np.abs(elo - truth)[1:] <= reach[1:])
+    assert np.mean(covered) == pytest.approx(0.95, abs=0.03)
+
+
+def test_a_chain_of_clean_sweeps_has_finite_ratings():
+    elo, reach = fit_elo(30, [Meeting(n + 1, n, 40, 40) for n in range(29)])
+    assert np.diff(elo) == pytest.approx(400 * np.log10(40.25 / 0.25))
+    assert np.isfinite(reach).all()
 
 
 def test_elo():

@@ -1,12 +1,17 @@
 import numpy as np
 import pytest
 
+import ggp
+from nets.encoding.anatomy import dissect
+from nets.encoding.pieces import piece_owners
+from nets.survey import pack, survey_game
+from selfplay.config.methods import RewardSettings
 from selfplay.experience.episodes import Episodes, Positions
-from selfplay.experience.journal import Journal, lambda_returns
 from selfplay.experience.replay import ReplayWindow
-from selfplay.search.search import Search, SearchSettings
+from selfplay.experience.returns import END, discounted, lambda_returns, transitions_of
+from selfplay.experience.rewards import Rewards
+from selfplay.experience.tables import Tables
 from tests import small_games
-from tests.selfplay.test_search import clueless
 
 
 def numbered(first, n):
@@ -14,7 +19,9 @@ def numbered(first, n):
     numbers = np.arange(first, first + n)
     counts = (numbers[:, None] % 3 + 1).astype(np.int32)
     moves, zeros = np.repeat(numbers, counts[:, 0]).astype(np.int32), np.zeros((n, 1), np.float32)
-    return Positions(numbers[:, None].astype(np.uint64), counts, zeros, zeros, moves, np.ones(len(moves), np.float16))
+    return Positions(
+        numbers[:, None].astype(np.uint64), counts, zeros, zeros, zeros, moves, np.ones(len(moves), np.float16)
+    )
 
 
 @pytest.mark.parametrize(
@@ -32,28 +39,48 @@ def test_returns_of_two_interleaved_games(weight, strayed, expected):
     assert targets[:, 0] == pytest.approx(expected)
 
 
-def test_the_journal_gives_each_position_its_own_games_result():
+def test_each_position_gets_its_own_games_result():
     engine, rng = small_games.game(small_games.TIC_TAC_TOE).batched, np.random.default_rng(0)
-    search, journal = Search(engine, clueless, SearchSettings(0), rng), Journal(5, outcome_weight=1.0)
-    states, pasts, expected, parts = engine.initial(5), [[] for _ in range(5)], [], []
+    tables, pasts, expected, parts = Tables(engine, 5, rng), [[] for _ in range(5)], [], []
     for ply in range(40):
-        expansion = engine.expand(states)
-        journal.note(states, search.run(states, expansion), np.zeros(5, bool))
-        for table in np.flatnonzero(expansion.counts.max(axis=1) > 1):
-            pasts[table].append(int(states.rows[table, 0]))
-        states = engine.advance(states, expansion.random_moves(rng))
-        final = engine.expand(states)
-        for table in np.flatnonzero(final.over):
-            expected += [(row, final.goals[table, 0] / 100) for row in pasts[table]]
-            pasts[table] = []
-        if final.over.any():
-            journal.end(final.over, final[final.over])
-            states[final.over] = engine.initial(int(final.over.sum()))
+        states, moves = tables.states, tables.expansion.random_moves(rng)
+        tables.note(np.arange(5), Positions.of(states, tables.expansion, np.zeros(len(tables.expansion.moves))))
+        final = engine.expand(engine.advance(states, moves))
+        for table, past in enumerate(pasts):
+            past.append(int(states.rows[table, 0]))
+            if final.over[table]:
+                expected += [(row, final.goals[table, 0]) for row in past]
+                past.clear()
+        assert tables.play(moves).tolist() == final.over.tolist()
         if ply % 3 == 0:
-            parts.append(journal.finished(states, 2, 0))
-    positions = Episodes.concatenate(parts).positions
+            parts.append(tables.finished()[0])
+    episodes = Episodes.concatenate(parts)
+    halves = [episodes.only(np.arange(len(episodes.results)) % 2 == half) for half in (0, 1)]
+    found = [zip(half.positions.rows[:, 0].tolist(), half.results.goals[half.games, 0], strict=True) for half in halves]
     assert len(expected) > 100
-    assert sorted(zip(positions.rows[:, 0].tolist(), positions.values[:, 0].tolist(), strict=True)) == sorted(expected)
+    assert sorted([*found[0], *found[1]]) == sorted(expected)
+
+
+def test_a_transition_ends_after_the_opponents_reply():
+    """Role 0 moves, role 1 moves, role 0 moves and wins; each move costs 1."""
+    counts = np.int32([[2, 1], [1, 2], [2, 1]])
+    to_come, zeros = np.float32([[98, -101], [99, -101], [99, -100]]), np.zeros((3, 2), np.float32)
+    played = np.float16([0, 1, 0, 0, 1, 0, 1, 0, 0])
+    positions = Positions(np.zeros((3, 1), np.uint64), counts, zeros, zeros, to_come, np.arange(9), played)
+    steps = transitions_of(Episodes(positions, np.zeros(3, np.int64), [None]))
+    assert [column.tolist() for column in steps] == [[0, 1, 2], [0, 1, 0], [1, 4, 6], [-1, -101, 99], [2, END, END]]
+    assert discounted(steps.rewards, steps.following, 0.5).tolist() == [48.5, -101, 99]
+
+
+def test_rewards_for_a_capture():
+    go = ggp.load("go3d:size=2")
+    before = go.initial.play("(place 1 1 2)").play("(place 1 1 1)").play("(place 1 2 1)").play("(place 2 2 2)")
+    after = before.play("(place 2 1 1)")
+    pieces = piece_owners(dissect(go._rules, go.batched, survey_game(go.batched))) == np.arange(2)[:, None]
+    rewards = Rewards(RewardSettings(step=-1, score=10, piece=1000), pack(pieces, before._batch.rows.shape[1]))
+    assert (before.score, after.score) == ((2, 2), (4, 1))
+    assert rewards.of_ply(before._batch, before._expansion, after._batch, after._expansion).tolist() == [[1029, -1030]]
+    assert rewards.of_goals(np.array([0, 50, 75, 100])).tolist() == [-100, 0, 50, 100]
 
 
 def test_the_window_keeps_the_newest_and_stops_growing():
@@ -61,6 +88,6 @@ def test_the_window_keeps_the_newest_and_stops_growing():
     for first in range(0, 1000, 50):
         window.add(numbered(first, 50))
         assert len(window) <= 100
-    sample = window.sample(2000, np.random.default_rng(0))
+    sample = window[np.random.default_rng(0).integers(len(window), size=2000)]
     assert set(sample.rows[:, 0].tolist()) == set(range(900, 1000))
     assert sample.moves.tolist() == np.repeat(sample.rows[:, 0], sample.counts[:, 0]).tolist()

@@ -51,24 +51,24 @@ def test_a_run_holds_what_it_needs(train):
 
 
 def test_resuming_keeps_the_optimiser_the_replay_and_the_earlier_generations(train, monkeypatch):
-    from selfplay.methods.alphazero.learner import NetLearner
+    from selfplay.methods.parts.imitation import ImitationLearner
 
     seen = []
-    update = NetLearner.update
+    update = ImitationLearner.update
 
-    def watched(learner, episodes):
+    def watched(learner, *arguments):
         before = deepcopy((learner.save(), learner._window._positions))
-        losses = update(learner, episodes)
+        losses = update(learner, *arguments)
         seen.append((before, deepcopy((learner.save(), learner._window._positions))))
         return losses
 
-    monkeypatch.setattr(NetLearner, "update", watched)
+    monkeypatch.setattr(ImitationLearner, "update", watched)
     train(6)
     first_net = Path("runs/nim/gen1/net.safetensors").read_bytes()
     assert [report.generation for report in train(7).generations] == [7]
     ((header, arrays), window), ((resumed_header, resumed_arrays), resumed_window) = seen[11][1], seen[12][0]
     assert header == resumed_header
-    assert arrays["optimiser.steps"] > 30
+    assert arrays["optimiser.steps.muon"] > 30
     np.testing.assert_equal(resumed_arrays, arrays)
     np.testing.assert_equal(vars(resumed_window), vars(window))
     assert Path("runs/nim/gen1/net.safetensors").read_bytes() == first_net

@@ -5,6 +5,7 @@ import pytest
 
 import ggp
 from selfplay.search.forest import EDGES_USED, NODES_USED
+from selfplay.search.picking import segment_sums
 from selfplay.search.search import Search, SearchSettings
 from tests import small_games
 from tests.small_games import best_goals, game, is_best, mover, random_state
@@ -133,6 +134,26 @@ def test_dirichlet_noise_varies_the_root_but_not_the_reported_priors():
     noisy = [analyse(state, simulations=100, dirichlet_weight=0.5, seed=seed) for seed in (0, 1)]
     assert noisy[0].visits.tolist() != noisy[1].visits.tolist()
     assert noisy[0].priors[:22] == pytest.approx([1 / 22] * 22)
+
+
+@pytest.mark.parametrize("rule", ["puct", "gumbel"])
+@pytest.mark.parametrize(("width", "searched"), [(1, 1), (3, 3), (0.2, 3), (15, 15)])
+def test_width_keeps_the_search_to_the_best_moves(rule, width, searched):
+    def sloping(states, expansion):
+        weights = 1.0 + np.concatenate([np.arange(count) for count in np.diff(expansion.offsets)])
+        return (weights / segment_sums(weights, expansion.offsets)).astype(np.float32), clueless(states, expansion)[1]
+
+    state = ggp.load("breakthrough").initial
+    analysis = analyse(
+        state, evaluator=sloping, simulations=900, rule=rule, width=width, considered=32, dirichlet_weight=0.25
+    )
+    assert np.flatnonzero(analysis.visits[:22]).tolist() == list(range(22 - searched, 22))
+
+
+def test_without_proofs_values_are_only_averages():
+    state = game(small_games.NIM).initial
+    assert analyse(state, simulations=400).values[0].tolist() == [1, 0]
+    assert 0.5 < analyse(state, simulations=400, proofs=False).values[0, 0] < 1
 
 
 def test_temperature_draws_by_the_policy():

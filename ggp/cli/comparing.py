@@ -1,0 +1,127 @@
+"""The commands that look at finished training: `rate`, `report` and `export`."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ggp.cli.options import device_option, json_option, net_builder_option, seed_option
+from ggp.cli.output import print_json, print_ratings, progress_bar
+
+TO_STDOUT = "-"
+
+
+@click.command()
+@click.argument("players", nargs=-1)
+@click.option("--run", multiple=True, metavar="DIR", help="A run that takes part; by default the one last trained.")
+@click.option("--game", help="A bundled game or a rule file; by default the game of the run.")
+@click.option("--games", type=int, default=40, show_default=True, help="Games for each pair that meets.")
+@click.option("--sims", type=int, default=50, show_default=True, help="Simulations for nets that name no limit.")
+@seed_option
+@device_option
+@net_builder_option
+@json_option
+def rate(players: tuple[str, ...], as_json: bool, **options: Any) -> None:
+    """Rate generations and other players in Elo.
+
+    `random` always plays, and is 0. A run from which no generation is named enters up to eight of its own. The
+    results are stored in the runs, and later calls add to them.
+
+    \b
+    Example:
+      ggp rate
+      ggp rate gen10 gen20 uct:playouts=1000
+      ggp rate runs/first runs/second level3
+    """
+    from ggp.rating import rate
+
+    with progress_bar() as show:
+        report = rate(
+            *players, **options, progress=lambda done, pairs: show(f"pair {done + 1} of {pairs}", done / pairs)
+        )
+    if as_json:
+        print_json(asdict(report))
+    else:
+        click.echo(f"{report.game}, " + (f"stored in {', '.join(report.runs)}\n" if report.runs else "not stored\n"))
+        print_ratings(report.ratings)
+
+
+@click.command()
+@click.argument("runs", nargs=-1)
+@click.option("--output", "-o", metavar="FILE", help="A .png, .svg or .pdf; by default report.png in the first run.")
+@click.option("--csv", is_flag=False, flag_value=TO_STDOUT, metavar="[FILE]", help="Write the figures, and no picture.")
+def report(runs: tuple[str, ...], output: str | None, csv: str | None) -> None:
+    """Plot how training went, with several runs overlaid.
+
+    The picture has Elo, losses, wins by role, game length and speed against time. Without RUNS, it is of the run
+    last trained.
+
+    \b
+    Example:
+      ggp report runs/first runs/second
+      ggp report runs/first --csv strength.csv
+    """
+    from engines.storage import write_atomically
+    from gdl.errors import GGPError
+    from ggp.reporting.curves import as_csv, curves_of
+    from selfplay.runs.finding import last_trained, open_run
+    from selfplay.runs.folder import Run
+
+    if csv and Run(Path(csv)).exists:  # as in `ggp report --csv RUN`
+        runs, csv = (csv, *runs), TO_STDOUT
+    opened = [open_run(Path(run)) for run in runs] or [last_trained()]
+    curves = curves_of(opened)
+    if csv:
+        _write(csv, as_csv(curves))
+    if output or not csv:
+        from ggp.reporting.plots import FORMATS, draw
+
+        path = Path(output) if output else opened[0].folder / "report.png"
+        if path.suffix.lower()[1:] not in FORMATS:
+            raise GGPError(f"Cannot draw {path}: the name must end in .png, .svg or .pdf.")
+        write_atomically(path, draw(curves, path.suffix.lower()[1:]))
+        click.echo(f"Wrote {path}.", err=csv == TO_STDOUT)
+        for curve in (curve for curve in curves if not any(point.rating for point in curve.points)):
+            click.echo(f"{curve.name} is not rated, so its Elo is a rough estimate; see `ggp rate`.", err=True)
+
+
+@click.command()
+@click.argument("generation")
+@click.option("--run", metavar="DIR", help="Where the generation is; by default the run last trained under runs/.")
+@click.option(
+    "--json", "target", is_flag=False, flag_value=TO_STDOUT, required=True, metavar="[FILE]", help="Where to."
+)
+def export(generation: str, run: str | None, target: str) -> None:
+    """Write a Q-learning table as JSON.
+
+    \b
+    Example:
+      ggp export latest --run runs/q_learning --json table.json
+    """
+    from gdl.errors import GGPError
+    from selfplay.lookup.table import MoveTable
+    from selfplay.players.specs import GENERATION
+    from selfplay.runs.finding import find_checkpoint, last_trained, open_run
+
+    home = open_run(Path(run)) if run else last_trained() if GENERATION.fullmatch(generation) else None
+    checkpoint = find_checkpoint(generation, home)
+    if checkpoint.snapshot.kind != "table":
+        raise GGPError(f"{checkpoint.path} holds a net. Only the table of q_learning can be written as JSON.")
+    header = json.dumps({"format": "table", "version": 1, "game": checkpoint.game["label"]})
+    states = ",\n".join(map(json.dumps, MoveTable.from_snapshot(checkpoint.snapshot).listed()))
+    _write(target, f'{header[:-1]}, "states": [\n{states}\n]}}\n')
+
+
+def _write(target: str, text: str) -> None:
+    from engines.storage import write_atomically
+
+    if target == TO_STDOUT:
+        click.echo(text, nl=False)
+    else:
+        write_atomically(Path(target), text)
+        click.echo(f"Wrote {target}.")
+
+
+COMMANDS = rate, report, export

@@ -1,0 +1,144 @@
+"""`ggp.rate`"""
+
+import itertools
+import os
+import re
+import uuid
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from gdl.errors import GGPError
+from ggp.games import generator, require_range
+from ggp.matches import MOST_GAMES
+from ggp.venue import GameLike, PlayerLike, find_venue
+from nets.checkpoint import Checkpoint
+from selfplay.arena.duel import duel
+from selfplay.players.building import BuiltIn, Entrant, NetBuilder, usual_opening
+from selfplay.players.specs import GENERATION
+from selfplay.runs.finding import last_trained, open_run
+from selfplay.runs.folder import Run
+from selfplay.runs.ratings import ANCHOR, Contestant, Ledger, Rating, Result, fingerprint
+
+GENERATIONS = 8  # of each run, if none is named
+ROUND_ROBIN = 6  # more players than this meet only those near them in strength
+SCOUTING_GAMES = 10
+
+Folder = str | os.PathLike[str]
+
+
+@dataclass(frozen=True)
+class RatingReport:
+    game: str
+    runs: list[str]  # that the results are stored in
+    ratings: list[Rating]  # the strongest first; those of earlier calls are included
+
+
+def rate(
+    *players: PlayerLike,
+    game: GameLike | None = None,
+    run: Folder | Sequence[Folder] | None = None,
+    games: int = 40,
+    sims: int = 50,
+    seed: int | None = None,
+    device: str = "auto",
+    net_builder: str | NetBuilder | None = None,
+    progress: Callable[[int, int], None] | None = None,
+) -> RatingReport:
+    """Play a tournament, fit Elo ratings with `random` at 0, and store the results in the runs that took part.
+
+    Each run that no player is from enters generations spread over its history. `games` is for each pair that meets,
+    and `sims` for each net that names no limit. `progress` is told how many pairs have met, of how many.
+    """
+    require_range("The number of games", games, 1, MOST_GAMES)
+    rng = generator(seed)
+    runs, entered = _field(players, game, [run] if isinstance(run, str | os.PathLike) else list(run or ()))
+    venue = find_venue([ANCHOR, *entered], game, runs[0].folder if runs else None, net_builder=net_builder)
+    venue = replace(venue, entrants=[_limited(entrant, sims) for entrant in venue.entrants])
+    ledger = Ledger.of(runs)
+    contestants = [*map(_contestant, venue.entrants, venue.checkpoints)]
+    ledger.contestants |= {contestant.key: contestant for contestant in contestants}
+    seated = {c.key: entry for c, *entry in zip(contestants, venue.entrants, venue.seat(rng, device), strict=True)}
+    if len(seated) < 2:
+        raise GGPError("There is nobody to rate. Name some players, or a run with --run.")
+
+    def meet(pairs: list[tuple[str, str]], count: int) -> None:
+        for done, pair in enumerate(pairs):
+            if progress:
+                progress(done, len(pairs))
+            entrants, (one, other) = zip(*map(seated.__getitem__, pair), strict=True)
+            points = duel(venue.game.batched, one, other, count, rng, usual_opening(entrants)).points
+            result = Result(uuid.uuid4().hex, *pair, count, float(points.sum()))
+            ledger.results[result.id] = result
+            for each in runs:  # at once, so that an interrupted tournament keeps its games
+                ledger.add_to(each)
+
+    keys = list(seated)
+    if len(keys) <= ROUND_ROBIN:
+        meet(list(itertools.combinations(keys, 2)), games)
+    else:
+        # Games between unequal players say little, so a short ladder first finds out who is near whom.
+        meet(_near_pairs(keys, (1, 3)), min(games, SCOUTING_GAMES))
+        meet(_near_pairs([key for key in ledger.ratings() if key in seated], (1, 2)), games)
+    return RatingReport(venue.game.name, [str(each.folder) for each in runs], list(ledger.ratings().values()))
+
+
+def _field(
+    players: Sequence[PlayerLike], game: GameLike | None, folders: list[Folder]
+) -> tuple[list[Run], list[PlayerLike]]:
+    """The runs that take part, and every player."""
+    runs, entered, represented = [open_run(Path(folder).expanduser()) for folder in folders], [], set()
+    for player in players:
+        name = os.fspath(player) if isinstance(player, str | os.PathLike) else ""
+        if name and Run(Path(name)).exists:
+            runs.append(Run(Path(name)))
+            continue
+        entered.append(player)
+        path = Path(re.sub(r":[^/]*=[^/]*$", "", name))
+        if GENERATION.fullmatch(str(path)):
+            runs = runs or [_usual_run(game)]
+            represented.add(runs[0].folder.resolve())
+        elif home := next((Run(folder) for folder in path.parents[:2] if name and Run(folder).exists), None):
+            runs.append(home)
+            represented.add(home.folder.resolve())
+    if not runs and not (players and game):
+        runs = [_usual_run(game)]
+    runs = list({run.folder.resolve(): run for run in runs}.values())
+    for run in (run for run in runs if run.folder.resolve() not in represented):
+        known = run.generations()
+        spread = np.unique(np.round(np.linspace(0, 1, GENERATIONS) ** 1.5 * (len(known) - 1)).astype(int))
+        entered += [run.folder.absolute() / f"gen{known[index]}" for index in spread[: len(known)]]
+    return runs, entered
+
+
+def _usual_run(game: GameLike | None) -> Run:
+    return last_trained(None if game is None else find_venue([], game, None).game._rules)
+
+
+def _limited(entrant: Entrant, sims: int) -> Entrant:
+    if (
+        isinstance(entrant, BuiltIn)
+        and entrant.spec.kind == "net"
+        and not entrant.spec.given.keys() & {"sims", "seconds"}
+    ):
+        require_range("The number of simulations", sims, 0, 1_000_000)
+        return replace(entrant, spec=replace(entrant.spec, given={"sims": sims, **entrant.spec.given}))
+    return entrant
+
+
+def _contestant(entrant: Entrant, checkpoint: Checkpoint | None) -> Contestant:
+    if not isinstance(entrant, BuiltIn):
+        return Contestant(entrant.name, entrant.name)
+    settings = entrant.spec.settings if checkpoint is None or checkpoint.snapshot.kind == "net" else ""
+    if checkpoint is None:
+        return Contestant(entrant.spec.kind + settings, entrant.spec.kind + settings)
+    folder, mark = checkpoint.path.resolve().parent, fingerprint(checkpoint.snapshot)
+    if generation := re.fullmatch(r"gen(\d+)", folder.name):
+        return Contestant(mark + settings, f"{folder.parent.name}/{folder.name}{settings}", mark, int(generation[1]))
+    return Contestant(mark + settings, checkpoint.path.name + settings, mark)
+
+
+def _near_pairs(ladder: list[str], distances: Sequence[int]) -> list[tuple[str, str]]:
+    return [pair for distance in distances for pair in zip(ladder, ladder[distance:], strict=False)]

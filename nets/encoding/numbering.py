@@ -1,0 +1,54 @@
+"""Joining stored names to an engine, so that it does not matter how the engine numbers facts and moves."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engines.circuit.engine import CompiledEngine
+from engines.circuit.machine import Machine
+from engines.interface import Engine, States
+from nets.survey import pack, unpack
+
+
+def move_name(role: str, move: str) -> str:
+    return f"{role} {move}".casefold()
+
+
+def move_names(machine: Machine) -> list[str]:
+    return [move_name(machine.roles[role], move) for role, move in zip(machine.move_roles, machine.moves, strict=True)]
+
+
+class Numbering:
+    """A fact or move that has no stored name can never occur: only a looser compiler lists it."""
+
+    def __init__(self, facts: Sequence[str], moves: Sequence[str], engine: Engine) -> None:
+        self._engine = engine
+        self._fact_index = {name: index for index, name in enumerate(facts)}
+        self._move_index = {name: index for index, name in enumerate(moves)}
+        self._facts = self._moves = None
+        self._same_facts = False
+        if isinstance(engine, CompiledEngine):
+            self._facts = np.array([self._fact_index.get(f.casefold(), -1) for f in engine.machine.facts], np.int64)
+            self._moves = np.array([self._move_index.get(name, 0) for name in move_names(engine.machine)], np.int64)
+            self._same_facts = np.array_equal(self._facts, np.arange(len(facts)))
+
+    def rows(self, states: States) -> NDArray[np.uint64]:
+        """With one bit for each stored fact."""
+        if self._same_facts:
+            return states.rows
+        truth = np.zeros((len(states), len(self._fact_index) + 1), bool)  # the last column takes the unnamed facts
+        if self._facts is not None:
+            truth[:, self._facts] = unpack(states.rows, len(self._facts))
+        else:
+            for row, facts in zip(truth, self._engine.facts(states), strict=True):
+                row[[self._fact_index.get(fact.casefold(), -1) for fact in facts]] = True
+        return pack(truth[:, :-1], max(1, (len(self._fact_index) + 63) // 64))
+
+    def moves(self, counts: NDArray[np.integer], moves: NDArray[np.int32]) -> NDArray[np.int64]:
+        """The stored index of each legal move; `counts` [n, roles] says whose they are."""
+        if self._moves is not None:
+            return self._moves[moves]
+        roles = np.repeat(np.tile(self._engine.roles, len(counts)), counts.ravel())
+        names = map(move_name, roles.tolist(), map(self._engine.move_text, moves.tolist()))
+        return np.array([self._move_index.get(name, 0) for name in names], np.int64)

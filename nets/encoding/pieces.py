@@ -1,0 +1,32 @@
+"""Which facts on the board are whose pieces, judged by who puts them there."""
+
+from collections import defaultdict
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nets.encoding.anatomy import Anatomy
+from nets.survey import unpack
+
+NOBODY = -1
+SHARE = 0.9  # of a kind's appearances that must follow one role's moves
+
+
+def piece_owners(anatomy: Anatomy) -> NDArray[np.int64]:
+    """[facts]: a role, or NOBODY. Names would not do: public games mark a cell `x` for the role `xplayer`."""
+    engine, survey = anatomy.engine, anatomy.survey
+    going = ~survey.expansion.over
+    expansion = survey.expansion[going]
+    after = engine.advance(survey.states[going], expansion.random_moves(np.random.default_rng(0)))
+    appeared = unpack(after.rows, len(anatomy.fact_spots)) & ~anatomy.truth[going]
+    by_role = (expansion.counts > 1).T.astype(np.float32) @ appeared.astype(np.float32)
+    kinds = defaultdict(list)
+    for fact, spot in enumerate(anatomy.fact_spots):
+        if spot.cell:
+            kinds[spot.kind].append(fact)
+    owners = np.full(len(anatomy.fact_spots), NOBODY)
+    for facts in kinds.values():
+        counts = by_role[:, facts].sum(axis=1)
+        if counts.max() > SHARE * counts.sum():
+            owners[facts] = counts.argmax()
+    return owners

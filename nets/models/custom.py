@@ -1,0 +1,60 @@
+"""A user's own net."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from gdl.errors import GGPError
+from nets.encoding.layout import Encoding
+from nets.models.base import Net, Prediction
+
+
+@dataclass(frozen=True)
+class NetShape:
+    """What a net builder is given. It returns a module that maps [n, inputs] to ([n, logits], [n, roles]).
+
+    The second output holds the logits of each role's expected goal, as a share of 100.
+    """
+
+    inputs: int  # for each cell its `input_planes`, then the inputs that are not on the board
+    logits: int  # for each cell its `move_planes`, then the moves that name no cell
+    roles: int
+    board: tuple[int, ...]  # empty where there is none; cells are in row-major order
+    input_planes: int
+    move_planes: int
+
+    def split(self, inputs: Tensor) -> tuple[Tensor, Tensor]:
+        """The planes [n, input_planes, *board], and the other inputs [n, k]."""
+        on_board = math.prod(self.board) * self.input_planes
+        planes = inputs[:, :on_board].reshape(len(inputs), *self.board, self.input_planes)
+        return planes.movedim(-1, 1), inputs[:, on_board:]
+
+
+class CustomNet(Net):
+    def __init__(self, encoding: Encoding, builder: Callable[[NetShape], Any], name: str) -> None:
+        super().__init__()
+        planes, cells = len(encoding.move_planes), len(encoding.mask)
+        logits, roles = cells * planes + len(encoding.loose_moves), len(encoding.roles)
+        self.body = builder(
+            NetShape(encoding.input_size, logits, roles, tuple(encoding.shape), len(encoding.input_planes), planes)
+        )
+        if not isinstance(self.body, nn.Module) or not list(self.body.parameters()):
+            raise GGPError(f"The net builder {name} must return a torch.nn.Module with weights.")
+        try:
+            with torch.no_grad():
+                found = [tuple(output.shape) for output in self.body.eval()(torch.zeros(3, encoding.input_size))]
+        except Exception as error:
+            raise GGPError(f"{name} fails on inputs of shape (3, {encoding.input_size}): {error}") from error
+        if found != (wanted := [(3, logits), (3, roles)]):
+            raise GGPError(f"For 3 positions, {name} must return logits and values of shapes {wanted}, not {found}.")
+        self.labels = {}
+        # A weight of a convolution is used once for each cell.
+        self.multiplications = sum(w.numel() * (max(1, cells) if w.dim() > 2 else 1) for w in self.parameters())
+
+    def forward(self, inputs: Tensor) -> Prediction:
+        logits, values = self.body(inputs)
+        return Prediction(logits, values, torch.zeros_like(values))

@@ -1,0 +1,16 @@
+"""Separate nets for the policy and the value."""
+
+from torch import Tensor
+
+from nets.models.base import Net, Prediction
+
+
+class TwinNet(Net):
+    def __init__(self, policy: Net, value: Net) -> None:
+        super().__init__()
+        self.policy, self.value = policy, value
+        self.labels = {f"{twin}.{name}": axis for twin in ("policy", "value") for name, axis in policy.labels.items()}
+        self.multiplications = policy.multiplications + value.multiplications
+
+    def forward(self, inputs: Tensor) -> Prediction:
+        return self.value(inputs)._replace(logits=self.policy(inputs).logits)

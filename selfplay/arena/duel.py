@@ -1,0 +1,35 @@
+"""Two players against each other, in a game with any number of roles."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engines.interface import Engine
+from selfplay.arena.match import play_match
+from selfplay.players.base import Player
+
+
+class Duel(NamedTuple):
+    goals: NDArray[np.float64]  # [games]: the first player's
+    opposing_goals: NDArray[np.float64]
+
+    @property
+    def points(self) -> NDArray[np.float64]:
+        return 0.5 + 0.5 * np.sign(self.goals - self.opposing_goals)
+
+
+def duel(
+    engine: Engine, one: Player, other: Player, games: int, rng: np.random.Generator, opening_plies: int | None = None
+) -> Duel:
+    """With two roles, this is a match. With any other number, each player plays that many games in one seat against
+    the other in all the rest, and their goals are compared game by game."""
+    others = len(engine.roles) - 1
+    seed = int(rng.integers(2**63))
+
+    def goals(first: Player, second: Player) -> NDArray[np.float64]:
+        played = play_match(engine, [first, *[second] * others], games, opening_plies, np.random.default_rng(seed))
+        return np.take_along_axis(played.goals, played.seating.argsort(axis=1), axis=1).astype(float)
+
+    ours = goals(one, other)
+    return Duel(ours[:, 0], ours[:, 1] if others == 1 else goals(other, one)[:, 0])

@@ -1,0 +1,60 @@
+"""From moves as people write them to an engine's ids."""
+
+from collections.abc import Sequence
+
+from engines.interface import Engine, Expansion
+from gdl.errors import GGPError
+from gdl.syntax.parser import parse_term
+from gdl.syntax.terms import to_kif
+
+MOVES_SHOWN = 12
+
+
+class LegalMoves:
+    """Of the one state in an expansion. Moves may be written in any case and with any spacing."""
+
+    def __init__(self, engine: Engine, expansion: Expansion) -> None:
+        self._engine, self._terminal = engine, bool(expansion.terminal[0])
+        by_role = (expansion.legal(0, seat).tolist() for seat in range(len(engine.roles)))
+        self._ids = [{engine.move_text(move).casefold(): move for move in moves} for moves in by_role]
+
+    def texts(self, seat: int) -> tuple[str, ...]:
+        return tuple(sorted(map(self._engine.move_text, self._ids[seat].values())))
+
+    def joint(self, moves: str | Sequence[str]) -> list[int]:
+        """From a move for each role, or from a single move where at most one role has a choice."""
+        roles = self._engine.roles
+        if self._terminal:
+            raise GGPError("No move can be played: the game is over.")
+        if stuck := [role for role, legal in zip(roles, self._ids, strict=True) if not legal]:
+            raise GGPError(f"No move can be played: the rules give {stuck[0]} no legal move here.")
+        if isinstance(moves, str):
+            return self._completed(moves)
+        if not isinstance(moves, Sequence) or len(moves) != len(roles):
+            raise GGPError(f"A joint move has one move for each of {', '.join(roles)}, unlike {moves!r}.")
+        return [self.id_of(seat, move) for seat, move in enumerate(moves)]
+
+    def id_of(self, seat: int, move: str) -> int:
+        legal = self._ids[seat]
+        if isinstance(move, str) and (text := move if move in legal else _folded(move)) in legal:
+            return legal[text]
+        shown = self.texts(seat)[:MOVES_SHOWN]
+        more = f" and {len(legal) - len(shown)} more" if len(legal) > len(shown) else ""
+        role = self._engine.roles[seat]
+        raise GGPError(f"{move} is not legal for {role} here. The legal moves are {', '.join(shown)}{more}.")
+
+    def _completed(self, move: str) -> list[int]:
+        """One role's move, with the others' forced ones."""
+        choosers = [seat for seat, legal in enumerate(self._ids) if len(legal) > 1]
+        if len(choosers) > 1:
+            names = " and ".join(self._engine.roles[seat] for seat in choosers)
+            raise GGPError(f"{names} move at once here. Give one move for each role.")
+        offering = (seat for seat, legal in enumerate(self._ids) if _folded(move) in legal)
+        mover = choosers[0] if choosers else next(offering, 0)
+        joint = [next(iter(legal.values())) for legal in self._ids]
+        joint[mover] = self.id_of(mover, move)
+        return joint
+
+
+def _folded(move: str) -> str:
+    return to_kif(parse_term(move))

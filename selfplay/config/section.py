@@ -1,0 +1,37 @@
+"""What all parts of a config share. A default of None is worked out from the game."""
+
+from typing import Annotated, Any, Self, TypeVar
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict
+
+Value = TypeVar("Value")
+
+
+def _whole(value: Any) -> Any:
+    """Lets `1e4` stand for 10000."""
+    try:
+        return float(value) if isinstance(value, str) and "e" in value.lower() else value
+    except ValueError:
+        return value
+
+
+def _lower(value: Any) -> Any:
+    return value.lower() if isinstance(value, str) else value
+
+
+Whole = Annotated[int, BeforeValidator(_whole)]
+AnyCase = BeforeValidator(_lower)
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, use_attribute_docstrings=True)
+
+    def filled(self, **defaults: Any) -> Self:
+        """A copy with these values wherever this has None."""
+        return self.model_copy(update={key: value for key, value in defaults.items() if getattr(self, key) is None})
+
+
+def settled(value: Value | None) -> Value:
+    """A setting whose default has been worked out by now."""
+    assert value is not None
+    return value

@@ -1,0 +1,98 @@
+"""Many games in progress, each at its table, with the positions noted in them so far."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engines.interface import PLY_CAP, Engine, Expansion, States
+from selfplay.experience.episodes import EVERY_SEAT, Episodes, Positions, Results
+from selfplay.experience.rewards import Rewards
+from selfplay.players.base import Player
+
+
+class Tables:
+    """A table whose game ends starts another at once, so that batches stay full.
+
+    With an opponent, the learner takes one seat in each game, and the opponent all the others.
+    """
+
+    expansion: Expansion  # of `states`
+
+    def __init__(
+        self,
+        engine: Engine,
+        count: int,
+        rng: np.random.Generator,
+        opponent: Player | None = None,
+        rewards: Rewards | None = None,
+        starts: States | None = None,
+    ) -> None:
+        self.seating_opponent = opponent is not None  # in the games that begin from now on
+        self.ended = 0  # games
+        self._engine, self._rng, self._opponent, self._rewards = engine, rng, opponent, rewards
+        self._starts = engine.initial(1) if starts is None else starts
+        self.states = engine.initial(count)
+        self.plies, self._seats = np.zeros(count, np.int32), np.zeros(count, np.int32)
+        self.earned = np.zeros((count, len(engine.roles)), np.float32)
+        self._games, self._begun = np.zeros(count, np.int64), 0  # games are numbered as they begin
+        self._notes: list[tuple[Positions, NDArray[np.int64], NDArray[np.bool_]]] = []
+        self._endings: list[tuple[Results, NDArray[np.int64]]] = []
+        self._begin(np.arange(count))
+
+    @property
+    def learners(self) -> NDArray[np.bool_]:
+        """[tables, roles]: the learner's seats."""
+        seats = self._seats[:, None]
+        return np.asarray((seats == EVERY_SEAT) | (seats == np.arange(len(self._engine.roles))))
+
+    def note(self, tables: NDArray[np.int64], positions: Positions, strayed: NDArray[np.bool_] | None = None) -> None:
+        """Keep the positions at these tables. `strayed` marks those where a random move replaces the learner's."""
+        self._notes.append(
+            (positions, self._games[tables], np.zeros(len(tables), bool) if strayed is None else strayed)
+        )
+
+    def play(self, moves: NDArray[np.int32]) -> NDArray[np.bool_]:
+        """Put the opponent's choices into `moves`, and play them. Returns the tables at which that ended the game."""
+        states, expansion = self.states, self.expansion
+        if self._opponent:
+            for role, asked in enumerate(((expansion.counts > 1) & ~self.learners).T):
+                if asked.any():
+                    moves[asked, role] = self._opponent.choose(states[asked], role)
+        self.states = self._engine.advance(states, moves)
+        self.expansion = self._engine.expand(self.states)
+        self.plies += 1
+        ended = self.expansion.over | (self.plies >= PLY_CAP)
+        if self._rewards:
+            self.earned += self._rewards.of_ply(states, expansion, self.states, self.expansion)
+        if len(tables := np.flatnonzero(ended)):
+            final = self.expansion[tables]
+            rewards = self.earned[tables] + self._rewards.of_goals(final.outcomes) if self._rewards else None
+            self._endings.append(
+                (Results.of(final, self.plies[tables], rewards, self._seats[tables]), self._games[tables])
+            )
+            self.ended += len(tables)
+            self._begin(tables)
+        return ended
+
+    def finished(self) -> tuple[Episodes, NDArray[np.bool_]]:
+        """Hand over the games that have ended since the last call, and which of their positions strayed."""
+        nothing = Episodes.none(self.states, self.expansion)
+        if not self._endings:
+            return nothing, np.zeros(0, bool)
+        (results, numbers), self._endings = zip(*self._endings, strict=True), []
+        parts, *columns = zip((nothing.positions, nothing.games, np.zeros(0, bool)), *self._notes, strict=True)
+        noted, (games, strayed) = Positions.concatenate(parts), map(np.concatenate, columns)
+        ended, oldest = np.concatenate(numbers), min(games.min(initial=self._begun), *map(np.min, numbers))
+        rows = np.full(self._begun - oldest, -1)
+        rows[ended - oldest] = np.arange(len(ended))
+        done, offsets = rows[games - oldest] >= 0, noted.offsets()
+        self._notes = [(noted.take(np.flatnonzero(~done), offsets), games[~done], strayed[~done])]
+        positions = noted.take(np.flatnonzero(done), offsets)
+        return Episodes(positions, rows[games[done] - oldest], Results.concatenate(results)), strayed[done]
+
+    def _begin(self, tables: NDArray[np.int64]) -> None:
+        self._games[tables] = self._begun + np.arange(len(tables))
+        self._begun += len(tables)
+        self._seats[tables] = self._games[tables] % len(self._engine.roles) if self.seating_opponent else EVERY_SEAT
+        self.plies[tables] = self.earned[tables] = 0
+        self.states[tables] = self._starts[self._rng.integers(len(self._starts), size=len(tables))]
+        self.expansion = self._engine.expand(self.states)

@@ -1,0 +1,118 @@
+"""The states of a game as a graph that grows on demand, so that the engine is asked about each move only once."""
+
+from functools import reduce
+from operator import xor
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engines.interface import Engine, Expansion, States, take_segments
+from selfplay.lookup.index import RowIndex
+from selfplay.search.forest import lengthened
+
+Nodes = NDArray[np.int32]
+
+UNEXPANDED = -1
+BATCH = 4096  # states
+
+
+class StateGraph:
+    """A node's edges are the moves of its mover. Where others choose at the same time, theirs are drawn at random.
+
+    With `histories`, states that differ only in their past under `no_repeat` are different nodes; without, the rule
+    is ignored.
+    """
+
+    def __init__(self, engine: Engine, rng: np.random.Generator, histories: bool = False) -> None:
+        self._engine, self._rng = engine, rng
+        like, roles = engine.initial(0), len(engine.roles)
+        self._width = like.rows.shape[1]
+        self._histories = like.history if histories else None
+        self._index = RowIndex(self._width + (self._histories is not None))
+        self.node_type = np.dtype(
+            [
+                ("goals", "i4", (roles,)),  # if play stopped here
+                ("score", "f4", (roles,)),
+                ("first", "i4"),  # its edges are children[first:first + moves]
+                ("moves", "i4"),  # 0 where the game is over
+                ("mover", "i2"),
+                ("simultaneous", "?"),
+                ("memo", "f4"),  # for the graph's user; NaN at first
+            ],
+            align=True,
+        )
+        self.nodes: NDArray[Any] = np.empty(0, self.node_type)
+        self.children: Nodes = np.empty(0, np.int32)
+        self.edges = 0
+
+    def __len__(self) -> int:
+        return len(self._index)
+
+    def add(self, states: States) -> Nodes:
+        known = len(self)
+        numbers = self._index.add(self._keys(states))
+        if len(self) > known:
+            if len(self) > len(self.nodes):
+                self.nodes = lengthened(self.nodes, 2 * len(self))
+                self._histories = None if self._histories is None else lengthened(self._histories, 2 * len(self))
+            if self._histories is not None:
+                self._histories[numbers] = states.history
+            self._describe(self.nodes[known : len(self)], self._engine.expand(self._states(slice(known, len(self)))))
+        return numbers
+
+    def successors(self, nodes: Nodes) -> tuple[NDArray[np.int64], Nodes]:
+        """Offsets [n + 1] into the children of all these nodes."""
+        self.expand(nodes)
+        counts = self.nodes["moves"][nodes]
+        offsets = np.zeros(len(nodes) + 1, np.int64)
+        np.cumsum(counts, out=offsets[1:])
+        edges = np.arange(offsets[-1]) + np.repeat(self.nodes["first"][nodes] - offsets[:-1], counts)
+        return offsets, self.children[edges]
+
+    def expand(self, nodes: Nodes) -> None:
+        fresh = np.unique(nodes[self.nodes["first"][nodes] == UNEXPANDED])
+        for start in range(0, len(fresh), BATCH):
+            batch = fresh[start : start + BATCH]
+            states = self._states(batch)
+            offsets, joint = moves_of(self._engine.expand(states), self.nodes["mover"][batch], self._rng)
+            children = self.add(self._engine.advance(states[np.repeat(np.arange(len(batch)), np.diff(offsets))], joint))
+            if self.edges + len(children) > len(self.children):
+                self.children = lengthened(self.children, 2 * (self.edges + len(children)))
+            self.children[self.edges : self.edges + len(children)] = children
+            self.nodes["first"][batch] = self.edges + offsets[:-1]
+            self.edges += len(children)
+
+    def _states(self, nodes: Any) -> States:
+        return States(
+            self._index.rows[nodes][:, : self._width], None if self._histories is None else self._histories[nodes]
+        )
+
+    def _keys(self, states: States) -> NDArray[np.uint64]:
+        if self._histories is None or states.history is None:
+            return states.rows
+        pasts = np.fromiter((reduce(xor, map(_scrambled, set(link))) for link in states.history), np.uint64)
+        return np.column_stack([states.rows, pasts])
+
+    @staticmethod
+    def _describe(nodes: NDArray[Any], expansion: Expansion) -> None:
+        counts, over = expansion.counts, expansion.over
+        nodes["goals"], nodes["score"] = expansion.outcomes, 0 if expansion.score is None else expansion.score
+        nodes["first"], nodes["moves"] = np.where(over, 0, UNEXPANDED), np.where(over, 0, counts.max(axis=1))
+        nodes["mover"], nodes["simultaneous"] = counts.argmax(axis=1), (counts > 1).sum(axis=1) > 1
+        nodes["memo"] = np.nan
+
+
+def moves_of(
+    expansion: Expansion, movers: NDArray[np.integer], rng: np.random.Generator
+) -> tuple[NDArray[np.int64], NDArray[np.int32]]:
+    """Offsets [n + 1] into joint moves: each move of each state's mover, with one random move of every other role."""
+    offsets, items = take_segments(expansion.offsets, np.arange(len(movers)) * expansion.goals.shape[1] + movers)
+    joint = np.repeat(expansion.random_moves(rng), np.diff(offsets), axis=0)
+    joint[np.arange(len(joint)), np.repeat(movers, np.diff(offsets))] = expansion.moves[items]
+    return offsets, joint
+
+
+def _scrambled(position: int) -> int:
+    """Positions are XORs themselves, so those of a history could cancel each other."""
+    return hash((position, position >> 32)) % 2**64

@@ -1,0 +1,81 @@
+"""A table of the values of moves in states."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engines.circuit.engine import CompiledEngine
+from engines.interface import Engine, Expansion, States
+from engines.storage import Arrays
+from nets.checkpoint import Snapshot
+from nets.encoding.numbering import Numbering, move_names
+from nets.survey import unpack
+from selfplay.lookup.index import ABSENT, RowIndex
+
+
+class MoveTable:
+    """An entry's key is a state's row followed by a move id. Moves that it lacks are worth 0."""
+
+    def __init__(self, facts: list[str], moves: list[str], width: int) -> None:
+        self.facts, self.moves = facts, moves  # their names, so that the table outlives the numbering
+        self.index = RowIndex(width + 1)
+        self.values = np.zeros(0, np.float32)
+
+    @staticmethod
+    def empty(engine: CompiledEngine) -> MoveTable:
+        facts = [fact.casefold() for fact in engine.machine.facts]
+        return MoveTable(facts, move_names(engine.machine), engine.initial(0).rows.shape[1])
+
+    @staticmethod
+    def from_snapshot(snapshot: Snapshot) -> MoveTable:
+        keys = snapshot.arrays["keys"]
+        table = MoveTable(snapshot.description["facts"], snapshot.description["moves"], keys.shape[1] - 1)
+        table.index.add(keys)
+        table.values = snapshot.arrays["values"].copy()
+        return table
+
+    def snapshot(self) -> Snapshot:
+        arrays: Arrays = {"keys": self.index.rows.copy(), "values": self.values.copy()}
+        return Snapshot("table", {"facts": self.facts, "moves": self.moves}, arrays)
+
+    def listed(self) -> Iterator[dict[str, Any]]:
+        """Each state's facts, and its values by role and move."""
+        keys = self.index.rows
+        order = np.lexsort(keys.T[::-1])
+        for entries in np.split(order, 1 + np.flatnonzero(np.diff(keys[order, :-1], axis=0).any(axis=1))):
+            values: dict[str, dict[str, float]] = {}
+            for entry in entries:
+                role, _, move = self.moves[keys[entry, -1]].partition(" ")
+                values.setdefault(role, {})[move] = round(float(self.values[entry]), 4)
+            if values:
+                true = np.flatnonzero(unpack(keys[entries[:1], :-1], len(self.facts)))
+                yield {"facts": sorted(self.facts[fact] for fact in true), "values": values}
+
+    def entries(self, rows: NDArray[np.uint64], moves: NDArray[np.integer], add: bool = False) -> NDArray[np.int32]:
+        """The entry of each move in its state, or ABSENT."""
+        keys = np.column_stack([rows, moves.astype(np.uint64)])
+        entries = self.index.add(keys) if add else self.index.find(keys)
+        if len(self.index) > len(self.values):
+            self.values = np.pad(self.values, (0, len(self.index) - len(self.values)))
+        return entries
+
+
+class TableReader:
+    """Reads a table with any engine's states and moves."""
+
+    def __init__(self, table: MoveTable, engine: Engine) -> None:
+        self.table = table
+        self._numbering = Numbering(table.facts, table.moves, engine)
+
+    def __call__(self, states: States, expansion: Expansion) -> NDArray[np.float32]:
+        """The value of each of `expansion.moves`."""
+        counts = expansion.counts
+        rows = np.repeat(self._numbering.rows(states), counts.sum(axis=1), axis=0)
+        entries = self.table.entries(rows, self._numbering.moves(counts, expansion.moves))
+        values = np.zeros(len(entries), np.float32)
+        values[entries != ABSENT] = self.table.values[entries[entries != ABSENT]]
+        return values

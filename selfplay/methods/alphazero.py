@@ -1,0 +1,88 @@
+"""AlphaZero: a net guides a search, and learns to predict what the search found."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from engines.circuit.engine import CompiledEngine
+from engines.storage import Arrays
+from selfplay.arena.report import points
+from selfplay.config.section import settled
+from selfplay.experience.episodes import EVERY_SEAT, Episodes
+from selfplay.experience.tables import Tables
+from selfplay.methods.base import Job, Order, Plan, Task
+from selfplay.methods.parts.imitation import ImitationLearner
+from selfplay.methods.parts.models import FirstNet, PlayingNet, first_net
+from selfplay.methods.parts.searching import SearchedGames, describe_search, search_settings, with_defaults
+from selfplay.search.search import Search
+
+
+def plan(task: Task) -> Plan:
+    first = first_net(task)
+    settings = with_defaults(task.config.alphazero, task, first)
+    config, curriculum = first.config.model_copy(update={"alphazero": settings}), settings.curriculum
+    summary = first.summary | {"search": describe_search(settings)}
+    learner, opponent = ImitationLearner(task, first, settings), None
+    if curriculum.opponent:
+        opponent = task.find_player("alphazero.curriculum.opponent", curriculum.opponent)
+        learner = CurriculumLearner(task, replace(first, config=config))
+        summary["curriculum"] = f"against {opponent.name}, up to {curriculum.score:.0%} over {curriculum.games} games"
+    return Plan(
+        learner, task.job(AlphaZeroActor, config, opponent), settled(settings.positions), settings.updates, summary
+    )
+
+
+class AlphaZeroActor:
+    def __init__(self, job: Job, engine: CompiledEngine, rng: np.random.Generator) -> None:
+        self._job, self._engine, self._rng = job, engine, rng
+        self._net = PlayingNet(job, engine, rng, job.config.alphazero.score_utility)
+        self._games: SearchedGames | None = None
+
+    def collect(self, order: Order) -> Episodes:
+        self._net.adopt(order.snapshot)
+        in_curriculum = order.guidance.get("in_curriculum", False)
+        if self._games is None:
+            settings, engine, rng = self._job.config.alphazero, self._engine, self._rng
+            opponent = self._job.seated_opponent(engine, rng) if in_curriculum else None
+            tables = Tables(engine, settled(settings.parallel_games), rng, opponent)
+            self._games = SearchedGames(
+                tables, Search(engine, self._net, search_settings(settings), rng), settings, rng
+            )
+        self._games.tables.seating_opponent = in_curriculum
+        return replace(self._games.play(order.quota), evaluations=self._net.take_count())
+
+
+class CurriculumLearner(ImitationLearner):
+    """Keeps the actors on a fixed opponent until the net has earned its way to self-play."""
+
+    def __init__(self, task: Task, first: FirstNet) -> None:
+        super().__init__(task, first, first.config.alphazero)
+        self._curriculum, self._notify = first.config.alphazero.curriculum, task.notify
+        self._latest: list[float] = []  # points, game by game
+        self._graduated = False
+
+    @property
+    def guidance(self) -> Mapping[str, Any]:
+        return {"in_curriculum": not self._graduated}
+
+    def update(self, episodes: Episodes, generation: int) -> dict[str, float]:
+        results, curriculum = episodes.results[episodes.results.seats != EVERY_SEAT], self._curriculum
+        for earned in points(results.goals)[np.arange(len(results)), results.seats].tolist():
+            self._latest = [*self._latest, earned][-curriculum.games :]
+            score = sum(self._latest) / curriculum.games
+            if not self._graduated and len(self._latest) == curriculum.games and score >= curriculum.score:
+                self._graduated = True
+                self._notify(
+                    f"Scored {score:.0%} in {curriculum.games} games against {curriculum.opponent}: self-play begins."
+                )
+        return super().update(episodes, generation)
+
+    def save(self) -> tuple[dict[str, Any], Arrays]:
+        header, arrays = super().save()
+        return header | {"latest": self._latest, "graduated": self._graduated}, arrays
+
+    def restore(self, header: dict[str, Any], arrays: Arrays, episodes: Episodes) -> None:
+        super().restore(header, arrays, episodes)
+        self._latest, self._graduated = header.get("latest", []), header.get("graduated", False)

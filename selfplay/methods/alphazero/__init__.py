@@ -1,1 +1,0 @@
-"""AlphaZero: a net guides a search, and learns to predict what the search found."""

@@ -1,0 +1,111 @@
+"""Expert iteration: the policy plays whole games, and a deep search judges one position from each."""
+
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engines.circuit.engine import CompiledEngine
+from engines.interface import Expansion, States
+from gdl.errors import GGPError
+from selfplay.arena.report import winners
+from selfplay.config.section import settled
+from selfplay.experience.episodes import Episodes, Positions, Results
+from selfplay.experience.replay import ReplayWindow
+from selfplay.lookup.graph import moves_of
+from selfplay.methods.base import Job, Order, Plan, Task
+from selfplay.methods.parts.imitation import ImitationLearner, sizes
+from selfplay.methods.parts.models import FirstNet, PlayingNet, first_net
+from selfplay.methods.parts.rollouts import roll_out
+from selfplay.search.picking import segment_sums
+from selfplay.search.search import Search, SearchSettings
+
+FIRST_REPLAY_RATIO = 3
+ROLLOUTS_AT_ONCE = 1024
+SEARCHES_AT_ONCE = 64
+LEAVES = 8
+
+
+def plan(task: Task) -> Plan:
+    first, settings = first_net(task), task.config.expert_iteration
+    if settings.growth and task.net_builder:
+        raise GGPError("expert_iteration.growth: only ggp's own nets can grow. Remove it, or net.builder.")
+    evaluations = settings.simulations + 2 * task.survey.length
+    settings = settings.filled(**sizes(settings, task, first, evaluations, fewest=200))
+    config = first.config.model_copy(update={"expert_iteration": settings})
+    search = f"puct, {settings.simulations} simulations, {settings.positions:,} positions a generation"
+    return Plan(
+        learner=GrowingLearner(task, replace(first, config=config)),
+        job=task.job(ExpertActor, config),
+        quota=settled(settings.positions),
+        rounds=settings.updates,
+        summary=first.summary | {"search": search},
+        other_quotas={1: settings.first_rollouts} if settings.first_rollouts else {},
+    )
+
+
+class ExpertActor:
+    def __init__(self, job: Job, engine: CompiledEngine, rng: np.random.Generator) -> None:
+        self._settings, self._engine, self._rng = job.config.expert_iteration, engine, rng
+        self._net = PlayingNet(job, engine, rng)
+        settings = SearchSettings(self._settings.simulations, "puct", self._settings.exploration, LEAVES)
+        self._search = Search(
+            engine, self._net, replace(settings, leaves=min(LEAVES, 1 + settings.simulations // 32)), rng
+        )
+
+    def collect(self, order: Order) -> Episodes:
+        self._net.adopt(order.snapshot)
+        at_random = order.generation == 1 and self._settings.first_rollouts > 0
+        play, at_once = (
+            (self._random_games, ROLLOUTS_AT_ONCE) if at_random else (self._searched_games, SEARCHES_AT_ONCE)
+        )
+        parts = [play(min(at_once, order.quota - done)) for done in range(0, order.quota, at_once)]
+        return replace(Episodes.concatenate(parts), evaluations=self._net.take_count())
+
+    def _random_games(self, games: int) -> Episodes:
+        results, states = roll_out(self._engine, self._engine.initial(games), self._winning_or_any, 1.0, self._rng)
+        expansion = self._engine.expand(states)
+        return _episodes(results, Positions.of(states, expansion, self._winning_or_any(states, expansion)), results)
+
+    def _searched_games(self, games: int) -> Episodes:
+        results, states = roll_out(self._engine, self._engine.initial(games), self._net.policy, 1.0, self._rng)
+        expansion = self._engine.expand(states)
+        greedy, _ = roll_out(self._engine, states, self._net.policy, 0.0, self._rng)
+        return _episodes(results, Positions.of(states, expansion, self._search.run(states, expansion).policy), greedy)
+
+    def _winning_or_any(self, states: States, expansion: Expansion) -> NDArray[np.float32]:
+        """An even share for each move that wins at once or, where none does, for every move."""
+        movers = expansion.counts.argmax(axis=1)
+        offsets, joint = moves_of(expansion, movers, self._rng)
+        owners = np.repeat(np.arange(len(states)), np.diff(offsets))
+        after = self._engine.expand(self._engine.advance(states.without_history()[owners], joint))
+        ending = np.flatnonzero(after.terminal)
+        winning = ending[winners(after.outcomes[ending])[np.arange(len(ending)), movers[owners[ending]]]]
+        firsts = expansion.offsets[:-1].reshape(expansion.goals.shape)[np.arange(len(states)), movers]
+        wins = np.zeros(len(expansion.moves), np.float32)
+        wins[winning + (firsts - offsets[:-1])[owners[winning]]] = 1
+        shares = wins + (segment_sums(wins, expansion.offsets) == 0)
+        return (shares / segment_sums(shares, expansion.offsets)).astype(np.float32)
+
+
+def _episodes(games: Results, positions: Positions, endings: Results) -> Episodes:
+    """One position for each game, valued by where a game from that position ended."""
+    episodes = Episodes(positions, np.arange(len(games)), games)
+    return episodes.with_targets(values=(endings.goals / 100).astype(np.float32), gains=endings.leads - positions.leads)
+
+
+class GrowingLearner(ImitationLearner):
+    def __init__(self, task: Task, first: FirstNet) -> None:
+        super().__init__(task, first, first.config.expert_iteration)
+        self._own, self._notify = first.config.expert_iteration, task.notify
+        self._rollouts = ReplayWindow(self._own.first_rollouts, self._own.first_rollouts)
+
+    def update(self, episodes: Episodes, generation: int) -> dict[str, float]:
+        for size in self._own.growth:
+            if size.generation <= generation and self._trainer.grow(size.blocks, size.channels):
+                self._notify(f"The net has grown to {self._trainer.average.describe()}.")
+        if generation > 1 or not self._own.first_rollouts:
+            return super().update(episodes, generation)
+        # Random games would drown the few searched positions that follow, and so stay out of their window.
+        self._rollouts.add(episodes.positions)
+        return self._train(self._rollouts, FIRST_REPLAY_RATIO * len(episodes.positions))

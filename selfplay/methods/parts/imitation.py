@@ -1,0 +1,80 @@
+"""The learner that trains a net to predict a search, on a window of recent positions."""
+
+from typing import Any
+
+import numpy as np
+
+from engines.storage import Arrays
+from nets.checkpoint import Snapshot
+from nets.training.losses import gain_loss, policy_loss, value_loss
+from selfplay.config.methods import ImitationSettings
+from selfplay.config.section import settled
+from selfplay.experience.episodes import Episodes, Positions
+from selfplay.experience.replay import ReplayWindow
+from selfplay.methods.base import Learner, Task
+from selfplay.methods.parts.models import FirstNet
+from selfplay.methods.parts.trainer import Losses, Trainer, in_batches
+
+GENERATION_WORK = 2.5e12  # multiplications
+TRAINING_EVALUATIONS = 9  # what training on a position costs
+WINDOW_MOVES = 30_000_000  # legal moves in the replay window, at 6 bytes each
+
+
+def sizes(settings: ImitationSettings, task: Task, first: FirstNet, evaluations: float, fewest: int) -> dict[str, int]:
+    """Defaults for `positions` and `window`, from the evaluations that a position costs; never from timing."""
+    affordable = GENERATION_WORK / (first.work * (evaluations + TRAINING_EVALUATIONS))
+    positions = settings.positions or int(np.clip(float(f"{affordable:.2g}"), fewest, 50_000))
+    window = min(25 * positions, max(positions, int(WINDOW_MOVES / (task.survey.branching + 8))))
+    return {"positions": positions, "window": window}
+
+
+class ImitationLearner(Learner):
+    def __init__(self, task: Task, first: FirstNet, settings: ImitationSettings) -> None:
+        self.losses = (
+            ("policy", "value", "score") if task.engine.has_score and settings.score_weight else ("policy", "value")
+        )
+        self._settings, self._rng = settings, task.rng
+        self._trainer = Trainer(first, task.engine, settings, task.rng)
+        self._window = ReplayWindow(settled(settings.positions) // 2 + 1, settled(settings.window))
+        self._samples_owed = 0.0
+
+    @property
+    def remembered(self) -> int:
+        return len(self._window)
+
+    def update(self, episodes: Episodes, generation: int) -> dict[str, float]:
+        self._window.add(episodes.positions)
+        return self._train(self._window, self._settings.replay_ratio * len(episodes.positions))
+
+    def assess(self, episodes: Episodes) -> dict[str, float]:
+        positions, offsets = episodes.positions, episodes.positions.offsets()
+        batches = in_batches(len(positions), self._settings.batch_size)
+        return self._trainer.assess(self._losses(positions.take(batch, offsets)) for batch in batches)
+
+    def snapshot(self) -> Snapshot:
+        return self._trainer.snapshot()
+
+    def save(self) -> tuple[dict[str, Any], Arrays]:
+        return {"seen": self._window.seen, "samples_owed": self._samples_owed}, self._trainer.save()
+
+    def restore(self, header: dict[str, Any], arrays: Arrays, episodes: Episodes) -> None:
+        self._trainer.restore(arrays)
+        self._window.seen, self._samples_owed = header["seen"], header["samples_owed"]
+        stored = len(episodes.positions)  # which may include some that never entered the window
+        self._window.hold(episodes.positions.take(np.arange(max(0, stored - self._window.seen), stored)))
+
+    def _train(self, window: ReplayWindow, samples: float) -> dict[str, float]:
+        size = self._settings.batch_size
+        steps, self._samples_owed = divmod(self._samples_owed + samples, size)
+        batches = (window[self._rng.integers(len(window), size=size)] for _ in range(int(steps)))
+        return self._trainer.train(map(self._losses, batches), {"score": self._settings.score_weight})
+
+    def _losses(self, batch: Positions) -> Losses:
+        tensor, outputs = self._trainer.tensor, self._trainer.predict(batch)
+        losses = {
+            "policy": policy_loss(outputs.legal, tensor(batch.policy).float()),
+            "value": value_loss(outputs.values, tensor(batch.values)),
+        }
+        if "score" in self.losses:
+            losses["score"] = gain_loss(outputs.gains, tensor(batch.gains) / self._trainer.encoding.lead_spread)
+        return losses

@@ -1,0 +1,125 @@
+"""The net that a run starts or resumes with, and the copy of it that a worker plays with."""
+
+from dataclasses import asdict, dataclass, replace
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from engines.interface import Engine, Expansion, States
+from gdl.errors import GGPError
+from nets.checkpoint import Snapshot
+from nets.encoding.anatomy import dissect
+from nets.encoding.layout import Encoding, lay_out
+from nets.inference.device import choose_device, choose_precision
+from nets.inference.evaluator import NetEvaluator
+from nets.models.base import Architecture
+from nets.models.model import Model
+from nets.models.transfer import transfer_weights
+from nets.models.twin import TwinNet
+from nets.plugins import name_of_maker
+from nets.symmetry.finding import find_symmetries, no_symmetries
+from selfplay.config.schema import Config
+from selfplay.methods.base import Job, Task
+
+# Blocks and channels. A board gets the first that costs at most MULTIPLICATIONS an evaluation, or else the last.
+BOARD_NETS = (4, 32), (3, 32), (4, 16), (3, 16), (2, 16)
+MULTIPLICATIONS = 5_500_000
+SEARCH_WORK = 500_000  # multiplications that the tree, the engine and the encoding of an evaluation are worth
+NAMES_SHOWN = 12
+
+
+@dataclass(frozen=True)
+class FirstNet:
+    model: Model
+    config: Config  # with the net's shape, the device and the precision worked out
+
+    @property
+    def work(self) -> int:
+        """Of one evaluation, in multiplications."""
+        return self.model.net.multiplications + SEARCH_WORK
+
+    @property
+    def summary(self) -> dict[str, str]:
+        return {
+            "board": self.model.encoding.describe_board(),
+            "symmetries": self.model.encoding.symmetries.describe(),
+            "net": f"{self.model.describe()}, {self.config.net.precision} on {self.config.device}",
+        }
+
+
+def first_net(task: Task, twin: bool = False) -> FirstNet:
+    model = Model.from_snapshot(task.resumed, task.net_builder) if task.resumed else _new_model(task, twin)
+    device, settings = choose_device(task.config.device), task.config.net
+    precision = choose_precision(settings.precision, device, bool(model.encoding.shape) and not task.net_builder)
+    shape = {} if task.resumed else {key: getattr(model.architecture, key) for key in ("blocks", "channels", "pooling")}
+    net = settings.model_copy(update={**shape, "precision": precision})
+    return FirstNet(model, task.config.model_copy(update={"net": net, "device": str(device)}))
+
+
+def _new_model(task: Task, twin: bool) -> Model:
+    settings = task.config.net
+    anatomy = dissect(task.rules, task.engine, task.survey, settings.board, settings.axes)
+    symmetries = find_symmetries(anatomy) if settings.symmetries else no_symmetries(anatomy)
+    encoding = lay_out(anatomy, symmetries, settings.score_input)
+    if task.donor and task.donor.kind != "net":
+        raise GGPError(f"--from names a {task.donor.kind}, from which a net cannot start.")
+    donor = task.donor and Model.from_snapshot(task.donor, task.net_builder)
+    alike = donor and bool(donor.encoding.shape) == bool(encoding.shape)
+    usual = donor.architecture if donor and alike else default_architecture(encoding, settings.pooling)
+    chosen = settings.model_dump(include={"blocks", "channels", "pooling"}, exclude_unset=True, exclude_none=True)
+    builder = name_of_maker(task.net_builder) if task.net_builder else None
+    architecture = replace(usual, **chosen, twin=twin, builder=builder)
+    model = Model.untrained(encoding, architecture, int(task.rng.integers(2**63)), task.net_builder)
+    if donor:
+        task.notify(_transfer_notice(transfer_weights(donor.net, model.net)))
+    return model
+
+
+def default_architecture(encoding: Encoding, pooling: bool) -> Architecture:
+    if not encoding.shape:
+        return Architecture(2, 128 if encoding.input_size + len(encoding.loose_moves) < 512 else 256, pooling)
+    taps = len(encoding.mask) * 3 ** len(encoding.shape)
+    deep_enough = [(blocks, channels) for blocks, channels in BOARD_NETS if blocks <= max(encoding.shape)]
+    affordable = (size for size in deep_enough if 2 * size[0] * size[1] ** 2 * taps <= MULTIPLICATIONS)
+    return Architecture(*next(affordable, BOARD_NETS[-1]), pooling)
+
+
+def _transfer_notice(untrained: list[str]) -> str:
+    if not untrained:
+        return "Every weight was carried over."
+    more = f" and {len(untrained) - NAMES_SHOWN} more" if len(untrained) > NAMES_SHOWN else ""
+    return f"The weights that fit were carried over. These start untrained: {', '.join(untrained[:NAMES_SHOWN])}{more}."
+
+
+class PlayingNet:
+    """An evaluator that follows the learner's snapshots, and counts its evaluations."""
+
+    def __init__(self, job: Job, engine: Engine, rng: np.random.Generator, score_utility: float = 0.0) -> None:
+        self._job, self._engine, self._rng, self._score_utility = job, engine, rng, score_utility * engine.has_score
+        self._model: Model | None = None
+        self._evaluations = 0
+
+    def adopt(self, snapshot: Snapshot) -> None:
+        if self._model and asdict(self._model.architecture) == snapshot.description["architecture"]:
+            self._model.load_weights(snapshot)
+            return
+        model = self._model = Model.from_snapshot(snapshot, self._job.net_builder)
+        device = choose_device(self._job.config.device)
+        dtype = torch.bfloat16 if self._job.config.net.precision == "bf16" else torch.float32
+        self._whole = self._policy = NetEvaluator(model, self._engine, device, self._rng, dtype, self._score_utility)
+        if isinstance(model.net, TwinNet):
+            self._policy = NetEvaluator(replace(model, net=model.net.policy), self._engine, device, self._rng, dtype)
+
+    def __call__(self, states: States, expansion: Expansion) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+        self._evaluations += len(states)
+        return self._whole(states, expansion)
+
+    def policy(self, states: States, expansion: Expansion) -> NDArray[np.float32]:
+        self._evaluations += len(states)
+        return self._policy(states, expansion)[0]
+
+    def take_count(self) -> int:
+        """The evaluations since the last call."""
+        count, self._evaluations = self._evaluations, 0
+        return count

@@ -1,0 +1,96 @@
+"""Playing for rewards, with no search: what Q-learning, DQN and REINFORCE share."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engines.circuit.engine import CompiledEngine
+from engines.interface import Expansion, States
+from gdl.errors import GGPError
+from nets.encoding.anatomy import dissect
+from nets.encoding.pieces import piece_owners
+from nets.survey import pack
+from selfplay.config.methods import SELF, EpsilonSettings, ReinforcementSettings
+from selfplay.config.section import settled
+from selfplay.experience.episodes import Episodes, Positions
+from selfplay.experience.rewards import Rewards
+from selfplay.experience.tables import Tables
+from selfplay.methods.base import Job, Task
+from selfplay.players.building import Entrant
+from selfplay.search.picking import pick_best
+
+Settings = TypeVar("Settings", bound=ReinforcementSettings)
+
+# Scores for the legal moves of some states; each role plays its highest.
+Preference = Callable[[States, Expansion], NDArray[np.floating]]
+
+
+def with_games(settings: Settings, task: Task, moves: float) -> Settings:
+    """By default a generation has as many games as hold so many of the learner's moves."""
+    return settings.filled(games=int(np.clip(float(f"{moves / task.survey.decisions:.1g}"), 100, 100_000)))
+
+
+def describe_games(settings: ReinforcementSettings) -> str:
+    against = "itself" if settings.opponent.lower() == SELF else settings.opponent
+    return f"{settings.games:,} a generation, against {against}"
+
+
+def find_opponent(settings: ReinforcementSettings, task: Task) -> Entrant | None:
+    alone = settings.opponent.lower() == SELF or len(task.engine.roles) == 1
+    return None if alone else task.find_player(f"{task.config.method}.opponent", settings.opponent)
+
+
+def find_rewards(settings: ReinforcementSettings, task: Task) -> Rewards:
+    key, roles = f"{task.config.method}.rewards", np.arange(len(task.engine.roles))
+    if settings.rewards.score and not task.engine.has_score:
+        raise GGPError(f"{key}.score: {task.rules.label} defines no `score`. Set it to 0.")
+    pieces = np.zeros((len(roles), 0), bool)
+    if settings.rewards.piece:
+        pieces = piece_owners(dissect(task.rules, task.engine, task.survey)) == roles[:, None]
+        if not pieces.any():
+            raise GGPError(f"{key}.piece: no pieces on a board were found in {task.rules.label}. Set it to 0.")
+    return Rewards(settings.rewards, pack(pieces, task.survey.states.rows.shape[1]))
+
+
+def epsilon_after(settings: EpsilonSettings, episodes: int) -> float:
+    return max(min(settings.epsilon, settings.least_epsilon), settings.epsilon * settings.epsilon_decay**episodes)
+
+
+class RewardedGames:
+    def __init__(
+        self, job: Job, engine: CompiledEngine, rewards: Rewards, most_tables: int, rng: np.random.Generator
+    ) -> None:
+        settings: ReinforcementSettings = getattr(job.config, job.config.method)
+        # With more tables than a round has games, most would be played by what the learner knew rounds ago.
+        a_round = settled(settings.games) / settings.updates / settled(job.config.workers)
+        tables = int(np.clip(a_round, 8, most_tables))
+        self._tables, self._rng = Tables(engine, tables, rng, job.seated_opponent(engine, rng), rewards), rng
+        self._due = 0
+
+    def play(self, games: int, prefer: Preference, epsilon: float = 0.0) -> Episodes:
+        self._due += games
+        while self._tables.ended < self._due:
+            self._play_ply(prefer, epsilon)
+        episodes, _ = self._tables.finished()
+        results, games_of = episodes.results, episodes.games
+        to_come = results.rewards[games_of] - episodes.positions.gains
+        return episodes.with_targets(values=(results.goals / 100).astype(np.float32)[games_of], gains=to_come)
+
+    def _play_ply(self, prefer: Preference, epsilon: float) -> None:
+        tables, rng = self._tables, self._rng
+        states, expansion, moves = tables.states, tables.expansion, tables.expansion.random_moves(rng)
+        choosing = (expansion.counts > 1) & tables.learners
+        asked = np.flatnonzero(choosing.any(axis=1))
+        if len(asked) < len(states):
+            states, expansion, choosing = states[asked], expansion[asked], choosing[asked]
+        if len(asked):
+            items = pick_best(prefer(states, expansion), expansion.offsets, rng)
+            exploring = np.flatnonzero(rng.random(len(items)) < epsilon)
+            items[exploring] = rng.integers(expansion.offsets[exploring], expansion.offsets[exploring + 1])
+            played = np.zeros(len(expansion.moves), np.float16)
+            played[items[choosing.ravel()]] = 1
+            moves[asked] = expansion.moves[items].reshape(choosing.shape)
+            tables.note(asked, Positions.of(states, expansion, played, gains=tables.earned[asked]))
+        tables.play(moves)

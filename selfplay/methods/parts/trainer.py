@@ -1,0 +1,137 @@
+"""A net in training: what every learner with a net needs, whatever its loss."""
+
+import copy
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from engines.interface import Engine
+from engines.storage import Arrays
+from gdl.errors import GGPError
+from nets.checkpoint import Snapshot, nested, section
+from nets.encoding.encoder import Encoder
+from nets.models.base import Net
+from nets.models.growing import grown
+from nets.models.model import Model
+from nets.training.losses import LegalLogits
+from nets.training.optimiser import Optimiser
+from selfplay.config.methods import OptimiserSettings
+from selfplay.experience.episodes import Positions
+from selfplay.methods.parts.models import FirstNet
+
+Losses = dict[str, Tensor]
+
+
+class Outputs(NamedTuple):
+    legal: LegalLogits
+    values: Tensor  # [n, roles]: logits
+    gains: Tensor  # [n, roles]
+
+
+class Trainer:
+    """Trains one net, and publishes a running average of it, which plays better than any single step's."""
+
+    def __init__(self, first: FirstNet, engine: Engine, settings: OptimiserSettings, rng: np.random.Generator) -> None:
+        self.encoding = first.model.encoding
+        self._config, self._settings, self._rng = first.config, settings, rng
+        self._device = torch.device(first.config.device)
+        self._encoder = Encoder(self.encoding, engine)
+        self._take_up(first.model)
+
+    @property
+    def steps(self) -> int:
+        return self._optimiser.steps
+
+    def tensor(self, array: np.ndarray) -> Tensor:
+        return torch.from_numpy(array).to(self._device)
+
+    def predict(self, batch: Positions, net: Net | None = None) -> Outputs:
+        """Each position is seen through a random symmetry; the outputs are in the positions' own terms."""
+        counts = batch.counts.astype(np.int64)
+        views = self._encoder.views(counts, self._rng)
+        inputs = self.tensor(self._encoder.inputs(batch.states, batch.leads, views))
+        with torch.autocast(self._device.type, torch.bfloat16, enabled=self._config.net.precision == "bf16"):
+            logits, values, gains = (net or self.net)(inputs)
+        slots = self.tensor(self._encoder.slots(counts, batch.moves, views))
+        seats = self.tensor(self._encoder.seats(views)).long()
+        legal = LegalLogits.of(logits.float(), self.tensor(counts), slots)
+        return Outputs(legal, values.float().gather(1, seats), gains.float().gather(1, seats))
+
+    def train(self, batches: Iterable[Losses], weights: Mapping[str, float]) -> dict[str, float]:
+        """Take a step for each batch's losses, which are worked out as they are needed. Returns their means."""
+        means = _means(self._step(losses, weights) for losses in batches)
+        if not (all(map(math.isfinite, means.values())) and all(p.isfinite().all() for p in self.net.parameters())):
+            raise GGPError(
+                "The loss is no longer finite, so training stopped without saving this generation. "
+                f"Run the same command with a lower --set {self._config.method}.learning_rate=RATE."
+            )
+        return means
+
+    @torch.no_grad()
+    def assess(self, batches: Iterable[Losses]) -> dict[str, float]:
+        self.net.eval()
+        means = _means(batches)
+        self.net.train()
+        return means
+
+    def grow(self, blocks: int, channels: int) -> bool:
+        """To at least this size. Returns whether the net was smaller."""
+        now = self.average.architecture
+        larger = replace(now, blocks=max(blocks, now.blocks), channels=max(channels, now.channels))
+        if larger != now:
+            self._take_up(grown(self.average, larger, int(self._rng.integers(2**63))))
+        return larger != now
+
+    def snapshot(self) -> Snapshot:
+        return self.average.snapshot()
+
+    def save(self) -> Arrays:
+        return nested("weights", weights_of(self.net)) | nested("optimiser", self._optimiser.save())
+
+    def restore(self, arrays: Arrays) -> None:
+        load_weights(self.net, section(arrays, "weights"))
+        self._optimiser.restore(section(arrays, "optimiser"))
+
+    def _take_up(self, model: Model) -> None:
+        settings = self._settings
+        self.average = replace(model, net=model.net.to(self._device))
+        self.net = copy.deepcopy(model.net).train()
+        self._optimiser = Optimiser(self.net, settings.learning_rate, settings.weight_decay, settings.optimiser)
+
+    def _step(self, losses: Losses, weights: Mapping[str, float]) -> Losses:
+        self._optimiser.step(torch.stack([weights.get(name, 1.0) * loss for name, loss in losses.items()]).sum())
+        # Early on the net changes fast, and a long average would only lag behind it.
+        share = 1 / min(self._settings.averaging, 1 + self.steps / 10)
+        with torch.no_grad():
+            for average, trained in zip(self.average.net.parameters(), self.net.parameters(), strict=True):
+                average.lerp_(trained, share)
+            for average_buffer, buffer in zip(self.average.net.buffers(), self.net.buffers(), strict=True):
+                average_buffer.copy_(buffer)
+        return losses
+
+
+def weights_of(net: Net) -> Arrays:
+    return {name: tensor.cpu().numpy().copy() for name, tensor in net.state_dict().items()}
+
+
+def load_weights(net: Net, arrays: Arrays) -> None:
+    net.load_state_dict({name: torch.tensor(array) for name, array in arrays.items()})
+
+
+def in_batches(n: int, size: int) -> list[np.ndarray]:
+    """The indices up to `n`, in batches of nearly equal size."""
+    return np.array_split(np.arange(n), -(-n // size)) if n else []
+
+
+def _means(batches: Iterable[Losses]) -> dict[str, float]:
+    seen = defaultdict(list)
+    for losses in batches:
+        for name, loss in losses.items():
+            seen[name].append(loss.item())
+    return {name: float(np.mean(values)) for name, values in seen.items()}

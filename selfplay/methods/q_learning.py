@@ -1,0 +1,121 @@
+"""Tabular Q-learning. A move is updated once the opponents have replied, towards its role's best move then."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engines.circuit.engine import CompiledEngine
+from engines.jit import inner_kernel
+from engines.storage import Arrays
+from gdl.errors import GGPError
+from nets.checkpoint import Snapshot
+from selfplay.config.methods import QLearningSettings
+from selfplay.config.section import settled
+from selfplay.experience.episodes import Episodes
+from selfplay.experience.returns import END, Transitions, transitions_of
+from selfplay.experience.rewards import Rewards
+from selfplay.lookup.index import ABSENT
+from selfplay.lookup.table import MoveTable, TableReader
+from selfplay.methods.base import Job, Learner, Order, Plan, Task
+from selfplay.methods.parts import reinforcement
+
+GENERATION_MOVES = 1_000_000
+MOST_TABLES = 4096
+
+
+def plan(task: Task) -> Plan:
+    if task.donor:
+        raise GGPError("--from starts a net from another; q_learning has a table, which starts empty.")
+    settings = reinforcement.with_games(task.config.q_learning, task, GENERATION_MOVES)
+    actor = partial(TableActor, rewards=reinforcement.find_rewards(settings, task))
+    config = task.config.model_copy(update={"q_learning": settings})
+    job = task.job(actor, config, reinforcement.find_opponent(settings, task))
+    summary = {"episodes": reinforcement.describe_games(settings)}
+    return Plan(TableLearner(task, settings), job, settled(settings.games), settings.updates, summary)
+
+
+class TableActor:
+    def __init__(self, job: Job, engine: CompiledEngine, rng: np.random.Generator, rewards: Rewards) -> None:
+        self._engine = engine
+        self._games = reinforcement.RewardedGames(job, engine, rewards, MOST_TABLES, rng)
+
+    def collect(self, order: Order) -> Episodes:
+        reader = TableReader(MoveTable.from_snapshot(order.snapshot), self._engine)
+        episodes = self._games.play(order.quota, reader, order.guidance["epsilon"])
+        return replace(episodes, evaluations=len(episodes.positions))
+
+
+class TableLearner(Learner):
+    losses = ("q",)
+
+    def __init__(self, task: Task, settings: QLearningSettings) -> None:
+        self._settings, self._notify = settings, task.notify
+        self._table = MoveTable.from_snapshot(task.resumed) if task.resumed else MoveTable.empty(task.engine)
+        self._episodes = 0
+
+    @property
+    def guidance(self) -> Mapping[str, Any]:
+        return {"epsilon": reinforcement.epsilon_after(self._settings, self._episodes)}
+
+    def update(self, episodes: Episodes, generation: int) -> dict[str, float]:
+        self._episodes += len(episodes.results)
+        had_room = len(self._table.values) < self._settings.most_entries
+        losses = self._sweep(episodes, self._settings.learning_rate, add=had_room)
+        if had_room and len(self._table.values) >= self._settings.most_entries:
+            self._notify("The table is full (q_learning.most_entries). A game this large needs a method with a net.")
+        return losses
+
+    def assess(self, episodes: Episodes) -> dict[str, float]:
+        return self._sweep(episodes, 0.0, add=False)
+
+    def snapshot(self) -> Snapshot:
+        return self._table.snapshot()
+
+    def save(self) -> tuple[dict[str, Any], Arrays]:
+        return {"episodes": self._episodes}, {}
+
+    def restore(self, header: dict[str, Any], arrays: Arrays, episodes: Episodes) -> None:
+        self._episodes = header["episodes"]
+
+    def _sweep(self, episodes: Episodes, rate: float, add: bool) -> dict[str, float]:
+        positions, steps = episodes.positions, transitions_of(episodes)
+        if not len(steps.items):
+            return {}
+        bounds = np.concatenate([[0], positions.counts.cumsum()])
+        segments = steps.positions * positions.counts.shape[1] + steps.roles
+        rows = np.repeat(positions.rows, positions.counts.sum(axis=1), axis=0)
+        if add:
+            self._table.entries(positions.rows[steps.positions], positions.moves[steps.items], add=True)
+        entries, discount = self._table.entries(rows, positions.moves), self._settings.discount
+        error = _update_values(self._table.values, entries, bounds, segments, steps, rate, discount)
+        return {"q": error / len(steps.items)}
+
+
+@inner_kernel
+def _update_values(
+    values: NDArray[np.float32],
+    entries: NDArray[np.int32],
+    bounds: NDArray[np.int64],
+    segments: NDArray[np.int64],
+    steps: Transitions,
+    rate: float,
+    discount: float,
+) -> float:
+    """In the order of play. Returns the sum of the absolute errors."""
+    total = 0.0
+    for step in range(len(segments)):
+        best = 0.0
+        if steps.following[step] != END:
+            segment, best = segments[steps.following[step]], -np.inf
+            for entry in entries[bounds[segment] : bounds[segment + 1]]:
+                best = max(best, 0.0 if entry == ABSENT else values[entry])
+        entry = entries[steps.items[step]]
+        error = steps.rewards[step] + discount * best - (0.0 if entry == ABSENT else values[entry])
+        if entry != ABSENT:
+            values[entry] += rate * error
+        total += abs(error)
+    return total

@@ -1,0 +1,103 @@
+"""REINFORCE: the policy plays by its own odds, and each move is made likelier by how much better than usual it did.
+
+The net's score head learns the usual return, as a baseline, and its value head the result, so it can guide a search.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from engines.circuit.engine import CompiledEngine
+from engines.interface import Expansion, States
+from engines.storage import Arrays
+from nets.checkpoint import Snapshot
+from nets.training.losses import gain_loss, value_loss
+from selfplay.config.methods import ReinforceSettings
+from selfplay.config.section import settled
+from selfplay.experience.episodes import Episodes, Positions
+from selfplay.experience.returns import discounted, transitions_of
+from selfplay.experience.rewards import Rewards
+from selfplay.methods.base import Job, Learner, Order, Plan, Task
+from selfplay.methods.parts import reinforcement
+from selfplay.methods.parts.imitation import GENERATION_WORK
+from selfplay.methods.parts.models import FirstNet, PlayingNet, first_net
+from selfplay.methods.parts.trainer import Losses, Trainer, in_batches
+
+MOVE_EVALUATIONS = 12  # what playing and training on a move costs, with its overheads
+MOST_TABLES = 128
+
+
+def plan(task: Task) -> Plan:
+    first = first_net(task)
+    settings = reinforcement.with_games(task.config.reinforce, task, GENERATION_WORK / MOVE_EVALUATIONS / first.work)
+    actor = partial(SamplingActor, rewards=reinforcement.find_rewards(settings, task))
+    config = first.config.model_copy(update={"reinforce": settings})
+    job = task.job(actor, config, reinforcement.find_opponent(settings, task))
+    summary = first.summary | {"episodes": reinforcement.describe_games(settings)}
+    return Plan(GradientLearner(task, first, settings), job, settled(settings.games), settings.updates, summary)
+
+
+class SamplingActor:
+    def __init__(self, job: Job, engine: CompiledEngine, rng: np.random.Generator, rewards: Rewards) -> None:
+        self._net, self._rng = PlayingNet(job, engine, rng), rng
+        self._games = reinforcement.RewardedGames(job, engine, rewards, MOST_TABLES, rng)
+
+    def collect(self, order: Order) -> Episodes:
+        self._net.adopt(order.snapshot)
+        return replace(self._games.play(order.quota, self._noisy_policy), evaluations=self._net.take_count())
+
+    def _noisy_policy(self, states: States, expansion: Expansion) -> NDArray[np.floating]:
+        """The highest of these is a draw from the policy."""
+        return np.log(self._net.policy(states, expansion)) + self._rng.gumbel(size=len(expansion.moves))
+
+
+class GradientLearner(Learner):
+    losses = ("policy", "value", "baseline")
+
+    def __init__(self, task: Task, first: FirstNet, settings: ReinforceSettings) -> None:
+        self._settings, self._rng = settings, task.rng
+        self._trainer = Trainer(first, task.engine, settings, task.rng)
+        self._scale = 1 / max(abs(settings.rewards.win), abs(settings.rewards.loss), 1)
+
+    def update(self, episodes: Episodes, generation: int) -> dict[str, float]:
+        return self._trainer.train(self._batches(episodes), {})
+
+    def assess(self, episodes: Episodes) -> dict[str, float]:
+        return self._trainer.assess(self._batches(episodes))
+
+    def snapshot(self) -> Snapshot:
+        return self._trainer.snapshot()
+
+    def save(self) -> tuple[dict[str, Any], Arrays]:
+        return {}, self._trainer.save()
+
+    def restore(self, header: dict[str, Any], arrays: Arrays, episodes: Episodes) -> None:
+        self._trainer.restore(arrays)
+
+    def _batches(self, episodes: Episodes) -> Iterator[Losses]:
+        """Each position once, in random order. Its gains become the returns of the roles that chose there."""
+        steps, returns = transitions_of(episodes), np.full_like(episodes.positions.gains, np.nan)
+        returns[steps.positions, steps.roles] = discounted(steps.rewards, steps.following, self._settings.discount)
+        positions = replace(episodes.positions, gains=returns * np.float32(self._scale))
+        order, offsets = self._rng.permutation(len(positions)), positions.offsets()
+        for batch in in_batches(len(positions), self._settings.batch_size):
+            yield self._losses(positions.take(order[batch], offsets))
+
+    def _losses(self, batch: Positions) -> Losses:
+        tensor, outputs = self._trainer.tensor, self._trainer.predict(batch)
+        returns, played = tensor(batch.gains), tensor(batch.policy > 0)
+        chose = ~returns.isnan()
+        advantages = (returns - outputs.gains.detach())[chose]
+        advantages = advantages / (advantages.square().mean().sqrt() + 1e-3)
+        log_policy = outputs.legal.log_policy()
+        entropy = -(log_policy.exp() * log_policy)[chose.flatten()[outputs.legal.segments]].sum() / len(advantages)
+        return {
+            "policy": -torch.mean(advantages * log_policy[played]) - self._settings.entropy * entropy,
+            "value": value_loss(outputs.values, tensor(batch.values)),
+            "baseline": gain_loss(outputs.gains[chose], returns[chose]),
+        }

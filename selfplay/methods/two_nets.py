@@ -1,0 +1,70 @@
+"""Separate policy and value nets: a start from `uct` games, then a narrow search, valued by policy rollouts."""
+
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from engines.circuit.engine import CompiledEngine
+from engines.interface import States
+from selfplay.arena.records import read_openings
+from selfplay.config.section import settled
+from selfplay.experience.episodes import Episodes
+from selfplay.experience.tables import Tables
+from selfplay.methods.base import Job, Order, Plan, Task
+from selfplay.methods.parts.imitation import ImitationLearner
+from selfplay.methods.parts.models import PlayingNet, first_net
+from selfplay.methods.parts.rollouts import roll_out
+from selfplay.methods.parts.searching import SearchedGames, describe_search, search_settings, with_defaults
+from selfplay.players.searching import uct_settings
+from selfplay.search.evaluators import RolloutEvaluator
+from selfplay.search.search import Search
+
+ROLLOUTS_AT_ONCE = 2048
+
+
+def plan(task: Task) -> Plan:
+    first, settings = first_net(task, twin=True), task.config.two_nets
+    # A rollout lasts half a game, and needs only one of the two nets.
+    settings = with_defaults(settings, task, first, settings.valued_share * settings.rollouts * task.survey.length / 4)
+    openings = (
+        read_openings(Path(settings.openings), task.engine, settings.opening_plies) if settings.openings else None
+    )
+    opened = "" if openings is None else f", from {len(openings)} openings"
+    return Plan(
+        learner=ImitationLearner(task, first, settings),
+        job=task.job(partial(TwoNetsActor, openings=openings), first.config.model_copy(update={"two_nets": settings})),
+        quota=settled(settings.positions),
+        rounds=settings.updates,
+        summary=first.summary
+        | {"search": describe_search(settings), "gen1": f"uct:playouts={settings.uct_playouts}{opened}"},
+    )
+
+
+class TwoNetsActor:
+    def __init__(self, job: Job, engine: CompiledEngine, rng: np.random.Generator, openings: States | None) -> None:
+        settings = self._settings = job.config.two_nets
+        self._engine, self._rng = engine, rng
+        self._net = PlayingNet(job, engine, rng, settings.score_utility)
+        tables = settled(settings.parallel_games)
+        uct = Search(engine, RolloutEvaluator(engine, rng), uct_settings(settings.uct_playouts), rng)
+        self._uct_games = SearchedGames(Tables(engine, tables, rng, starts=openings), uct, settings, rng)
+        search = Search(engine, self._net, search_settings(settings), rng)
+        self._own_games = SearchedGames(Tables(engine, tables, rng), search, settings, rng)
+
+    def collect(self, order: Order) -> Episodes:
+        if order.generation == 1:
+            return self._uct_games.play(order.quota)
+        self._net.adopt(order.snapshot)
+        return replace(self._valued(self._own_games.play(order.quota)), evaluations=self._net.take_count())
+
+    def _valued(self, episodes: Episodes) -> Episodes:
+        rollouts, values = self._settings.rollouts, np.full_like(episodes.positions.values, np.nan)
+        chosen = np.flatnonzero(self._rng.random(len(values)) < self._settings.valued_share)
+        at_once = max(1, ROLLOUTS_AT_ONCE // rollouts)
+        for batch in (chosen[first : first + at_once] for first in range(0, len(chosen), at_once)):
+            starts = episodes.positions.states[np.repeat(batch, rollouts)]
+            results, _ = roll_out(self._engine, starts, self._net.policy, 1.0, self._rng)
+            values[batch] = results.goals.reshape(len(batch), rollouts, -1).mean(axis=1) / 100
+        return episodes.with_targets(values=values)

@@ -1,0 +1,143 @@
+"""`perfect`: an exact solver for small games."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engines.interface import PLY_CAP, Engine, States, default_goal
+from engines.jit import inner_kernel
+from gdl.errors import GGPError
+from selfplay.lookup.graph import BATCH, Nodes, StateGraph, moves_of
+from selfplay.players.base import Player
+from selfplay.search.picking import leads
+
+MOST_STATES = {"compiled": 2_000_000, "no_repeat": 100_000, "prolog": 10_000}
+MOST_MOVES_A_STATE = 10  # on average, over that many states
+MOST_SWEPT_MOVES = 1_000_000_000
+
+
+class UnsolvableError(GGPError):
+    """The game is too large for `perfect`, or has no one value."""
+
+
+@dataclass(frozen=True)
+class Solution:
+    """How the game ends when every role plays perfectly."""
+
+    goals: list[int]
+    score: list[float] | None
+    plies: int | None  # None for a draw, whose length no role cares about
+    states: int
+
+
+class PerfectPlayer(Player):
+    """Each role plays for its own goal; then for its lead in the final score; then for a quick win or a slow loss.
+
+    Only the states that can follow those it is asked about are solved, so it can also play a large game's ending.
+    """
+
+    def __init__(self, engine: Engine, rng: np.random.Generator, most_states: int | None = None) -> None:
+        self._engine, self._rng = engine, rng
+        kind = "no_repeat" if engine.kind == "compiled" and engine.initial(0).history is not None else engine.kind
+        self._most_states = min(most_states or MOST_STATES[kind], MOST_STATES[kind])
+        self._forget()
+
+    def choose(self, states: States, role: int) -> NDArray[np.int32]:
+        self._solved(states)
+        offsets, joint = moves_of(self._engine.expand(states), np.full(len(states), role), self._rng)
+        owners = np.repeat(np.arange(len(states)), np.diff(offsets))
+        children = self._solved(self._engine.advance(states[owners], joint))
+        ends = self._ends[children]
+        goals = self._graph.nodes["goals"][ends, role]
+        haste = np.sign(default_goal(len(self._engine.roles)) - goals) * self._plies[children]
+        order = np.lexsort((self._rng.random(len(ends)), haste, self._leads[ends, role], goals, owners))
+        return joint[order[offsets[1:] - 1], role]
+
+    def solution(self) -> Solution:
+        (start,) = self._solved(self._engine.initial(1))
+        end, plies = self._graph.nodes[self._ends[start]], int(self._plies[start])
+        score = end["score"].tolist() if self._engine.has_score and not end["moves"] else None
+        return Solution(end["goals"].tolist(), score, plies or None, len(self._graph))
+
+    def _forget(self) -> None:
+        self._graph = StateGraph(self._engine, self._rng, histories=True)
+        self._ends = np.empty(
+            0, np.int32
+        )  # of each node: where perfect play stops; an unfinished node if it never does
+        self._plies = np.empty(0, np.int32)
+
+    def _solved(self, states: States) -> Nodes:
+        nodes, known = self._graph.add(states), len(self._ends)
+        if len(self._graph) > known:
+            try:
+                self._explore(known)
+                self._solve(known)
+            except BaseException:
+                self._forget()
+                raise
+        return nodes
+
+    def _explore(self, first: int) -> None:
+        graph = self._graph
+        batch = max(1, min(BATCH, self._most_states // 200))
+        while first < len(graph):
+            last = min(first + batch, len(graph))
+            if graph.nodes["simultaneous"][first:last].any():
+                raise UnsolvableError("`perfect` cannot play a game with simultaneous moves: no one move is best.")
+            if len(graph) > self._most_states or graph.edges > MOST_MOVES_A_STATE * self._most_states:
+                raise UnsolvableError(
+                    f"This game is too large for `perfect`, which solves up to {self._most_states:,} states. "
+                    "Try a smaller size, or `uct`."
+                )
+            graph.expand(np.arange(first, last, dtype=np.int32))
+            first = last
+
+    def _solve(self, first: int) -> None:
+        """Every node starts as if play stopped there, and takes on its best child's ending until nothing changes."""
+        graph, roles = self._graph, len(self._engine.roles)
+        nodes = graph.nodes[: len(graph)]
+        self._ends = np.append(self._ends, np.arange(first, len(graph), dtype=np.int32))
+        self._plies = np.append(self._plies, np.zeros(len(graph) - first, np.int32))
+        self._leads = np.stack([leads(nodes["score"], role) * (nodes["moves"] == 0) for role in range(roles)], axis=1)
+        goals = np.ascontiguousarray(nodes["goals"])
+        edges = np.stack([nodes["first"], nodes["moves"], nodes["mover"]], axis=1)
+        for _ in range(min(PLY_CAP, MOST_SWEPT_MOVES // max(1, graph.edges))):
+            if not _sweep(
+                edges, graph.children, goals, self._leads, default_goal(roles), first, self._ends, self._plies
+            ):
+                return
+        raise UnsolvableError("`perfect` cannot solve this game: it has cycles on which best play does not settle.")
+
+
+@inner_kernel
+def _sweep(
+    edges: NDArray[Any],
+    children: Nodes,
+    goals: NDArray[np.int32],
+    score_leads: NDArray[np.float32],
+    drawn: int,
+    first: int,
+    ends: Nodes,
+    plies: NDArray[np.int32],
+) -> bool:
+    """Latest nodes first, which settles a game without cycles in a few sweeps. Returns whether anything changed."""
+    changed = False
+    for node in range(len(ends) - 1, first - 1, -1):
+        start, count, mover = edges[node, 0], edges[node, 1], edges[node, 2]
+        best, best_rank = node, (-1.0, 0.0, 0.0)
+        for child in children[start : start + count]:
+            goal = goals[ends[child], mover]
+            rank = (float(goal), float(score_leads[ends[child], mover]), float(np.sign(drawn - goal) * plies[child]))
+            if rank > best_rank:
+                best, best_rank = child, rank
+        decisive = different = False
+        for role in range(goals.shape[1]):
+            decisive |= goals[ends[best], role] != drawn
+            different |= goals[ends[best], role] != goals[ends[node], role]
+            different |= score_leads[ends[best], role] != score_leads[ends[node], role]
+        length = plies[best] + 1 if decisive and count else 0  # a draw's length would grow for ever in a cycle
+        changed |= different or length != plies[node]
+        ends[node], plies[node] = ends[best], length
+    return changed

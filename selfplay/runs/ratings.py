@@ -1,0 +1,111 @@
+"""The tournament results that a run stores, and the ratings that follow from them."""
+
+from __future__ import annotations
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, field
+
+from filelock import FileLock
+
+from engines.storage import Format
+from nets.checkpoint import Snapshot
+from selfplay.arena.elo import Meeting, fit_elo
+from selfplay.runs.folder import Run
+
+RATINGS = Format("ratings", 1)
+ANCHOR = "random"
+
+
+@dataclass(frozen=True)
+class Contestant:
+    """A trained player's key is a hash of what it knows, so results stay with it wherever its run is moved."""
+
+    key: str
+    name: str
+    fingerprint: str | None = None
+    generation: int | None = None
+
+
+@dataclass(frozen=True)
+class Result:
+    id: str  # a result may be stored in several runs, and must count once
+    one: str
+    other: str
+    games: int
+    points: float  # of the first
+
+
+@dataclass(frozen=True)
+class Rating:
+    player: str
+    elo: float  # `random` has 0
+    low: float  # of the 95% interval
+    high: float
+    games: int
+
+
+@dataclass
+class Ledger:
+    contestants: dict[str, Contestant] = field(default_factory=dict)
+    results: dict[str, Result] = field(default_factory=dict)
+
+    @staticmethod
+    def of(runs: Iterable[Run]) -> Ledger:
+        ledger = Ledger()
+        for path in (path for run in runs if (path := run.folder / "ratings.json").exists()):
+            stored = RATINGS.read_json(path)
+            ledger.contestants |= {entry["key"]: Contestant(**entry) for entry in stored["contestants"]}
+            ledger.results |= {entry["id"]: Result(**entry) for entry in stored["results"]}
+        return ledger
+
+    def add_to(self, run: Run) -> None:
+        with FileLock(run.folder / ".ratings.lock"):
+            stored = Ledger.of([run])
+            contestants, results = stored.contestants | self.contestants, stored.results | self.results
+            content = {"contestants": [*map(asdict, contestants.values())], "results": [*map(asdict, results.values())]}
+            RATINGS.write_json(run.folder / "ratings.json", content)
+
+    def ratings(self) -> dict[str, Rating]:
+        """By key, the strongest first. Those who have no chain of games to the anchor yet are left out."""
+        totals: dict[tuple[str, ...], list[tuple[int, float]]] = defaultdict(list)
+        for result in self.results.values():
+            points = result.points if result.one < result.other else result.games - result.points
+            totals[tuple(sorted((result.one, result.other)))].append((result.games, points))
+        keys = [ANCHOR]
+        for key in keys:
+            keys += sorted({other for pair in totals if key in pair for other in pair}.difference(keys))
+        meetings = [
+            Meeting(keys.index(one), keys.index(other), *map(sum, zip(*played, strict=True)))
+            for (one, other), played in totals.items()
+            if one in keys
+        ]
+        if not meetings:
+            return {}
+        ratings = {}
+        for number, (key, elo, reach) in enumerate(
+            zip(keys, *(a.tolist() for a in fit_elo(len(keys), meetings)), strict=True)
+        ):
+            games = sum(int(meeting.games) for meeting in meetings if number in meeting[:2])
+            ratings[key] = Rating(self.contestants[key].name, elo, elo - reach, elo + reach, games)
+        return dict(sorted(ratings.items(), key=lambda item: -item[1].elo))
+
+    def of_generations(self, run: Run) -> dict[int, Rating]:
+        """The rated generations of this run. One that was rated with several settings has its best."""
+        present, found = set(run.generations()), dict[int, Rating]()
+        for key, rating in self.ratings().items():
+            contestant = self.contestants[key]
+            generation = contestant.generation
+            if generation is None or generation in found or generation not in present:
+                continue
+            if fingerprint(run.checkpoint(generation).snapshot) == contestant.fingerprint:
+                found[generation] = rating
+        return found
+
+
+def fingerprint(snapshot: Snapshot) -> str:
+    digest = hashlib.sha256()
+    for _, array in sorted(snapshot.arrays.items()):
+        digest.update(array.tobytes())
+    return digest.hexdigest()[:16]

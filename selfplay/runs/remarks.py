@@ -1,0 +1,65 @@
+"""What a person watching the figures would point out."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from selfplay.runs.reports import GenerationReport
+
+DRIFT = 0.25  # of the games
+DRIFT_GENERATIONS = 10
+STALL_GENERATIONS = 8
+GATE_GENERATIONS = 5
+
+
+def remarks_on(reports: Sequence[GenerationReport]) -> list[str]:
+    """On the newest of a run's reports. Each thing is said when it starts to be so, and not again for a while."""
+    said = {remark.partition(":")[0] for report in reports[-STALL_GENERATIONS:-1] for remark in report.remarks}
+    return [
+        remark
+        for remark in (*_drift(reports), *_stall(reports), *_shut_gate(reports))
+        if remark.partition(":")[0] not in said
+    ]
+
+
+def _drift(reports: Sequence[GenerationReport]) -> Iterator[str]:
+    *earlier, newest = reports[-DRIFT_GENERATIONS - 1 :]
+    games = sum(report.games for report in earlier)
+    if len(earlier) < 3 or len(newest.wins) < 2 or not games or not newest.games:
+        return
+    before = {role: sum(report.wins[role] for report in earlier) / games for role in newest.wins}
+    role = max(before, key=lambda role: abs(newest.wins[role] / newest.games - before[role]))
+    now = newest.wins[role] / newest.games
+    if abs(now - before[role]) > max(DRIFT, 2 * math.sqrt(1 / newest.games + 1 / games)):  # four standard errors
+        yield (
+            f"One seat's wins have drifted: {role} won {now:.0%} of gen{newest.generation}'s games, and "
+            f"{before[role]:.0%} in the {len(earlier)} generations before. Either the game favours a seat, or one "
+            "side's play has collapsed."
+        )
+
+
+def _stall(reports: Sequence[GenerationReport]) -> Iterator[str]:
+    latest = reports[-STALL_GENERATIONS:]
+    steps = [report.against_previous.score for report in latest if report.against_previous]
+    fixed = [report.against_opponent.goal for report in latest if report.against_opponent]
+    half = STALL_GENERATIONS // 2
+    if (
+        len(steps) == STALL_GENERATIONS
+        and np.mean(steps) <= 0.505
+        and np.mean(fixed[half:]) <= np.mean(fixed[:half]) + 1
+    ):
+        yield (
+            f"Strength has stalled: the last {len(steps)} generations scored {np.mean(steps):.0%} against their "
+            "predecessors, and gained nothing on the fixed opponent. The game may be learned; if not, try a larger net "
+            "or more simulations."
+        )
+
+
+def _shut_gate(reports: Sequence[GenerationReport]) -> Iterator[str]:
+    newest = reports[-1]
+    if newest.best is not None and newest.generation - newest.best >= GATE_GENERATIONS:
+        yield (
+            f"The gate has stayed shut: the workers have played with gen{newest.best} for "
+            f"{newest.generation - newest.best} generations. Consider a lower evaluation.gate, or none."
+        )
