@@ -34,12 +34,10 @@ GAMES = {
     "bomberman2p": "simultaneous",
     "gt_prisoner": "simultaneous, no fixed sum",
     "gt_coordination": "cooperative, simultaneous",
-    "gt_staghunt": "no fixed sum, simultaneous",
     "nim4": "no board",
     "kalaha6x2x4": "no board, extra turns",
     "quarto": "two kinds of move",
     "connectFour": "moves name no cell",
-    "englishDraughts": "checkers",
     "speedChess": "chess",
 }
 

@@ -7,11 +7,11 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from selfplay.methods.base import Order
 
 from ggp.recipes import read_recipe
 from nets.inference.evaluator import CPU_BATCH, NetEvaluator
 from nets.models.model import Model
+from selfplay.methods.base import Order
 from selfplay.runs.folder import Run
 from selfplay.runs.preparation import Extras, prepare
 

@@ -2,6 +2,9 @@
 game: breakthrough
 generations: 30
 
+alphazero:
+  positions: 14_000  # in each generation
+
 evaluation:
   opponent: uct:playouts=200  # `random` is soon beaten every time
   games: 20

@@ -34,6 +34,15 @@ def helper_kernel(function: Function) -> Function:
     return _helper(function)
 
 
+def kernels_are_cached(neighbour: type) -> bool:
+    """Whether any kernel in the folder of this class has been compiled before."""
+    return any(_folder_for(neighbour).rglob("*.nbc"))
+
+
+def _folder_for(definition: Any) -> Path:
+    return cache_folder("kernels", _sources_hash(Path(inspect.getfile(definition)).parent))
+
+
 def _helper(function: Function, **options: bool) -> Function:
     compiled = numba.njit(error_model="numpy", _nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True, **options)
     dispatcher = compiled(function)
@@ -44,8 +53,7 @@ def _helper(function: Function, **options: bool) -> Function:
 
 
 def _compile(function: Function, **options: bool) -> Function:
-    folder = cache_folder("kernels", _sources_hash(Path(inspect.getfile(function)).parent))
-    users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
+    users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_folder_for(function))
     try:
         return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy", **options)(function))
     finally:

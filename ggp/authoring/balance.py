@@ -120,7 +120,7 @@ def _against_perfection(level: Level, exact: Solution | None) -> Iterator[str]:
     if exact and len(level.wins) > 1:
         winner = _winner(exact, list(level.wins))
         if (share := level.wins[winner] if winner else level.draws).high < 0.5:
-            yield f"These disagree: {level.player} play reaches the perfect result in only {share.mean:.0%} of its games."
+            yield f"These disagree: {level.player} play ends as perfect play does in {share.mean:.0%} of its games."
 
 
 def _random_games(engine: Engine, rng: np.random.Generator) -> tuple[Playouts, float]:

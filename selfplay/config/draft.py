@@ -1,5 +1,6 @@
 """A config as it is put together from a file and overrides, knowing where each value came from."""
 
+import copy
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -63,7 +64,7 @@ class Draft:
                 values[section] = {}
                 self._places[key[:depth]] = source
             values = values[section]
-        values[name] = value
+        values[name] = copy.deepcopy(value)  # a later key may write into it
         self._places[key] = source
 
     def place(self, *key: str) -> str:

@@ -9,6 +9,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from engines.jit import kernels_are_cached
 from nets.inference.device import torch_threads
 from selfplay.arena.report import drawn, winners
 from selfplay.config.section import settled
@@ -18,6 +19,7 @@ from selfplay.runs.logbook import Logbook
 from selfplay.runs.preparation import Preparation
 from selfplay.runs.remarks import remarks_on
 from selfplay.runs.reports import Event, GenerationReport, Notice, Progress
+from selfplay.search.search import Search
 from selfplay.workers.pool import InlinePool, Pool
 from selfplay.workers.processes import ProcessPool
 from selfplay.workers.resources import usable_cores
@@ -42,6 +44,10 @@ class Manager:
         known, generation = len(self._history), self._prepared.generation
         if generation >= self._last:
             return []
+        if not kernels_are_cached(Search):
+            self._on_event(
+                Notice("Compiling the search for this machine; that takes up to a minute, and happens once.")
+            )
         threads = max(1, min(settled(self._config.workers), usable_cores(), 2 * MOST_LEARNER_THREADS) // 2)
         with contextlib.closing(self._pool()) as pool, torch_threads(threads):
             rounds = self._rounds(pool)
@@ -122,6 +128,7 @@ class Manager:
         replay = Episodes.concatenate(learned) if learner.remembered else None
         run.write_generation(generation, snapshot, learner.save(), replay, report)
         run.prune(generation, learner.remembered)
+        self._on_event(self._progress(generation, self._plan.rounds))
         return report
 
     def _progress(self, generation: int, rounds_done: int) -> Progress:

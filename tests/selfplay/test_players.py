@@ -8,6 +8,8 @@ from selfplay.lookup.index import ABSENT, RowIndex
 from selfplay.players.heuristic import HeuristicPlayer
 from selfplay.players.perfect import PerfectPlayer
 from tests import small_games
+from tests.gdl.games.support import play
+from tests.gdl.games.test_go3d import SUPERKO
 from tests.small_games import best_goals, game, is_best, mover, random_state
 
 CLASSICS = ["level0", "level1", "level2", "level3", "level4", "level5:games=1", "level6:games=1", "heuristic:depth=2"]
@@ -95,14 +97,9 @@ def test_without_a_score_the_goal_decides(spec, engine):
 
 @pytest.mark.parametrize("spec", ["level3", "heuristic:depth=2", "uct:playouts=20"])
 def test_no_player_breaks_superko(spec):
-    go, rng = ggp.load("go3d:size=2"), random.Random(0)
-    player, restricted = ggp.player(spec, go, seed=0), 0
-    for _ in range(400):
-        state = random_state(go.initial, rng.randint(9, 13), rng)
-        if len(state._expansion.moves) < len(go.batched.expand(state._batch.without_history()).moves):
-            restricted += 1
-            assert player.choose(state, mover(state)) in state.legal(mover(state))
-    assert restricted
+    state = play(ggp.load("go3d:size=3").initial, SUPERKO, "place")
+    assert "(place 2 1 1)" not in state.legal("white")  # a capture, which each of these players would like
+    assert choices(spec, state, 10) <= set(state.legal("white"))
 
 
 def test_influence_goes_to_the_nearer_side():

@@ -1,0 +1,70 @@
+"""The manual, checked against the product."""
+
+import re
+import runpy
+import shlex
+from pathlib import Path
+
+import pytest
+
+import ggp
+from ggp.cli import ggp as commands
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+QUICK = ["--workers=1", "--set=alphazero.positions=400", "--set=evaluation.games=4"]
+
+
+def blocks(page):
+    return re.findall(r"^```(\w+)\n(.*?)^```", (ROOT / page).read_text(), re.MULTILINE | re.DOTALL)
+
+
+def test_the_tutorial(cli):
+    printed, statuses = "", []
+    for language, text in blocks("docs/tutorial.md"):
+        if language == "lisp":
+            with Path("domineering.gdl").open("a") as rules:
+                rules.write(text)
+        elif language == "sh":
+            for _, *arguments in map(shlex.split, text.splitlines()):
+                extra = {"train": QUICK, "match": ["--games=4"]}.get(arguments[0], [])
+                status, *output = cli(*arguments, *extra)
+                statuses.append(status)
+                printed = "".join(output)
+        else:
+            assert [line for line in text.splitlines() if line not in printed] == []
+    assert statuses == [1, 0, 0, 0, 0, 0, 0]
+
+
+def test_the_api_page_runs(workspace):
+    ggp.train("reversi:size=6", generations=0)
+    names = {}
+    for language, text in blocks("docs/api.md"):
+        if language == "python" and "ggp.train" not in text:
+            exec(text, names)
+    assert names["report"].games == 10
+    assert [name for name in ggp.__all__ if name not in (ROOT / "docs/api.md").read_text()] == []
+
+
+def test_the_config_page_is_up_to_date_and_every_key_has_a_sentence():
+    page = (ROOT / "docs/config.md").read_text()
+    assert runpy.run_path(ROOT / "scripts/config_docs.py")["page"]() == page
+    assert all(line.endswith(". |") for line in page.splitlines() if line.startswith("| `"))
+
+
+@pytest.mark.parametrize("name", commands.commands)
+def test_every_flag_is_on_the_commands_page(name):
+    section = (ROOT / "docs/commands.md").read_text().split(f"## `ggp {name}")[1].split("\n## ")[0]
+    flags = {max(parameter.opts, key=len) for parameter in commands.commands[name].params} - {"--debug"}
+    assert {flag for flag in flags if flag.startswith("--") and flag not in section} == set()
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for target in re.findall(r"\]\(([^):]+)\)", page.read_text()):
+        name, _, anchor = target.partition("#")
+        path = page.parent / name if name else page
+        assert path.exists(), target
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", path.read_text(), re.MULTILINE)
+            assert anchor in {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}, target
