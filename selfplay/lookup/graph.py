@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from engines.interface import Engine, Expansion, States, take_segments
 from selfplay.lookup.index import RowIndex
 from selfplay.search.forest import lengthened
+from selfplay.search.picking import leads
 
 Nodes = NDArray[np.int32]
 
@@ -34,6 +35,7 @@ class StateGraph:
             [
                 ("goals", "i4", (roles,)),  # if play stopped here
                 ("score", "f4", (roles,)),
+                ("standings", "f4", (roles,)),  # each role's lead in score plus goal
                 ("first", "i4"),  # its edges are children[first:first + moves]
                 ("moves", "i4"),  # 0 where the game is over
                 ("mover", "i2"),
@@ -71,17 +73,22 @@ class StateGraph:
         return offsets, self.children[edges]
 
     def expand(self, nodes: Nodes) -> None:
-        fresh = np.unique(nodes[self.nodes["first"][nodes] == UNEXPANDED])
+        fresh = nodes[self.nodes["first"][nodes] == UNEXPANDED]
+        fresh = np.unique(fresh) if len(fresh) else fresh
         for start in range(0, len(fresh), BATCH):
             batch = fresh[start : start + BATCH]
-            states = self._states(batch)
-            offsets, joint = moves_of(self._engine.expand(states), self.nodes["mover"][batch], self._rng)
-            children = self.add(self._engine.advance(states[np.repeat(np.arange(len(batch)), np.diff(offsets))], joint))
+            offsets, results = self._results(batch)
+            children = self.add(results)
             if self.edges + len(children) > len(self.children):
                 self.children = lengthened(self.children, 2 * (self.edges + len(children)))
             self.children[self.edges : self.edges + len(children)] = children
             self.nodes["first"][batch] = self.edges + offsets[:-1]
             self.edges += len(children)
+
+    def _results(self, nodes: Nodes) -> tuple[NDArray[np.int64], States]:
+        states = self._states(nodes)
+        offsets, joint = moves_of(self._engine.expand(states), self.nodes["mover"][nodes], self._rng)
+        return offsets, self._engine.advance(states[np.arange(len(nodes)).repeat(np.diff(offsets))], joint)
 
     def _states(self, nodes: Any) -> States:
         return States(
@@ -100,6 +107,7 @@ class StateGraph:
         nodes["goals"], nodes["score"] = expansion.outcomes, 0 if expansion.score is None else expansion.score
         nodes["first"], nodes["moves"] = np.where(over, 0, UNEXPANDED), np.where(over, 0, counts.max(axis=1))
         nodes["mover"], nodes["simultaneous"] = counts.argmax(axis=1), (counts > 1).sum(axis=1) > 1
+        nodes["standings"] = _standings(expansion)
         nodes["memo"] = np.nan
 
 
@@ -111,6 +119,11 @@ def moves_of(
     joint = np.repeat(expansion.random_moves(rng), np.diff(offsets), axis=0)
     joint[np.arange(len(joint)), np.repeat(movers, np.diff(offsets))] = expansion.moves[items]
     return offsets, joint
+
+
+def _standings(expansion: Expansion) -> NDArray[np.float32]:
+    totals = expansion.outcomes if expansion.score is None else expansion.outcomes + expansion.score
+    return np.stack([leads(totals, role) for role in range(totals.shape[1])], axis=1)
 
 
 def _scrambled(position: int) -> int:

@@ -28,8 +28,8 @@ _SECONDS = Setting(0.001, 86_400, whole=False)
 KINDS: dict[str, dict[str, Setting]] = {
     "random": {},
     **{f"level{level}": {} for level in range(5)},
-    "level5": {"games": Setting(1, 1000, 3)},
-    "level6": {"games": Setting(1, 1000, 3)},
+    "level5": {"games": Setting(1, 1000, 2)},
+    "level6": {"games": Setting(1, 1000, 2)},
     "heuristic": {"depth": Setting(1, 16, 1), "samples": Setting(1, 100_000, 60)},
     "perfect": {},
     "uct": {"playouts": Setting(1, MOST_PLAYOUTS, 1000), "seconds": _SECONDS},

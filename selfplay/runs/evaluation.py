@@ -10,6 +10,8 @@ from selfplay.players.building import BuiltIn, Entrant, usual_opening
 from selfplay.players.specs import PlayerSpec
 from selfplay.runs.reports import Standing
 
+LONG_MATCH = 5  # times the usual number of games
+
 
 @dataclass(frozen=True)
 class Verdict:
@@ -47,6 +49,11 @@ class Examiner:
         if against_best.score >= self._settings.gate:
             self.best_generation, self.best = generation, snapshot
         return Verdict(against_previous, against_opponent, against_best, self.best_generation)
+
+    def score_against(self, earlier: Snapshot) -> float:
+        """Of the generation last examined, in a longer match."""
+        players = self._player(self._previous), self._player(earlier)
+        return float(duel(self._task.engine, *players, LONG_MATCH * self._settings.games, self._task.rng).points.mean())
 
     def _player(self, snapshot: Snapshot) -> Player:
         task = self._task

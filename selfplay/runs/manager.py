@@ -10,6 +10,7 @@ from dataclasses import replace
 import numpy as np
 
 from engines.jit import kernels_are_cached
+from engines.storage import StorageError
 from nets.inference.device import torch_threads
 from selfplay.arena.report import drawn, winners
 from selfplay.config.section import settled
@@ -124,12 +125,17 @@ class Manager:
             remarks=[],
             seconds=time.monotonic() - begun,
         )
-        report = replace(report, remarks=remarks_on([*self._history, report]))
+        report = replace(report, remarks=remarks_on([*self._history, report], self._score_against))
         replay = Episodes.concatenate(learned) if learner.remembered else None
         run.write_generation(generation, snapshot, learner.save(), replay, report)
         run.prune(generation, learner.remembered)
         self._on_event(self._progress(generation, self._plan.rounds))
         return report
+
+    def _score_against(self, generation: int) -> float:
+        with contextlib.suppress(StorageError):
+            return self._prepared.examiner.score_against(self._prepared.run.checkpoint(generation).snapshot)
+        return math.nan  # an old generation may have been deleted
 
     def _progress(self, generation: int, rounds_done: int) -> Progress:
         now = time.monotonic()

@@ -1,7 +1,7 @@
 """What a person watching the figures would point out."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
@@ -10,17 +10,21 @@ from selfplay.runs.reports import GenerationReport
 DRIFT = 0.25  # of the games
 DRIFT_GENERATIONS = 10
 STALL_GENERATIONS = 8
+STALL_SCORE = 0.53
 GATE_GENERATIONS = 5
+QUIET_GENERATIONS = 20
+
+STALLED = "Strength has stalled"
 
 
-def remarks_on(reports: Sequence[GenerationReport]) -> list[str]:
-    """On the newest of a run's reports. Each thing is said when it starts to be so, and not again for a while."""
-    said = {remark.partition(":")[0] for report in reports[-STALL_GENERATIONS:-1] for remark in report.remarks}
-    return [
-        remark
-        for remark in (*_drift(reports), *_stall(reports), *_shut_gate(reports))
-        if remark.partition(":")[0] not in said
-    ]
+def remarks_on(reports: Sequence[GenerationReport], score_against: Callable[[int], float]) -> list[str]:
+    """On the newest of a run's reports; `score_against` plays its generation against an earlier one.
+
+    Each thing is said when it starts to be so, and not again for a while.
+    """
+    said = {remark.partition(":")[0] for report in reports[-QUIET_GENERATIONS:] for remark in report.remarks}
+    remarks = [*_drift(reports), *_shut_gate(reports), *(() if STALLED in said else _stall(reports, score_against))]
+    return [remark for remark in remarks if remark.partition(":")[0] not in said]
 
 
 def _drift(reports: Sequence[GenerationReport]) -> Iterator[str]:
@@ -39,20 +43,14 @@ def _drift(reports: Sequence[GenerationReport]) -> Iterator[str]:
         )
 
 
-def _stall(reports: Sequence[GenerationReport]) -> Iterator[str]:
-    latest = reports[-STALL_GENERATIONS:]
-    steps = [report.against_previous.score for report in latest if report.against_previous]
-    fixed = [report.against_opponent.goal for report in latest if report.against_opponent]
-    half = STALL_GENERATIONS // 2
-    if (
-        len(steps) == STALL_GENERATIONS
-        and np.mean(steps) <= 0.505
-        and np.mean(fixed[half:]) <= np.mean(fixed[:half]) + 1
-    ):
+def _stall(reports: Sequence[GenerationReport], score_against: Callable[[int], float]) -> Iterator[str]:
+    """Short matches between neighbours can only raise the suspicion; one across them all has to bear it out."""
+    steps = [report.against_previous.score for report in reports[-STALL_GENERATIONS:] if report.against_previous]
+    newest, earlier = reports[-1].generation, reports[-1].generation - STALL_GENERATIONS
+    if len(steps) == STALL_GENERATIONS and np.mean(steps) <= 0.51 and (score := score_against(earlier)) <= STALL_SCORE:
         yield (
-            f"Strength has stalled: the last {len(steps)} generations scored {np.mean(steps):.0%} against their "
-            "predecessors, and gained nothing on the fixed opponent. The game may be learned; if not, try a larger net "
-            "or more simulations."
+            f"{STALLED}: gen{newest} scores {score:.0%} against gen{earlier}. The game may be learned; if not, try a "
+            "larger net or more simulations."
         )
 
 

@@ -1,5 +1,7 @@
 """Comparing moves: leads over the other roles, and the best of each state's values."""
 
+from functools import reduce
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -7,14 +9,10 @@ from engines.interface import Expansion
 from engines.jit import kernel
 
 
-def leads(figures: NDArray[np.number], roles: NDArray[np.integer] | int) -> NDArray[np.float32]:
-    """[n]: how far each row's role is ahead of the best of the others, in figures [n, roles]."""
-    rows, others = np.arange(len(figures)), figures.astype(np.float32)
-    own = others[rows, roles]
-    if figures.shape[1] <= 2:
-        return own - others[rows, 1 - roles] if figures.shape[1] == 2 else own
-    others[rows, roles] = -np.inf
-    return own - others.max(axis=1)
+def leads(figures: NDArray[np.number], role: int) -> NDArray[np.float32]:
+    """[n]: how far the role is ahead of the best of the others, in figures [n, roles]."""
+    others = [figures[:, other] for other in range(figures.shape[1]) if other != role]
+    return (figures[:, role] - (reduce(np.maximum, others) if others else 0)).astype(np.float32)
 
 
 def segment_tops(values: NDArray[np.floating], offsets: NDArray[np.int64]) -> NDArray[np.floating]:

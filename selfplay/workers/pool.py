@@ -1,14 +1,14 @@
 """What the manager asks of its workers, and the pool that has only the manager's own process."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Protocol
 
 import numpy as np
 
 from selfplay.experience.episodes import Episodes
-from selfplay.methods.base import Actor, Job, Order
+from selfplay.methods.base import Job, Order
 
 
 class Pool(Protocol):
@@ -20,16 +20,20 @@ class Pool(Protocol):
 
 class InlinePool:
     def __init__(self, job: Job, seed: np.random.SeedSequence) -> None:
-        self._actor = job.actor(np.random.default_rng(seed))
+        self._carry_out = worker_for(job, seed)
 
     def collect(self, order: Order) -> Iterator[Episodes]:
-        yield carry_out(self._actor, order)
+        yield self._carry_out(order)
 
     def close(self) -> None:
         pass
 
 
-def carry_out(actor: Actor, order: Order) -> Episodes:
-    started = time.process_time()
-    episodes = actor.collect(order)
-    return replace(episodes, seconds=time.process_time() - started)
+def worker_for(job: Job, seed: np.random.SeedSequence) -> Callable[[Order], Episodes]:
+    actor = job.actor(np.random.default_rng(seed))
+
+    def carry_out(order: Order) -> Episodes:
+        started = time.process_time()
+        return replace(actor.collect(order), seconds=time.process_time() - started)
+
+    return carry_out

@@ -127,17 +127,18 @@ def test_a_gate_keeps_the_workers_on_the_best_generation(train):
 def test_drift_and_stalls_are_remarked_on_once(train):
     (model,) = train("q_learning", 1).generations
 
-    def run_of(shares, score):
+    def run_of(shares, score, across=0.5):
         reports = []
         for number, share in enumerate(shares, start=1):
             wins, previous = {"ann": share, "bob": 100 - share}, Standing("", score, 50, 50)
             report = replace(model, generation=number, games=100, wins=wins, against_previous=previous)
-            reports.append(replace(report, remarks=remarks_on([*reports, report])))
+            reports.append(replace(report, remarks=remarks_on([*reports, report], lambda earlier: across)))
         return {report.generation: report.remarks[0].partition(":")[0] for report in reports if report.remarks}
 
     assert run_of([50, 55, 45, 52, 60, 40, 50, 50, 50], 0.6) == {}
     assert run_of([50, 55, 45, 52, 95, 96, 97], 0.6) == {5: "One seat's wins have drifted"}
     assert run_of([50] * 12, 0.5) == {8: "Strength has stalled"}
+    assert run_of([50] * 12, 0.5, across=0.7) == {}
 
 
 @pytest.mark.parametrize(
