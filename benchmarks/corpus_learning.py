@@ -23,7 +23,7 @@ GAMES = {
     "hanoi": "puzzle, no board",
     "knightmove": "puzzle",
     "peg": "puzzle",
-    "lightsOn": "puzzle, no board",
+    "lightsOn": "puzzle, 3D",
     "3pConnectFour": "3 roles",
     "chineseCheckers4": "4 roles, no board",
     "tictactoe_3d_small_6player": "6 roles, 3D",

@@ -1,8 +1,9 @@
 """A user's own players: objects in the API, and `module:Name` on the command line or in a config."""
 
+import itertools
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
@@ -41,10 +42,13 @@ class OwnPlayer:
         return OwnPlayer(text, Plugin(match["plugin"]), {key.strip(): _value(value.strip()) for key, _, value in pairs})
 
     @staticmethod
-    def of(player: Any) -> "OwnPlayer":
+    def of(player: Any, others: Iterable[object] = ()) -> "OwnPlayer":
+        """Numbered, if one of the others has its name."""
         if isinstance(player, type) or not callable(getattr(player, "choose", None)):
             raise GGPError(f"{player!r} is not a player: that is a name, or an object with a `choose` method.")
-        return OwnPlayer(str(getattr(player, "name", type(player).__name__)), player)
+        name, taken = str(getattr(player, "name", type(player).__name__)), {getattr(o, "name", "") for o in others}
+        numbered = (f"{name} {number}" for number in itertools.count(2))
+        return OwnPlayer(next(free for free in itertools.chain([name], numbered) if free not in taken), player)
 
     def build(self, rules: Rulesheet, engine: Engine, rng: np.random.Generator, device: str) -> base.Player:
         game = Game(rules, engine)

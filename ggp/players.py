@@ -12,8 +12,9 @@ from engines.interface import States
 from gdl.errors import GGPError
 from ggp.games import Game, State, generator
 from ggp.venue import find_venue
+from nets.checkpoint import Checkpoint
 from selfplay.players import base
-from selfplay.players.building import NetBuilder
+from selfplay.players.building import Entrant, NetBuilder
 from selfplay.players.searching import SearchingPlayer
 
 
@@ -33,7 +34,7 @@ def player(
     if not isinstance(game, Game):
         raise GGPError(f"A player needs a game from ggp.load, not {game!r}.")
     venue = find_venue([spec], game, run, net_builder=net_builder)
-    return Player(venue.entrants[0].name, game, venue.seat(generator(seed), device)[0])
+    return Player(game, venue.seat(generator(seed), device)[0], (venue.entrants[0], venue.checkpoints[0]))
 
 
 @dataclass(frozen=True)
@@ -48,8 +49,9 @@ class Analysis:
 class Player:
     """Made by `ggp.player`. It chooses from the state alone, so it may play any role, in many games."""
 
-    def __init__(self, name: str, game: Game, batched: base.Player) -> None:
-        self.name = name
+    def __init__(self, game: Game, batched: base.Player, origin: tuple[Entrant, Checkpoint | None]) -> None:
+        self.name = origin[0].name
+        self._origin = origin
         self.game = game
         self._batched = batched
 
@@ -78,6 +80,8 @@ class Player:
         return self._batched if self.game._shares_states_with(game) else None
 
     def _batch_of(self, state: State) -> States:
+        if not isinstance(state, State):
+            raise GGPError(f"A player needs a state of its game, such as game.initial, not {state!r}.")
         if not self.game._shares_states_with(state.game):
             raise GGPError(f"This player was made for {self.game!r}, and the state is of another: {state.game!r}.")
         if state._expansion.over[0]:

@@ -11,14 +11,16 @@ from pathlib import Path
 import numpy as np
 
 from gdl.errors import GGPError
+from ggp.entrants import OwnPlayer
 from ggp.games import generator, require_range
 from ggp.matches import MOST_GAMES
+from ggp.players import Player
 from ggp.venue import GameLike, PlayerLike, find_venue
 from nets.checkpoint import Checkpoint
 from selfplay.arena.duel import duel
 from selfplay.players.building import BuiltIn, Entrant, NetBuilder, usual_opening
 from selfplay.players.specs import GENERATION
-from selfplay.runs.finding import last_trained, open_run
+from selfplay.runs.finding import last_trained, open_run, user_path
 from selfplay.runs.folder import Run
 from selfplay.runs.ratings import ANCHOR, Contestant, Ledger, Rating, Result, fingerprint
 
@@ -89,18 +91,18 @@ def _field(
     players: Sequence[PlayerLike], game: GameLike | None, folders: list[Folder]
 ) -> tuple[list[Run], list[PlayerLike]]:
     """The runs that take part, and every player."""
-    runs, entered, represented = [open_run(Path(folder).expanduser()) for folder in folders], [], set()
+    runs, entered, represented = [open_run(user_path(folder)) for folder in folders], [], set()
     for player in players:
         name = os.fspath(player) if isinstance(player, str | os.PathLike) else ""
         if name and Run(Path(name)).exists:
             runs.append(Run(Path(name)))
             continue
         entered.append(player)
-        path = Path(re.sub(r":[^/]*=[^/]*$", "", name))
+        path = user_path(re.sub(r":[^/]*=[^/]*$", "", name))
         if GENERATION.fullmatch(str(path)):
             runs = runs or [_usual_run(game)]
             represented.add(runs[0].folder.resolve())
-        elif home := next((Run(folder) for folder in path.parents[:2] if name and Run(folder).exists), None):
+        elif home := next((Run(folder) for folder in (path, *path.parents[:2]) if name and Run(folder).exists), None):
             runs.append(home)
             represented.add(home.folder.resolve())
     if not runs and not (players and game):
@@ -129,6 +131,8 @@ def _limited(entrant: Entrant, sims: int) -> Entrant:
 
 
 def _contestant(entrant: Entrant, checkpoint: Checkpoint | None) -> Contestant:
+    if isinstance(entrant, OwnPlayer) and isinstance(entrant.player, Player):
+        return _contestant(*entrant.player._origin)
     if not isinstance(entrant, BuiltIn):
         return Contestant(entrant.name, entrant.name)
     settings = entrant.spec.settings if checkpoint is None or checkpoint.snapshot.kind == "net" else ""
@@ -136,7 +140,8 @@ def _contestant(entrant: Entrant, checkpoint: Checkpoint | None) -> Contestant:
         return Contestant(entrant.spec.kind + settings, entrant.spec.kind + settings)
     folder, mark = checkpoint.path.resolve().parent, fingerprint(checkpoint.snapshot)
     if generation := re.fullmatch(r"gen(\d+)", folder.name):
-        return Contestant(mark + settings, f"{folder.parent.name}/{folder.name}{settings}", mark, int(generation[1]))
+        name = f"{folder.name}{settings}"
+        return Contestant(f"{mark}/{name}", f"{folder.parent.name}/{name}", mark, int(generation[1]))
     return Contestant(mark + settings, checkpoint.path.name + settings, mark)
 
 

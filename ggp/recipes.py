@@ -12,10 +12,13 @@ from gdl.rulesheet import Rulesheet
 from gdl.syntax.problems import RulesError
 from gdl.syntax.text import read_text
 from ggp.entrants import OwnPlayer, net_builder_of
+from nets.checkpoint import rules_of
 from nets.plugins import name_of_maker
 from selfplay.config.draft import Draft
 from selfplay.config.schema import Config
 from selfplay.players.building import NetBuilder
+from selfplay.runs.finding import RUNS, user_path
+from selfplay.runs.folder import Run
 
 BUNDLED = Path(__file__).parent / "configs"
 
@@ -27,67 +30,100 @@ _RULE = re.compile(r"^\s*\(\s*(role|<=)\s", re.IGNORECASE | re.MULTILINE)
 class Recipe:
     config: Config
     rules: Rulesheet
-    name: str
+    folder: Path  # of the run, unless another is asked for
     players: dict[str, OwnPlayer]  # objects that were given as settings, by the names that stand for them
     net_builder: NetBuilder | None
 
 
 def read_recipe(source: str | os.PathLike[str], settings: Mapping[str, object], flags: Mapping[str, object]) -> Recipe:
     """`settings` have dotted keys. `flags` prevail over them, and they over the file."""
+    if not isinstance(source, str | os.PathLike):
+        raise GGPError(f"Training needs the name or path of a config or a rule file, not {source!r}.")
     location, options = split_spec(source)
-    path = _find(location)
-    text, draft = read_text(path), Draft()
+    path, draft = _find(location), Draft()
+    run = Run(path.parent if path.name == "config.yaml" else path)
+    path = run.folder / "config.yaml" if run.exists else path
+    text = read_text(path)
     is_config = path.suffix.lower() in (".yaml", ".yml") or bool(_CONFIG_KEY.search(text) and not _RULE.search(text))
     if is_config:
         draft.read(text, path)
+    if run.exists:
+        draft.forget("workers", "device", "net.precision")  # they were chosen for the machine that it last ran on
+    if "game" in settings:
+        draft.forget("options", "two_nets.openings")
+    if flags.get("generations") is not None or flags.get("minutes") is not None:
+        draft.forget("generations", "minutes")  # or the file's other limit would cut the run short
+    players, builder = _override(draft, settings, flags)
+    config = draft.checked()
+    if openings := config.two_nets.openings:
+        found = next(filter(os.path.isfile, [path.parent / openings]), Path(openings)).absolute()
+        config = config.model_copy(update={"two_nets": config.two_nets.model_copy(update={"openings": str(found)})})
+    builder = builder or net_builder_of(config.net.builder)
+    if run.exists and "game" not in settings:
+        stored = run.header["game"]
+        return Recipe(config, rules_of(stored | {"options": config.options | options}), run.folder, players, builder)
+
+    game, rules = _load_game(config, draft, path, is_config, options)
+    config = config.model_copy(update={"game": game, "options": dict(rules.options)})
+    return Recipe(config, rules, RUNS / _run_name(path.stem, rules, settings, options), players, builder)
+
+
+def _override(
+    draft: Draft, settings: Mapping[str, object], flags: Mapping[str, object]
+) -> tuple[dict[str, OwnPlayer], NetBuilder | None]:
+    """Returns the objects among the settings; their names stand for them in the draft."""
     players: dict[str, OwnPlayer] = {}
     builder: NetBuilder | None = None
     for key, value in settings.items():
         if hasattr(value, "choose"):
-            player = OwnPlayer.of(value)
+            player = OwnPlayer.of(value, players.values())
             players[player.name], value = player, player.name
         elif callable(value) and key == "net.builder":
             builder, value = value, name_of_maker(value)
-        draft.override(key, draft.parse(value, f"--set {key}") if isinstance(value, str) else value, f"--set {key}")
-    if flags.get("generations") is not None or flags.get("minutes") is not None:
-        draft.values |= {"generations": None, "minutes": None}  # or the file's other limit would cut the run short
+        elif isinstance(value, str):
+            value = draft.parse(value, f"--set {key}")
+        draft.override(key, value, f"--set {key}")
     for key, value in flags.items():
         if value is not None:
             draft.override(key, value, f"--{key}")
     if players or builder:  # an object may not survive the way to another process
         draft.override("workers", 1, "workers")
-    config = draft.checked()
-    if openings := config.two_nets.openings:
-        found = next(filter(os.path.isfile, [path.parent / openings]), Path(openings)).absolute()
-        config = config.model_copy(update={"two_nets": config.two_nets.model_copy(update={"openings": str(found)})})
+    return players, builder
 
-    game, own_options = split_spec(config.game or (path.stem if is_config else path.absolute()))
-    beside = [path.parent / game, path.parent / f"{game}.gdl"] if game.casefold() not in bundled_games() else []
-    game = str(next(filter(os.path.isfile, beside), game if is_config or config.game else path))
+
+def _load_game(
+    config: Config, draft: Draft, path: Path, is_config: bool, options: Mapping[str, str]
+) -> tuple[str, Rulesheet]:
+    """The game's bundled name or absolute path, and its rules."""
+    if not is_config and not config.game:
+        return str(path.absolute()), load_rules(
+            f"./{path}" if str(path) in bundled_games() else path, config.options | dict(options)
+        )
+    game, own_options = split_spec(config.game or path.stem)
+    beside = (candidate for candidate in (path.parent / game, path.parent / f"{game}.gdl") if candidate != path)
+    game = str(next((candidate.absolute() for candidate in beside if os.path.isfile(candidate)), game))  # noqa: PTH113
     try:
-        rules = load_rules(game, own_options | config.options | options)
-    except RulesError:
-        raise
+        rules = load_rules(game, own_options | config.options | dict(options))
     except GGPError as error:
-        if not is_config or options:
+        if options or isinstance(error, RulesError):
             raise
         place = draft.place("options") if config.options else draft.place("game") if config.game else None
         raise GGPError(f"{place or f'{path} has no `game:` line'}: {error}") from None
+    return game if game.casefold() in bundled_games() else str(Path(game).absolute()), rules
 
-    # Options that the config itself sets are covered by its name.
+
+def _run_name(stem: str, rules: Rulesheet, settings: Mapping[str, object], options: Mapping[str, str]) -> str:
+    """A config's name stands for the game and the options that it sets itself; what differs from that is added."""
+    other_game = "game" in settings and rules.name != stem
     stated = options.keys() | {key.lower().partition(".")[2] for key in settings if key.lower().startswith("options.")}
-    in_full = not is_config or path.stem == rules.name or "options" in settings
+    in_full = other_game or stem == rules.name or "options" in settings
     changed = [(key, value) for key, value in rules.options.items() if value != rules.option_values[key][0]]
-    name = "-".join([path.stem, *(f"{key}-{value}" for key, value in changed if in_full or key in stated)])
-    where = game if game.casefold() in bundled_games() else str(Path(game).absolute())
-    config = config.model_copy(update={"game": where, "options": dict(rules.options)})
-    return Recipe(
-        config,
-        rules,
-        re.sub(r"[^\w .+-]", "_", name).strip(". ") or "game",
-        players,
-        builder or net_builder_of(config.net.builder),
-    )
+    parts = [
+        stem,
+        *[rules.name] * other_game,
+        *(f"{key}-{value}" for key, value in changed if in_full or key in stated),
+    ]
+    return re.sub(r"[^\w .+-]", "_", "-".join(parts)).strip(". ") or "game"
 
 
 def bundled_configs() -> list[str]:
@@ -99,7 +135,7 @@ def _find(location: str) -> Path:
     names = bundled_configs()
     if location.casefold() in names:
         return BUNDLED / f"{location.casefold()}.yaml"
-    path = Path(os.path.expanduser(location))  # noqa: PTH111 - Path.expanduser raises on an unknown user
+    path = user_path(location)
     if location and os.path.exists(path):  # noqa: PTH110 - Path.exists raises on a name too long for a file
         return path
     neighbours = [str(other) for other in path.parent.glob("*.*")] if os.access(path.parent, os.R_OK) else []

@@ -4,9 +4,9 @@ import contextlib
 import os
 import time
 from collections.abc import Callable, Mapping
-from pathlib import Path
 from typing import cast
 
+from gdl.checks import find_warnings
 from gdl.errors import GGPError
 from ggp.entrants import OwnPlayer
 from ggp.games import notify
@@ -15,11 +15,13 @@ from ggp.recipes import Recipe, read_recipe
 from ggp.venue import PlayerLike
 from nets.checkpoint import Checkpoint
 from selfplay.players.specs import GENERATION
-from selfplay.runs.finding import RUNS, find_checkpoint, last_trained
+from selfplay.runs.finding import find_checkpoint, last_trained, user_path
 from selfplay.runs.folder import Run
-from selfplay.runs.ratings import Rating
+from selfplay.runs.ratings import Ledger, Rating
 from selfplay.runs.reports import Event, GenerationReport, Notice, TrainingReport
 from selfplay.runs.resuming import refuse_foreign_folder
+
+WARNINGS_SHOWN = 3
 
 
 def train(
@@ -72,8 +74,13 @@ def follow_recipe(
     def own_player(name: str) -> OwnPlayer | None:
         return recipe.players.get(name) or OwnPlayer.named(name)
 
-    run = Run(Path(folder).expanduser() if folder else RUNS / recipe.name)
+    run = Run(user_path(folder) if folder else recipe.folder)
     refuse_foreign_folder(run)
+    warnings = find_warnings(recipe.rules)
+    for warning in warnings[:WARNINGS_SHOWN]:
+        on_event(Notice(str(warning)))
+    if len(warnings) > WARNINGS_SHOWN:
+        on_event(Notice(f"`ggp check` lists {len(warnings) - WARNINGS_SHOWN} more warnings."))
     extras = Extras(find_donor if start_from else None, own_player, recipe.net_builder)
     with contextlib.ExitStack() as claim:
         if (existed := run.exists) and not dry_run:
@@ -89,7 +96,8 @@ def follow_recipe(
             prepared.write_start()
             reports = Manager(prepared, started, on_event).train()
     newest, seconds = prepared.generation + len(reports), time.monotonic() - started
-    ratings = _closing_rating(recipe, run, newest, on_event) if recipe.config.evaluation.final_games and reports else []
+    wanted = recipe.config.evaluation.final_games and not dry_run and newest not in Ledger.of([run]).of_generations(run)
+    ratings = _closing_rating(recipe, run, newest, on_event) if wanted else []
     return TrainingReport(run.folder, recipe.rules.label, newest, reports, seconds, ratings)
 
 

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 
@@ -16,7 +15,7 @@ from nets.checkpoint import Checkpoint, rules_of
 from selfplay.players.base import Player
 from selfplay.players.building import BuiltIn, Entrant, NetBuilder
 from selfplay.players.specs import PlayerSpec
-from selfplay.runs.finding import find_checkpoint, last_trained, open_run, run_of
+from selfplay.runs.finding import find_checkpoint, last_trained, open_run, run_of, user_path
 from selfplay.runs.folder import Run
 
 PlayerLike = str | os.PathLike[str] | Chooser
@@ -42,12 +41,14 @@ def find_venue(
     engine: str = "auto",
     net_builder: str | NetBuilder | None = None,
 ) -> Venue:
-    read = [_read(player) for player in players]
+    read: list[PlayerSpec | OwnPlayer] = []
+    for player in players:
+        read.append(_read(player, read))
     specs = [spec for spec in read if isinstance(spec, PlayerSpec)]
     if game is None:
         game = next((own for player in players if isinstance(own := getattr(player, "game", None), Game)), None)
     rules = game._rules if isinstance(game, Game) else None if game is None else load_rules(game)
-    run = open_run(Path(run_folder).expanduser()) if run_folder else None
+    run = open_run(user_path(run_folder)) if run_folder else None
     if run is None and any(spec.needs_run for spec in specs):
         run = last_trained(rules)
     checkpoints = {spec.name: find_checkpoint(spec.name, run) for spec in specs if spec.kind == "net"}
@@ -74,7 +75,7 @@ def find_venue(
     return Venue(game, run, entrants, found)
 
 
-def _read(player: PlayerLike) -> PlayerSpec | OwnPlayer:
+def _read(player: PlayerLike, earlier: Sequence[object]) -> PlayerSpec | OwnPlayer:
     if isinstance(player, str | os.PathLike):
         return OwnPlayer.named(os.fspath(player)) or PlayerSpec.parse(os.fspath(player))
-    return OwnPlayer.of(player)
+    return OwnPlayer.of(player, earlier)

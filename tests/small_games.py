@@ -73,6 +73,20 @@ COUNCIL = """
 (<= (goal cat ?c) (true (picked ?r ?s)) (prizes ?r ?s ?a ?b ?c))
 """
 
+# Both win if they name the same number, and that is the highest.
+TEAM = """
+(role ann) (role bob) (number 1) (number 2) (number 3)
+(init (control ann))
+(<= (legal ?r (say ?n)) (true (control ?r)) (number ?n))
+(<= (legal ?r noop) (role ?r) (not (true (control ?r))))
+(<= (next (control bob)) (true (control ann)))
+(<= (next (said ?r ?n)) (or (does ?r (say ?n)) (true (said ?r ?n))))
+(<= terminal (true (said bob ?n)))
+(<= agreed (true (said ann 3)) (true (said bob 3)))
+(<= (goal ?r 100) (role ?r) agreed)
+(<= (goal ?r 0) (role ?r) (not agreed))
+"""
+
 # Never ends.
 PING_PONG = """
 (role ann) (role bob)

@@ -106,6 +106,8 @@ def _solve(engine: Engine, rng: np.random.Generator) -> tuple[Solution | None, s
         return None, f"There is no exact value. {str(error).partition(' Try')[0]}"
     winner = _winner(exact, engine.roles)
     result = f"{winner} wins" if winner else "it is a draw" if len(engine.roles) > 1 else "the puzzle cannot be solved"
+    if not winner and len(engine.roles) > 1 and set(exact.goals) != {50}:
+        result = "no one role wins"
     details = [f"goals {', '.join(map(str, exact.goals))}"]
     details += [f"score {', '.join(f'{points:g}' for points in exact.score)}"] if exact.score else []
     details += [f"{exact.plies} plies"] if exact.plies else []
@@ -158,6 +160,8 @@ def _level(player: str, roles: Sequence[str], results: Playouts) -> Level:
 def _verdict(level: Level) -> str:
     if len(level.wins) == 1:
         found = f"the puzzle is solved {next(iter(level.wins.values())).mean:.0%} of the time"
+    elif level.draws.mean == 1 and (shared := next(iter(level.goals.values()))) != 50:
+        return f"With {level.player} play, all roles share one goal, which averages {shared:.0f}."
     else:
         found = f"{level.favoured} wins most often" if level.favoured else "no role is clearly ahead"
     drawn = ", and most games are drawn" if level.draws.low > 0.5 else ""

@@ -154,10 +154,13 @@ def balance(game: str, as_json: bool, **options: Any) -> None:
     def percent(share: Estimate) -> str:
         return f"{share.mean:.0%} ({100 * share.low:.0f}-{100 * share.high:.0f})"
 
-    rows = [["play", "games", *(f"{role} wins" for role in report.roles), "draws", "plies"]]
+    rows = [["play", "games", *(f"{role} wins" for role in report.roles), "draws", "mean goals", "plies"]]
     for level in report.levels:
         plies = f"{level.length.mean:.1f} ({level.length.low:.1f}-{level.length.high:.1f})"
-        rows.append([level.player, f"{level.games:,}", *map(percent, level.wins.values()), percent(level.draws), plies])
+        goals = ", ".join(f"{goal:.0f}" for goal in level.goals.values())
+        rows.append(
+            [level.player, f"{level.games:,}", *map(percent, level.wins.values()), percent(level.draws), goals, plies]
+        )
     click.echo(f"{report.game}, with 95% intervals\n")
     print_table(rows)
     click.echo("\n" + "\n".join(report.conclusions))

@@ -74,7 +74,7 @@ def report(runs: tuple[str, ...], output: str | None, csv: str | None) -> None:
     opened = [open_run(Path(run)) for run in runs] or [last_trained()]
     curves = curves_of(opened)
     if csv:
-        _write(csv, as_csv(curves))
+        _write(csv, ".csv", as_csv(curves))
     if output or not csv:
         from ggp.reporting.plots import FORMATS, draw
 
@@ -111,14 +111,17 @@ def export(generation: str, run: str | None, target: str) -> None:
         raise GGPError(f"{checkpoint.path} holds a net. Only the table of q_learning can be written as JSON.")
     header = json.dumps({"format": "table", "version": 1, "game": checkpoint.game["label"]})
     states = ",\n".join(map(json.dumps, MoveTable.from_snapshot(checkpoint.snapshot).listed()))
-    _write(target, f'{header[:-1]}, "states": [\n{states}\n]}}\n')
+    _write(target, ".json", f'{header[:-1]}, "states": [\n{states}\n]}}\n')
 
 
-def _write(target: str, text: str) -> None:
+def _write(target: str, suffix: str, text: str) -> None:
     from engines.storage import write_atomically
+    from gdl.errors import GGPError
 
     if target == TO_STDOUT:
         click.echo(text, nl=False)
+    elif not target.lower().endswith(suffix):  # so that a slip overwrites no other kind of file
+        raise GGPError(f"Cannot write {target}: the name must end in {suffix}.")
     else:
         write_atomically(Path(target), text)
         click.echo(f"Wrote {target}.")

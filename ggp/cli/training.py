@@ -51,8 +51,8 @@ def train(
 ) -> None:
     """Train a player by self-play.
 
-    CONFIG is a YAML file, a bundled config's name, or a rule file, which is trained for 10 minutes with all
-    defaults. The same command again resumes.
+    CONFIG is a YAML file, a run's folder, a bundled config's name, or a rule file, which is trained for 10 minutes
+    with all defaults. The same command again resumes.
 
     \b
     Example:

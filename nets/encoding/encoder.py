@@ -5,8 +5,9 @@ from numpy.typing import NDArray
 
 from engines.interface import Engine, States
 from engines.jit import inner_kernel
-from nets.encoding.layout import Encoding
+from nets.encoding.layout import SWAPPED, Encoding
 from nets.encoding.numbering import Numbering
+from nets.symmetry.group import Symmetry
 
 
 class Encoder:
@@ -15,7 +16,11 @@ class Encoder:
     def __init__(self, encoding: Encoding, engine: Engine) -> None:
         self.encoding = encoding
         self._numbering = Numbering(encoding.facts, encoding.moves, engine)
-        symmetries = encoding.symmetries
+        group = encoding.symmetries
+        symmetries = Symmetry(group.facts, group.moves, group.roles)
+        if swap := encoding.borrowed_swap:
+            symmetries = Symmetry(*map(np.concatenate, zip(symmetries, symmetries.then(swap), strict=True)))
+        self._seats = symmetries.roles
         self._fact_slots = np.ascontiguousarray(encoding.fact_slots[symmetries.facts])
         self._fact_values = np.ascontiguousarray(encoding.fact_values[symmetries.facts])
         self._move_slots = encoding.move_slots[symmetries.moves]
@@ -38,6 +43,9 @@ class Encoder:
             # Squashed, so that a lead far beyond any in training still looks like a large one.
             seen = np.arcsinh(leads / self.encoding.lead_spread)
             np.put_along_axis(inputs, self.encoding.lead_slots[self.seats(views)], seen, axis=1)
+        if self.encoding.borrowed_swap:
+            slot = self.encoding.board_inputs + self.encoding.global_inputs.index(SWAPPED)
+            inputs[:, slot] = views >= len(self.encoding.symmetries)
         return inputs
 
     def slots(self, counts: NDArray[np.int64], moves: NDArray[np.int32], views: NDArray[np.int64]) -> NDArray[np.int32]:
@@ -46,7 +54,7 @@ class Encoder:
 
     def seats(self, views: NDArray[np.int64]) -> NDArray[np.int32]:
         """[n, roles]: which of the net's values belongs to each role."""
-        return self.encoding.symmetries.roles[views]
+        return self._seats[views]
 
 
 @inner_kernel
@@ -61,7 +69,7 @@ def _scatter_facts(
         for byte in range(rows.shape[1]):
             bits, fact = rows[state, byte], 8 * byte
             while bits:
-                if bits & 1:
-                    inputs[state, slots[views[state], fact]] += values[views[state], fact]
+                for which in range(2 if bits & 1 else 0):
+                    inputs[state, slots[views[state], fact, which]] += values[views[state], fact, which]
                 bits >>= 1
                 fact += 1

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
@@ -11,14 +12,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engines.storage import Arrays
+from nets.checkpoint import nested, section
 from nets.encoding.anatomy import Anatomy
 from nets.encoding.board import Point
 from nets.encoding.leads import score_leads
 from nets.encoding.numbering import move_name, move_names
 from nets.symmetry.group import Symmetries, Symmetry
 
-# A counter with more values than this is one scalar input; a shorter one has an input for each value.
-LONGEST_ONE_HOT = {"board": 4, "no board": 16}
+# Beside a board, a counter with more values than this is one number. Without a board it may be all that there is to
+# see, as in Nim, and is both that number and an input for each value.
+LONGEST_ONE_HOT = 4
+SWAPPED = "seen with the roles swapped"
 PLANES_SHOWN = 4
 
 
@@ -35,13 +39,21 @@ class Encoding:
     move_planes: list[str]
     loose_moves: list[str]  # those with no cell
     facts: list[str]
-    fact_slots: NDArray[np.int32]  # [facts]
-    fact_values: NDArray[np.float32]  # [facts]: what a true fact adds to its input
+    fact_slots: NDArray[np.int32]  # [facts, 2]
+    fact_values: NDArray[np.float32]  # [facts, 2]: what a true fact adds to those inputs
     moves: list[str]  # each as "ROLE MOVE"
     move_slots: NDArray[np.int32]  # [moves]
     lead_slots: NDArray[np.int32]  # [roles]: the input for each role's lead in score; none if the net is not told
     lead_spread: float  # the unit of those inputs, and of the net's predicted gains
     symmetries: Symmetries
+    # A swap of roles that is no symmetry, kept from the net that this one started as. The net is told when it is used.
+    borrowed_swap: Symmetry | None
+
+    @property
+    def role_swap(self) -> Symmetry | None:
+        return self.borrowed_swap or next(
+            (s for s in self.symmetries.generators if (s.roles != np.sort(s.roles)).any()), None
+        )
 
     @property
     def board_inputs(self) -> int:
@@ -62,36 +74,35 @@ class Encoding:
     def stored(self) -> tuple[dict[str, Any], Arrays]:
         values = {field.name: getattr(self, field.name) for field in fields(self)}
         arrays = {name: value for name, value in values.items() if isinstance(value, np.ndarray)}
-        for number, generator in enumerate(values.pop("symmetries").generators):
-            arrays |= {f"symmetry{number}.{part}": array for part, array in generator._asdict().items()}
+        permutations = {f"symmetry{n}": generator for n, generator in enumerate(values.pop("symmetries").generators)}
+        if swap := values.pop("borrowed_swap"):
+            permutations["swap"] = swap
+        for prefix, permutation in permutations.items():
+            arrays |= nested(prefix, permutation._asdict())
         return {name: value for name, value in values.items() if name not in arrays}, arrays
 
     @staticmethod
     def from_stored(header: Mapping[str, Any], arrays: Arrays) -> Encoding:
-        own: dict[str, Any] = {name: array for name, array in arrays.items() if not name.startswith("symmetry")}
-        generators = [
-            Symmetry(*(arrays[f"symmetry{number}.{part}"] for part in Symmetry._fields))
-            for number in range((len(arrays) - len(own)) // len(Symmetry._fields))
-        ]
+        own: dict[str, Any] = {name: array for name, array in arrays.items() if "." not in name}
+        stored = (section(arrays, f"symmetry{number}") for number in itertools.count())
+        generators = [Symmetry(**parts) for parts in itertools.takewhile(bool, stored)]
         identity = Symmetry.identity(len(header["facts"]), len(header["moves"]), len(header["roles"]))
-        return Encoding(**header, **own, symmetries=Symmetries.generated(identity, generators))
+        swap = Symmetry(**parts) if (parts := section(arrays, "swap")) else None
+        return Encoding(**header, **own, symmetries=Symmetries.generated(identity, generators), borrowed_swap=swap)
 
 
-def lay_out(anatomy: Anatomy, symmetries: Symmetries, score_input: bool = True) -> Encoding:
+def lay_out(
+    anatomy: Anatomy, symmetries: Symmetries, score_input: bool = True, borrowed_swap: Symmetry | None = None
+) -> Encoding:
     machine = anatomy.engine.machine
     shape = anatomy.board.shape if anatomy.board else ()
-    inputs = [spot.plane for spot in anatomy.fact_spots]
-    fact_values = np.ones(len(inputs), np.float32)
-    for name, run in anatomy.counters.items():
-        if len(run) > LONGEST_ONE_HOT["board" if shape else "no board"]:
-            fact_values[run] = np.linspace(-1, 1, len(run))
-            for fact in run:
-                inputs[fact] = name
+    inputs, fact_values = _fact_inputs(anatomy)
     owners = [machine.roles[role] for role in machine.move_roles]
     logits = [move_name(role, spot.plane) for role, spot in zip(owners, anatomy.move_spots, strict=True)]
     leads = [f"lead of {role}".casefold() for role in machine.roles if score_input and anatomy.engine.has_score]
-    cells = [spot.cell for spot in anatomy.fact_spots] + [()] * len(leads)
-    input_planes, global_inputs, input_slots = _slots(inputs + leads, cells, shape)
+    others = leads + [SWAPPED] * bool(borrowed_swap)
+    cells = [spot.cell for spot in anatomy.fact_spots for _ in range(2)] + [()] * len(others)
+    input_planes, global_inputs, input_slots = _slots(inputs + others, cells, shape)
     move_planes, loose_moves, move_slots = _slots(logits, [spot.cell for spot in anatomy.move_spots], shape)
     return Encoding(
         roles=list(machine.roles),
@@ -102,14 +113,27 @@ def lay_out(anatomy: Anatomy, symmetries: Symmetries, score_input: bool = True) 
         move_planes=move_planes,
         loose_moves=loose_moves,
         facts=[fact.casefold() for fact in machine.facts],
-        fact_slots=input_slots[: len(inputs)],
+        fact_slots=input_slots[: len(inputs)].reshape(-1, 2),
         fact_values=fact_values,
         moves=move_names(machine),
         move_slots=move_slots,
-        lead_slots=input_slots[len(inputs) :],
+        lead_slots=input_slots[len(inputs) :][: len(leads)],
         lead_spread=max(1.0, float(score_leads(anatomy.survey.expansion).std())),
         symmetries=symmetries,
+        borrowed_swap=borrowed_swap,
     )
+
+
+def _fact_inputs(anatomy: Anatomy) -> tuple[list[str], NDArray[np.float32]]:
+    """The names of each fact's two inputs, in a row, and what it adds to them; mostly 1 to the first, and no more."""
+    names = [[spot.plane] * 2 for spot in anatomy.fact_spots]
+    values = np.tile(np.array([1, 0], np.float32), (len(names), 1))
+    for counter, run in anatomy.counters.items():
+        if len(run) > LONGEST_ONE_HOT:
+            values[run] = np.column_stack([[not anatomy.board] * len(run), np.linspace(-1, 1, len(run))])
+            for fact in run:
+                names[fact] = [counter if anatomy.board else names[fact][0], counter]
+    return [name for pair in names for name in pair], values
 
 
 def _slots(

@@ -28,15 +28,6 @@ def choose_device(name: str = "auto") -> torch.device:
     return device
 
 
-def choose_precision(name: str, device: torch.device, convolutional: bool) -> str:
-    """bf16 doubles the speed of convolutions on a CPU with instructions for it, and is far slower on any other."""
-    if name != "auto":
-        return name
-    abilities: dict[str, object] = getattr(torch.cpu, "get_capabilities", dict)()
-    native = abilities.get("avx512_bf16") or abilities.get("amx_bf16")
-    return "bf16" if device.type == "cpu" and convolutional and native else "fp32"
-
-
 @contextlib.contextmanager
 def torch_threads(count: int) -> Iterator[None]:
     before = torch.get_num_threads()

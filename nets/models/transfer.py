@@ -3,11 +3,18 @@
 import torch
 
 from nets.models.base import Net
+from nets.models.twin import TwinNet
 
 
 @torch.no_grad()
 def transfer_weights(source: Net, target: Net) -> list[str]:
     """Copy every weight that fits, matching inputs and moves by name. Returns what is left untrained."""
+    if isinstance(target, TwinNet):
+        sources = (source.policy, source.value) if isinstance(source, TwinNet) else (source, source)
+        untrained = map(transfer_weights, sources, (target.policy, target.value))
+        return list(dict.fromkeys(name for names in untrained for name in names))
+    if isinstance(source, TwinNet):
+        return [*transfer_weights(source.policy, target), "layer values"]
     given = dict(source.named_parameters())
     left = []
     for name, weights in target.named_parameters():

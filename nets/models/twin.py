@@ -9,7 +9,6 @@ class TwinNet(Net):
     def __init__(self, policy: Net, value: Net) -> None:
         super().__init__()
         self.policy, self.value = policy, value
-        self.labels = {f"{twin}.{name}": axis for twin in ("policy", "value") for name, axis in policy.labels.items()}
         self.multiplications = policy.multiplications + value.multiplications
 
     def forward(self, inputs: Tensor) -> Prediction:

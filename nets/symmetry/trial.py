@@ -29,8 +29,8 @@ class Trial:
         """The whole symmetry, if some permutation of moves makes these commute with everything the rules say."""
         for states, expansion in self._samples:
             if (moves := self._moves_for(states, expansion, facts, roles)) is None:
-                return None
-        return Symmetry(facts, moves, roles)
+                break
+        return None if moves is None else Symmetry(facts, moves, roles)
 
     def _moves_for(
         self, states: States, expansion: Expansion, facts: Permutation, roles: Permutation

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from engines.interface import Engine
+from engines.interface import Engine, default_goal
 from selfplay.arena.match import play_match
 from selfplay.players.base import Player
 
@@ -22,8 +22,9 @@ class Duel(NamedTuple):
 def duel(
     engine: Engine, one: Player, other: Player, games: int, rng: np.random.Generator, opening_plies: int | None = None
 ) -> Duel:
-    """With two roles, this is a match. With any other number, each player plays that many games in one seat against
-    the other in all the rest, and their goals are compared game by game."""
+    """With two opposed roles, this is a match. With any other number, each player plays that many games in one seat
+    against the other in all the rest; and where all roles share one goal, in every seat. Their goals are then
+    compared game by game."""
     others = len(engine.roles) - 1
     seed = int(rng.integers(2**63))
 
@@ -32,4 +33,6 @@ def duel(
         return np.take_along_axis(played.goals, played.seating.argsort(axis=1), axis=1).astype(float)
 
     ours = goals(one, other)
+    if others and (ours == ours[:, :1]).all() and (ours != default_goal(len(engine.roles))).any():
+        return Duel(goals(one, one)[:, 0], goals(other, other)[:, 0])
     return Duel(ours[:, 0], ours[:, 1] if others == 1 else goals(other, one)[:, 0])

@@ -49,7 +49,7 @@ class Draft:
             node = yaml.compose(text, yaml.SafeLoader)
         except yaml.MarkedYAMLError as error:
             place = _place(origin, error.problem_mark or error.context_mark)
-            raise GGPError(f"{place}: This is not valid YAML: {error.problem}.") from None
+            raise GGPError(f"{place}: This is not valid YAML: {error.problem}.{_advice(error.problem or '')}") from None
         except yaml.YAMLError as error:
             raise GGPError(f"{origin}:1:1: This is not valid YAML: {str(error).splitlines()[0]}.") from None
         except RecursionError:
@@ -66,6 +66,12 @@ class Draft:
             values = values[section]
         values[name] = copy.deepcopy(value)  # a later key may write into it
         self._places[key] = source
+
+    def forget(self, *dotted_keys: str) -> None:
+        for *sections, name in (key.split(".") for key in dotted_keys):
+            values = self.values.get(sections[0]) if sections else self.values
+            if isinstance(values, dict):
+                values.pop(name, None)
 
     def place(self, *key: str) -> str:
         """Where a key, or else the nearest section around it, was given."""
@@ -118,6 +124,8 @@ class Draft:
             return f"{place}: Unknown key '{dotted}'.{hint or ' The keys are: ' + ', '.join(siblings) + '.'}"
         if error["type"] == "missing":
             return f"{place}: '{dotted}' is missing."
+        if error["type"] == "value_error":
+            return f"{place}: '{dotted}' must be {error['ctx']['error']}, not {error['input']!r}."
         expected = _EXPECTED.get(error["type"].partition("_")[0]) or error["msg"].removeprefix("Input should be ")
         if key == ("device",):
             expected = "auto, cpu, cuda or cuda:N"
@@ -139,6 +147,12 @@ def _without_nulls(values: dict[str, Any], prefix: str = "") -> dict[str, Any]:
         for name, value in values.items()
         if value is not None or prefix + name not in known
     }
+
+
+def _advice(problem: str) -> str:
+    if "'\\t'" in problem:
+        return " Indent with spaces, not tabs."
+    return " Remove any ``` lines." if "'`'" in problem else ""
 
 
 def _place(origin: str, mark: Any) -> str:

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from selfplay.config.section import AnyCase, Section, Whole
+from selfplay.config.section import AnyCase, Section, Whole, Width
 from selfplay.search.limits import MOST_GUMBEL_SIMULATIONS, MOST_PLAYOUTS
 
 SELF = "self"
@@ -47,7 +47,7 @@ class SelfPlaySettings(ImitationSettings):
     """Simulations for each move."""
     considered: Whole | None = Field(default=None, ge=2, le=MOST_GUMBEL_SIMULATIONS)
     """Moves that a Gumbel root starts with."""
-    width: float | None = Field(default=None, gt=0, le=1_000_000)
+    width: Width | None = Field(default=None, gt=0, le=1_000_000)
     """Search only this many of the policy's best moves or, below 1, those with this share of it; by default all."""
     proofs: bool = True
     """Whether the search backs up proven wins and losses."""
@@ -87,8 +87,8 @@ class AlphaZeroSettings(SelfPlaySettings):
 class TwoNetsSettings(SelfPlaySettings):
     search: Annotated[Literal["gumbel", "puct"], AnyCase] = "puct"
     """How the root chooses."""
-    width: float | None = Field(default=3, gt=0, le=1_000_000)
-    """Search only this many of the policy's best moves or, below 1, those that hold this share of it."""
+    width: Width | None = Field(default=3, gt=0, le=1_000_000)
+    """Search only this many of the policy's best moves or, below 1, those with this share of it; 1e6 is all."""
     uct_playouts: Whole = Field(default=1000, ge=1, le=MOST_PLAYOUTS)
     """Playouts for each move in the `uct` games that the first generation learns from."""
     openings: str | None = None

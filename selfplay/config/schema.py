@@ -19,7 +19,7 @@ class NetSettings(Section):
     """Channels of a board net, or the width of an MLP."""
     pooling: bool = True
     """Whether every second block of a board net also sees the mean of the whole board."""
-    board: str = "auto"
+    board: Annotated[str, AnyCase] = "auto"
     """`auto` infers the board, `none` gives an MLP, and a pattern such as `(cell ?x ?y _)` names the coordinates."""
     axes: list[list[str]] = []
     """Orders for coordinates that the rules do not put in order, such as `[[left, middle, right]]`."""

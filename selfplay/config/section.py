@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Self, TypeVar
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict
 
 Value = TypeVar("Value")
 
@@ -19,6 +19,13 @@ def _lower(value: Any) -> Any:
     return value.lower() if isinstance(value, str) else value
 
 
+def _count_or_share(width: float) -> float:
+    if width > 1 and not width.is_integer():
+        raise ValueError("a whole number of moves, or a share below 1")
+    return width
+
+
+Width = Annotated[float, AfterValidator(_count_or_share)]
 Whole = Annotated[int, BeforeValidator(_whole)]
 AnyCase = BeforeValidator(_lower)
 

@@ -1,4 +1,4 @@
-"""Finished games, with training targets for the positions at which the learner had a choice."""
+"""Finished games, with training targets for the positions at which there was a choice."""
 
 from __future__ import annotations
 

@@ -110,3 +110,6 @@ class Plan:
     rounds: int  # of collecting and learning, in a generation
     summary: dict[str, str]  # for the user: a topic, and a line about it
     other_quotas: Mapping[int, int] = field(default_factory=dict)  # by generation
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "rounds", min(self.rounds, self.quota))  # a round plays at least one

@@ -66,7 +66,10 @@ class TableLearner(Learner):
         had_room = len(self._table.values) < self._settings.most_entries
         losses = self._sweep(episodes, self._settings.learning_rate, add=had_room)
         if had_room and len(self._table.values) >= self._settings.most_entries:
-            self._notify("The table is full (q_learning.most_entries). A game this large needs a method with a net.")
+            self._notify(
+                f"The table is full (q_learning.most_entries), and takes {self._table.index.rows.nbytes // 10**6} MB "
+                "in every generation. A game this large needs a method with a net."
+            )
         return losses
 
     def assess(self, episodes: Episodes) -> dict[str, float]:

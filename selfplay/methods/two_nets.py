@@ -28,9 +28,9 @@ def plan(task: Task) -> Plan:
     first, settings = first_net(task, twin=True), task.config.two_nets
     # A rollout lasts half a game, and needs only one of the two nets.
     settings = with_defaults(settings, task, first, settings.valued_share * settings.rollouts * task.survey.length / 4)
-    openings = (
-        read_openings(Path(settings.openings), task.engine, settings.opening_plies) if settings.openings else None
-    )
+    openings = None
+    if settings.openings and (Path(settings.openings).exists() or not task.resumed):  # the run may have been moved
+        openings = read_openings(Path(settings.openings), task.engine, settings.opening_plies)
     opened = "" if openings is None else f", from {len(openings)} openings"
     return Plan(
         learner=ImitationLearner(task, first, settings),

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engines.circuit.engine import CompiledEngine
-from engines.interface import PLY_CAP, Engine, States
+from engines.interface import Engine, States
 from selfplay.lookup.graph import Nodes, StateGraph
 from selfplay.search.picking import pick_best, segment_sums, segment_tops
 
@@ -18,10 +18,12 @@ Values = NDArray[np.floating]
 
 FEW_SAFE_MOVES = 3  # with no more than this, the endgame has begun
 LONGEST_RUN = 200
+LONGEST_PLAYOUT = 300  # plies; a game may have cycles
 
 # New moves that one stage of a choice may look at, on a small circuit; past that, it is left to the level below.
-BUDGET = {"compiled": 2_000_000, "prolog": 1000}
+BUDGET = {"compiled": 2_500_000, "prolog": 5000}
 SMALL_CIRCUIT = 2000  # nodes
+LEAST_STEP = 200  # moves that each batch counts as, so that going over known ground is not free
 MOST_NODES = 2_000_000  # kept from one choice to the next
 
 
@@ -93,12 +95,22 @@ class Foresight:
         return self._graph.nodes["standings"][nodes, roles]
 
     def _moves(self, nodes: Nodes, offsets: NDArray[np.int64], children: Nodes, movers: NDArray[np.integer]) -> _Moves:
-        counts = offsets[1:] - offsets[:-1]
+        counts, children = offsets[1:] - offsets[:-1], self._past_forced_plies(children)
         roles = movers.repeat(counts)
         gains = self._standings(children, roles) - self._standings(nodes, movers).repeat(counts)
         return _Moves(offsets, nodes.repeat(counts), children, roles, gains)
 
+    def _past_forced_plies(self, nodes: Nodes) -> Nodes:
+        """What nobody has a choice about counts as part of the move before."""
+        for _ in range(LONGEST_RUN):
+            if not (forced := self._graph.nodes["moves"][nodes] == 1).any():
+                break
+            nodes = nodes.copy()
+            nodes[forced] = self._graph.successors(nodes[forced])[1]
+        return nodes
+
     def _moves_from(self, nodes: Nodes) -> _Moves:
+        self._most_moves -= LEAST_STEP
         if self._graph.edges > self._most_moves or time.monotonic() > self._deadline:
             raise _OverBudgetError
         return self._moves(nodes, *self._graph.successors(nodes), self._graph.nodes["mover"][nodes])
@@ -123,7 +135,7 @@ class Foresight:
             moves = self._moves_from(unknown)
             best, records = pick_best(moves.gains, moves.offsets), self._graph.nodes
             runs, following = np.maximum(moves.gains[best], 0), moves.children[best]
-            keeps_turn = (records["mover"][following] == moves.roles[best]) | (records["moves"][following] == 1)
+            keeps_turn = records["mover"][following] == moves.roles[best]
             goes_on = (runs > 0) & keeps_turn & (depth < LONGEST_RUN)
             runs[goes_on] += self._runs(following[goes_on], depth + 1)
             self._graph.nodes["memo"][unknown] = runs
@@ -143,7 +155,7 @@ class Foresight:
     def _play_out(self, starts: Nodes, level: int) -> Nodes:
         """Where games between two players of level 3, or of level 4, end."""
         ends = starts.copy()
-        for _ in range(PLY_CAP):
+        for _ in range(LONGEST_PLAYOUT):
             playing = np.flatnonzero(self._graph.nodes["moves"][ends] > 0)
             if not len(playing):
                 break

@@ -26,14 +26,19 @@ class HeuristicPlayer(Player):
     """Without a board, as on the Prolog engine, there is no influence; without `score`, no score."""
 
     def __init__(self, rules: Rulesheet, engine: Engine, depth: int, samples: int, rng: np.random.Generator) -> None:
-        if samples**depth > MOST_LEAVES:
-            raise GGPError(f"heuristic would look at {samples}^{depth} positions a move; the limit is {MOST_LEAVES:,}.")
         self._engine, self._depth, self._samples, self._rng = engine, depth, samples, rng
-        anatomy = dissect(rules, engine, survey_game(engine)) if isinstance(engine, CompiledEngine) else None
-        self._influence = Influence(anatomy) if anatomy and anatomy.board else None
+        self._influence, breadth = None, samples
+        if isinstance(engine, CompiledEngine):
+            anatomy = dissect(rules, engine, survey := survey_game(engine))
+            self._influence = Influence(anatomy) if anatomy.board else None
+            loose = np.bincount(engine.machine.move_roles, self._influence.loose_moves).max() if self._influence else 0
+            breadth = int(min(samples + loose, survey.expansion.counts.max()))
+        self._leaves = max(1, breadth) ** depth
+        if self._leaves > MOST_LEAVES:
+            raise GGPError(f"heuristic would look at {breadth}^{depth} positions a move; the limit is {MOST_LEAVES:,}.")
 
     def choose(self, states: States, role: int) -> NDArray[np.int32]:
-        at_once, chosen = max(1, LEAVES_AT_ONCE // self._samples**self._depth), []
+        at_once, chosen = max(1, LEAVES_AT_ONCE // self._leaves), []
         for batch in (states[first : first + at_once] for first in range(0, len(states), at_once)):
             moves, _ = self._search(batch, self._engine.expand(batch), np.full(len(batch), role), self._depth)
             chosen.append(moves)

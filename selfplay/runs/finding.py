@@ -1,6 +1,7 @@
 """From what a user types, such as `gen20` or a path, to a run and a checkpoint."""
 
 import contextlib
+import os
 from pathlib import Path
 
 from engines.storage import StorageError
@@ -12,6 +13,10 @@ from selfplay.runs.folder import NET_FILE, Run
 from selfplay.runs.ratings import Ledger
 
 RUNS = Path("runs")
+
+
+def user_path(text: str | os.PathLike[str]) -> Path:
+    return Path(os.path.expanduser(text))  # noqa: PTH111 - Path.expanduser raises on an unknown user
 
 
 def open_run(folder: Path) -> Run:
@@ -43,7 +48,7 @@ def find_checkpoint(name: str, run: Run | None) -> Checkpoint:
     """`name` is a generation of `run`, or the path of a checkpoint, a generation or a run."""
     if run is not None and GENERATION.fullmatch(name):
         return run.checkpoint(_generation(run, name))
-    path = Path(name).expanduser()
+    path = user_path(name)
     if path.is_file():
         return Checkpoint.read(path)
     if GENERATION.fullmatch(path.name) and Run(path.parent).exists:

@@ -23,8 +23,21 @@ def remarks_on(reports: Sequence[GenerationReport], score_against: Callable[[int
     Each thing is said when it starts to be so, and not again for a while.
     """
     said = {remark.partition(":")[0] for report in reports[-QUIET_GENERATIONS:] for remark in report.remarks}
-    remarks = [*_drift(reports), *_shut_gate(reports), *(() if STALLED in said else _stall(reports, score_against))]
+    remarks = [
+        *_no_games(reports[-1]),
+        *_drift(reports),
+        *_shut_gate(reports),
+        *(() if STALLED in said else _stall(reports, score_against)),
+    ]
     return [remark for remark in remarks if remark.partition(":")[0] not in said]
+
+
+def _no_games(report: GenerationReport) -> Iterator[str]:
+    if not report.games:
+        yield (
+            f"No game ended: gen{report.generation} learned nothing. The games go on, and are learned from "
+            "when they end. If they never do, `ggp check` says why."
+        )
 
 
 def _drift(reports: Sequence[GenerationReport]) -> Iterator[str]:

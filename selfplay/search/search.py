@@ -60,7 +60,7 @@ class Search:
     ) -> Analysis:
         """Search from each state, of which none may be over, until the simulations or the monotonic clock run out.
 
-        A state that is not `wanted` gets no simulations.
+        A state that is not `wanted` gets no simulations. One with no choice gets at least one, which finds its value.
         """
         if not self._reusing:
             self._forest = empty_forest(len(states), len(self._engine.roles), int(self._rng.integers(2**63)))
@@ -73,7 +73,7 @@ class Search:
         aligned = align_roots(self._forest, expansion.offsets, expansion.moves)
         priors = self._forest.edges["prior"][aligned]
         self._add_noise(aligned, priors, expansion)
-        self._forest.budgets[:] = self._settings.simulations * ((expansion.counts > 1).any(axis=1) & wanted)
+        self._forest.budgets[:] = np.maximum(self._settings.simulations, (expansion.counts == 1).all(axis=1)) * wanted
         while self._step() and (deadline is None or time.monotonic() < deadline):
             pass
         policy, best, values = read_roots(self._forest, expansion.offsets, aligned, self._selection.gumbel)
@@ -87,12 +87,13 @@ class Search:
 
     def _step(self) -> bool:
         self._make_room(len(self._forest.roots) * self._settings.leaves)
+        budget = self._forest.budgets.sum()
         leaves, parents, moves = gather_leaves(self._forest, self._selection)
         if len(leaves):
             states = self._engine.advance(self._states[parents], moves)
             # Checking every move of a leaf against its history is dear; the few that get played are struck instead.
             self._grow(leaves, states, self._engine.expand(states.without_history()), self._engine.repeats(states))
-        return len(leaves) > 0
+        return bool(len(leaves) or self._forest.budgets.sum() < budget)
 
     def _grow(
         self, leaves: NDArray[np.int32], states: States, expansion: Expansion, repeats: NDArray[np.bool_]

@@ -28,6 +28,7 @@ UNTRIED_PENALTY = 0.15
 # Roles that choose at once by a fixed rule fall into step, and each learns only of one reply. Chance breaks that.
 SIMULTANEOUS_DITHER = 0.2
 MOST_COLLISIONS = 4
+MOST_AT_ONCE = 10_000  # simulations that end in solved nodes queue nothing, and Python must still see the clock
 
 
 class Selection(NamedTuple):
@@ -66,7 +67,8 @@ def _gather_in_tree(
 ) -> int:
     root = forest.roots[tree]
     count = collisions = 0
-    while forest.budgets[tree] > 0 and count < len(leaves) and collisions < MOST_COLLISIONS:
+    least_budget = max(0, forest.budgets[tree] - MOST_AT_ONCE)
+    while forest.budgets[tree] > least_budget and count < len(leaves) and collisions < MOST_COLLISIONS:
         if forest.nodes[root].status == SOLVED:
             break
         node, unclaimed = _descend(forest, selection, root, joint)

@@ -57,8 +57,20 @@ def test_several_runs_share_one_scale_and_one_picture(runs, cli):
 
 
 def test_games_with_other_numbers_of_roles_can_be_rated():
-    for rules in (small_games.LOCK, small_games.COUNCIL):
-        assert ggp.rate("perfect", game=small_games.game(rules), games=60, seed=0).ratings[0].player == "perfect"
+    for rules in (small_games.LOCK, small_games.COUNCIL, small_games.TEAM):
+        top = ggp.rate("perfect", game=small_games.game(rules), games=60, seed=0).ratings[0]
+        assert (top.player, top.elo > 50) == ("perfect", True)
+
+
+def test_players_that_look_alike_are_kept_apart(runs):
+    class Nth:
+        def __init__(self, n):
+            self.choose = lambda state, role: state.legal(role)[n]
+
+    game = ggp.load("nim.gdl")
+    ours = ggp.player("latest", game, run="runs/slow")
+    names = by_name(ggp.rate(Nth(0), Nth(-1), ours, "runs/fast:sims=0", game=game, games=2))
+    assert names.keys() == {"random", "Nth", "Nth 2", "slow/gen3", "fast/gen3"}
 
 
 def test_mistakes(runs, cli):
@@ -68,6 +80,7 @@ def test_mistakes(runs, cli):
         "rate random --game=reversi": "nobody to rate",
         "rate --games=0": "The number of games",
         "report runs/fats": "Did you mean 'runs/fast'?",
+        "report --csv nim.gdl": "must end in .csv",
         "report -o plot.gif": "must end in .png",
         "match nothing:Here random --game=reversi": "Cannot import nothing",
         "match json:Nobody random --game=reversi": "has no class 'Nobody'",

@@ -49,7 +49,7 @@ def test_configs_as_people_save_them(workspace, content, name):
     recipe = read(written(content, name))
     settings = recipe.config.alphazero
     assert (settings.learning_rate, settings.positions, settings.window) == (0.001, 10_000, 100_000)
-    assert (recipe.rules.label, recipe.name, recipe.config.net.pooling) == ("reversi:size=6", "mine", False)
+    assert (recipe.rules.label, recipe.folder.name, recipe.config.net.pooling) == ("reversi:size=6", "mine", False)
 
 
 @pytest.mark.parametrize(
@@ -68,7 +68,8 @@ def test_configs_as_people_save_them(workspace, content, name):
         ("game: reversi\nalphazero: {search: mcts}", "must be 'gumbel' or 'puct', not 'mcts'"),
         ("game: reversi\ngame: abalone", "mine.yaml:2:1: The key 'game' is given twice."),
         ("game: [reversi\n", "mine.yaml:2:1: This is not valid YAML"),
-        ("game: reversi\nnet:\n\tblocks: 1", "mine.yaml:3:1: This is not valid YAML"),
+        ("game: reversi\nnet:\n\tblocks: 1", "Indent with spaces, not tabs."),
+        ("game: reversi\nalphazero: {width: 2.5}", "must be a whole number of moves, or a share below 1"),
         ("- reversi", "mine.yaml:1:1: A config is a set of"),
         ("game: reverse", "mine.yaml:1:1: There is no game or file 'reverse'. Did you mean 'reversi'?"),
         ("game: reversi\noptions: {size: 5}", "mine.yaml:2:1: The option 'size' of reversi cannot be '5'. The allowed"),
@@ -105,11 +106,27 @@ def test_a_rule_file_is_found_beside_its_config(workspace):
     assert read(written("minutes: 1", "games/nim.yaml")).rules.roles == ("ann", "bob")
 
 
+def test_a_copy_of_a_bundled_game_beside_its_config_is_the_one_meant(workspace):
+    written(small_games.NIM, "own/reversi.gdl")
+    assert read(written("game: reversi", "own/reversi.yaml")).rules.roles == ("ann", "bob")
+
+
+def test_every_recipe_can_be_pointed_at_another_game(workspace):
+    for name in ("dqn", "two_nets", "reinforce"):
+        recipe = read(name, {"game": "chopsticks"})
+        assert (recipe.folder.name, recipe.config.two_nets.openings) == (f"{name}-chopsticks", None)
+
+
+def test_a_limit_that_is_set_explicitly_stays():
+    config = read("breakthrough", {"minutes": "1"}, generations=100).config
+    assert (config.minutes, config.generations) == (1, 100)
+
+
 def test_run_names_include_options(workspace):
-    assert read("go3d").name == read("go3d:size=5").name == "go3d"
-    assert read("go3d:size=4,komi=2.5").name == "go3d-size-4-komi-2.5"
-    assert read("go3d", {"options.size": "4"}).name == "go3d-size-4"
-    assert read(written(small_games.TIC_TAC_TOE, "o'neil game.kif") + ":size=4").name == "o_neil game-size-4"
+    assert read("go3d").folder.name == read("go3d:size=5").folder.name == "go3d"
+    assert read("go3d:size=4,komi=2.5").folder.name == "go3d-size-4-komi-2.5"
+    assert read("go3d", {"options.size": "4"}).folder.name == "go3d-size-4"
+    assert read(written(small_games.TIC_TAC_TOE, "o'neil game.kif") + ":size=4").folder.name == "o_neil game-size-4"
 
 
 def test_every_bundled_game_has_a_config_and_every_config_is_valid():

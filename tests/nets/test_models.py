@@ -9,6 +9,7 @@ import ggp
 from nets.checkpoint import Checkpoint, describe_game, rules_of
 from nets.inference.device import choose_device
 from nets.inference.evaluator import NetEvaluator
+from nets.inference.precision import choose_precision
 from nets.models.base import Architecture
 from nets.models.growing import grown
 from nets.models.model import Model
@@ -85,6 +86,16 @@ def test_priors_survive_extreme_logits():
 def test_bf16_agrees_with_fp32():
     game, model = model_for("reversi:size=4")
     assert opinion(model, game.initial, dtype=torch.bfloat16) == pytest.approx(opinion(model, game.initial), abs=0.01)
+
+
+def test_gradients_are_right_in_the_chosen_precision_on_a_thin_3d_board():
+    _, model = model_for("go3d:size=2")
+    inputs, gradients = torch.rand(16, model.encoding.input_size), []
+    for precision in ("fp32", choose_precision("auto", CPU, model.encoding.shape)):
+        with torch.autocast("cpu", torch.bfloat16, enabled=precision == "bf16"):
+            logits = model.net(inputs).logits
+        gradients.append(torch.autograd.grad(logits.float().square().sum(), model.net.stem.weight)[0])
+    assert (gradients[0] - gradients[1]).norm() < 0.2 * gradients[0].norm()
 
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")

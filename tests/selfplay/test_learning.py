@@ -35,6 +35,11 @@ def test_nim_is_learned_to_perfection(tmp_path, search):
     assert player.analyse(game.initial).values[0] > 0.55
 
 
+def test_a_long_counter_that_is_the_whole_state(tmp_path):
+    game, player = trained(small_games.NIM.replace("(pile 10)", "(pile 27)"), tmp_path, 4, positions=3000)
+    assert mistakes(player, "ann", game.initial, set()) == 0
+
+
 def test_a_game_with_a_board(tmp_path):
     _, player = trained(small_games.TIC_TAC_TOE, tmp_path, 2, positions=2500)
     assert ggp.match(player, "random", games=400, opening_plies=0, seed=0).score > 0.88

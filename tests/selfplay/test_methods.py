@@ -144,8 +144,6 @@ def test_drift_and_stalls_are_remarked_on_once(train):
 @pytest.mark.parametrize(
     ("recipe", "settings", "message"),
     [
-        ("reinforce", {"reinforce__rewards": {"score": 1}}, "nim defines no `score`"),
-        ("reinforce", {"reinforce__rewards": {"piece": 1}}, "no pieces on a board"),
         ("q_learning", {"q_learning__opponent": "perfekt"}, "q_learning.opponent: .*Did you mean 'perfect'"),
         ("q_learning", {"alphazero__simulations": 8}, "The method is q_learning, so `alphazero` would have no effect"),
         ("two_nets", {"two_nets__openings": "missing.record"}, "Cannot read .*missing.record"),

@@ -102,6 +102,23 @@ def test_no_player_breaks_superko(spec):
     assert choices(spec, state, 10) <= set(state.legal("white"))
 
 
+def test_the_levels_come_to_an_end_in_a_game_that_does_not():
+    state = game(small_games.PING_PONG).initial
+    assert ggp.player("level5", state.game).choose(state, "ann") in ("ping", "pong")
+
+
+@pytest.mark.parametrize("first", ["ann", "bob"])
+def test_a_forced_reply_is_foreseen_from_either_seat(first):
+    # The roles' goals are exchanged, so leaving one counter forces the other to lose; leaving none loses at once.
+    rules = (
+        small_games.NIM.replace("(goal ?r 0)", "(goal ?r x)").replace("?r 100)", "?r 0)").replace("?r x)", "?r 100)")
+    )
+    misere = game(rules.replace("(pile 10)", "(pile 4)").replace("(init (control ann))", f"(init (control {first}))"))
+    assert choices("level2", misere.initial) == {"(take 3)"}
+    forced = misere.initial.play("(take 3)")
+    assert ggp.player("uct", misere).analyse(forced).values[misere.roles.index(first)] == 1
+
+
 def test_influence_goes_to_the_nearer_side():
     go = ggp.load("go3d:size=3")
     influence = HeuristicPlayer(go._rules, go.batched, 1, 60, np.random.default_rng(0))._influence

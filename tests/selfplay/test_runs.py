@@ -155,6 +155,31 @@ def test_from_carries_a_net_to_edited_rules(train, caplog):
     assert after.priors["bob"] == pytest.approx(before.priors["bob"], abs=1e-5)
 
 
+@pytest.mark.parametrize("method", ["alphazero", "two_nets"])
+def test_from_keeps_both_seats_when_an_edit_makes_the_roles_unequal(train, caplog, method):
+    Path("even.gdl").write_text(small_games.TIC_TAC_TOE)
+    uneven = small_games.TIC_TAC_TOE.replace(
+        "(goal ?role 50) (role ?role)", "(goal cross 45) (not won)) (<= (goal nought 55)"
+    )
+    Path("uneven.gdl").write_text(uneven)
+    train(1, "even.gdl")
+    ggp.train("uneven.gdl", generations=0, start_from="runs/even/gen1", settings={"method": method})
+    assert "Every weight was carried over" in caplog.text
+    analyses = []
+    for name in ("even.gdl", "uneven.gdl"):
+        game = ggp.load(name)
+        analyses.append(ggp.player("latest:sims=0", game).analyse(game.initial.play("(mark 1 2)")))
+    assert analyses[1].priors["nought"] == pytest.approx(analyses[0].priors["nought"], abs=1e-5)
+    assert analyses[1].values == pytest.approx(analyses[0].values, abs=1e-5)
+    assert method == "two_nets" or train(1, "uneven.gdl").generations[0].losses
+
+
+def test_training_passes_on_the_rules_warnings(train, caplog):
+    Path("nim.gdl").write_text(small_games.NIM + "(<= terminal (sucks 1 2))")
+    train(0, dry_run=True)
+    assert "'sucks'" in caplog.text
+
+
 def test_a_moved_run_plays_and_trains_without_prolog_or_a_cache(train, monkeypatch):
     train(1)
     shutil.move("runs/nim", "else where")
@@ -162,7 +187,9 @@ def test_a_moved_run_plays_and_trains_without_prolog_or_a_cache(train, monkeypat
     monkeypatch.setattr("gdl.prolog.process.PrologProcess.__init__", None)
     assert ggp.match("gen0", "gen1", run="else where", games=2).games == 2
     assert ggp.match("else where/gen1", "random", games=2).games == 2
-    assert train(2, run="else where").generation == 2
+    Path("nim.gdl").unlink()
+    (report,) = ggp.train("else where", generations=2, workers=1).generations
+    assert (report.generation, report.positions < 500) == (2, True)
 
 
 def children(pid):

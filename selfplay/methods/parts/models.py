@@ -10,14 +10,16 @@ from engines.interface import Engine, Expansion, States
 from gdl.errors import GGPError
 from nets.checkpoint import Snapshot
 from nets.encoding.anatomy import dissect
-from nets.encoding.layout import Encoding, lay_out
-from nets.inference.device import choose_device, choose_precision
+from nets.encoding.layout import SWAPPED, Encoding, lay_out
+from nets.inference.device import choose_device
 from nets.inference.evaluator import NetEvaluator
+from nets.inference.precision import choose_precision
 from nets.models.base import Architecture
 from nets.models.model import Model
 from nets.models.transfer import transfer_weights
 from nets.models.twin import TwinNet
 from nets.plugins import name_of_maker
+from nets.symmetry.borrowing import borrow_swap
 from nets.symmetry.finding import find_symmetries, no_symmetries
 from selfplay.config.schema import Config
 from selfplay.methods.base import Job, Task
@@ -51,7 +53,7 @@ class FirstNet:
 def first_net(task: Task, twin: bool = False) -> FirstNet:
     model = Model.from_snapshot(task.resumed, task.net_builder) if task.resumed else _new_model(task, twin)
     device, settings = choose_device(task.config.device), task.config.net
-    precision = choose_precision(settings.precision, device, bool(model.encoding.shape) and not task.net_builder)
+    precision = choose_precision(settings.precision, device, [] if task.net_builder else model.encoding.shape)
     shape = {} if task.resumed else {key: getattr(model.architecture, key) for key in ("blocks", "channels", "pooling")}
     net = settings.model_copy(update={**shape, "precision": precision})
     return FirstNet(model, task.config.model_copy(update={"net": net, "device": str(device)}))
@@ -61,10 +63,15 @@ def _new_model(task: Task, twin: bool) -> Model:
     settings = task.config.net
     anatomy = dissect(task.rules, task.engine, task.survey, settings.board, settings.axes)
     symmetries = find_symmetries(anatomy) if settings.symmetries else no_symmetries(anatomy)
-    encoding = lay_out(anatomy, symmetries, settings.score_input)
     if task.donor and task.donor.kind != "net":
         raise GGPError(f"--from names a {task.donor.kind}, from which a net cannot start.")
     donor = task.donor and Model.from_snapshot(task.donor, task.net_builder)
+    swap = None
+    if donor and donor.encoding.role_swap and symmetries.keeping_seats == len(symmetries):
+        swap = borrow_swap(donor.encoding, task.engine.machine)
+        if swap is None:
+            task.notify("The roles are not alike here, as they were for that net: all but the first must be relearned.")
+    encoding = lay_out(anatomy, symmetries, settings.score_input, swap)
     alike = donor and bool(donor.encoding.shape) == bool(encoding.shape)
     usual = donor.architecture if donor and alike else default_architecture(encoding, settings.pooling)
     chosen = settings.model_dump(include={"blocks", "channels", "pooling"}, exclude_unset=True, exclude_none=True)
@@ -72,7 +79,7 @@ def _new_model(task: Task, twin: bool) -> Model:
     architecture = replace(usual, **chosen, twin=twin, builder=builder)
     model = Model.untrained(encoding, architecture, int(task.rng.integers(2**63)), task.net_builder)
     if donor:
-        task.notify(_transfer_notice(transfer_weights(donor.net, model.net)))
+        task.notify(_transfer_notice([name for name in transfer_weights(donor.net, model.net) if name != SWAPPED]))
     return model
 
 

@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 
 from engines.circuit.engine import CompiledEngine
 from engines.interface import Expansion, States
-from gdl.errors import GGPError
 from nets.encoding.anatomy import dissect
 from nets.encoding.pieces import piece_owners
 from nets.survey import pack
@@ -45,12 +44,12 @@ def find_opponent(settings: ReinforcementSettings, task: Task) -> Entrant | None
 def find_rewards(settings: ReinforcementSettings, task: Task) -> Rewards:
     key, roles = f"{task.config.method}.rewards", np.arange(len(task.engine.roles))
     if settings.rewards.score and not task.engine.has_score:
-        raise GGPError(f"{key}.score: {task.rules.label} defines no `score`. Set it to 0.")
+        task.notify(f"{key}.score has no effect: {task.rules.label} defines no `score`.")
     pieces = np.zeros((len(roles), 0), bool)
     if settings.rewards.piece:
         pieces = piece_owners(dissect(task.rules, task.engine, task.survey)) == roles[:, None]
         if not pieces.any():
-            raise GGPError(f"{key}.piece: no pieces on a board were found in {task.rules.label}. Set it to 0.")
+            task.notify(f"{key}.piece has no effect: no pieces on a board were found in {task.rules.label}.")
     return Rewards(settings.rewards, pack(pieces, task.survey.states.rows.shape[1]))
 
 

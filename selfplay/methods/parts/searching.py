@@ -81,7 +81,9 @@ class SearchedGames:
     def _play_ply(self) -> None:
         tables = self.tables
         states, expansion = tables.states, tables.expansion
-        choosing = np.asarray(((expansion.counts > 1) & tables.learners).any(axis=1))
+        # An opponent's turns are searched and learned too: a net that only ever saw a losing side's turns would take
+        # the mover to be lost, and its search would make nonsense of that.
+        choosing = np.asarray((expansion.counts > 1).any(axis=1))
         analysis = self._search.run(states, expansion, wanted=choosing)
         moves, strayed = self._choose(analysis)
         kept = np.flatnonzero(choosing)
