@@ -1,7 +1,8 @@
 """Whether default training beats `random` on games it has never seen: `python benchmarks/corpus_learning.py CORPUS`.
 
 Each game is trained from its rule file alone. The net then takes each seat in turn among `random` players, and its
-mean goal is compared with that of `random` in the same seats. Finished games are kept in --runs, and not repeated.
+mean goal is compared with that of `random` in the same seats. Where all roles share one goal, it takes every seat.
+Finished games are kept in --runs, and not repeated.
 """
 
 import argparse
@@ -48,11 +49,12 @@ def measure(name: str, arguments: argparse.Namespace) -> dict[str, float]:
         return json.loads(result.read_text())
     ggp.train(rules, run=run, minutes=arguments.minutes, workers=1, seed=0)
     game = ggp.load(rules)
-    baseline = game.playouts(20_000, seed=0).goals.mean(axis=1)
+    at_random = game.playouts(20_000, seed=0).goals
+    baseline, cooperative = at_random.mean(axis=1), (at_random == at_random[:, :1]).all() and at_random.std() > 0
     figures = {"random": baseline.mean()}
     for sims in (0, 50):
         net, others = ggp.player(f"latest:sims={sims}", game, run, seed=0), ggp.player("random", game, seed=1)
-        players = [net._batched] + [others._batched] * (len(game.roles) - 1)
+        players = [net._batched] + [others._batched] * (0 if cooperative else len(game.roles) - 1)
         with torch_threads(1):
             played = play_match(game.batched, players, arguments.games, 0, np.random.default_rng(0))
         goals = played.goals[played.seating == 0]

@@ -34,7 +34,7 @@ RECIPES = {
         "evaluation.opponent": "random",
     },
     "two_nets": {
-        "two_nets": {"positions": 1500, "uct_playouts": 200, "width": 2, "simulations": 16, "openings": "nim.record"},
+        "two_nets": {"positions": 1500, "uct_playouts": 200, "simulations": 16, "openings": "nim.record"},
     },
 }
 

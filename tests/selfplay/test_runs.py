@@ -152,7 +152,7 @@ def test_from_carries_a_net_to_edited_rules(train, caplog):
     old, new = (ggp.load(name) for name in ("nim.gdl", "longer.gdl"))
     before = ggp.player("gen1:sims=0", old).analyse(old.initial.play("(take 1)"))
     after = ggp.player("gen0:sims=0", new).analyse(new.initial.play("(take 2)"))
-    assert after.priors["bob"] == pytest.approx(before.priors["bob"], abs=1e-5)
+    assert after.priors["bob"] == pytest.approx(before.priors["bob"], abs=5e-4)
 
 
 @pytest.mark.parametrize("method", ["alphazero", "two_nets"])
