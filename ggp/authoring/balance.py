@@ -178,7 +178,7 @@ def _disagreements(levels: list[Level]) -> Iterator[str]:
         if _gap(before, after) > 0.02:
             yield (
                 f"These disagree: {what} {before.mean:.0%} with {weaker.player} play, but {after.mean:.0%} with "
-                f"{stronger.player} play. The stronger players say more about the game."
+                f"{stronger.player} play. So the balance depends on skill."
             )
 
 

@@ -19,7 +19,9 @@ def print_json(value: Any) -> None:
 def print_topics(topics: Mapping[str, str]) -> None:
     width = max(map(len, topics)) + 2
     for topic, line in topics.items():
-        click.echo(click.style(topic.ljust(width), bold=True) + line)
+        click.echo(
+            click.style(topic.ljust(width), bold=True) + line, sys.stdout
+        )  # which a progress bar may have taken over
 
 
 def print_table(rows: Sequence[Sequence[str]], text_columns: int = 1) -> None:
@@ -37,12 +39,12 @@ def print_ratings(ratings: Sequence["Rating"]) -> None:
     print_table([["player", "Elo", "95% interval", "games"], *rows])
 
 
-def table_line(cells: Sequence[str], widths: Sequence[int], text_columns: int = 0) -> str:
+def table_line(cells: Sequence[str], widths: Sequence[int], text_columns: int = 0, gap: str = "  ") -> str:
     aligned = (
         cell.ljust(width) if column < text_columns else cell.rjust(width)
         for column, (cell, width) in enumerate(zip(cells, widths, strict=True))
     )
-    return "  ".join(aligned).rstrip()
+    return gap.join(aligned).rstrip()
 
 
 def duration(seconds: float) -> str:
@@ -56,8 +58,15 @@ def progress_bar() -> Iterator[Callable[[str, float | None], None]]:
     if not (sys.stdout.isatty() and sys.stderr.isatty()):
         yield lambda text, fraction: None
         return
+    from rich.console import Console
     from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn
 
-    with Progress(SpinnerColumn(), BarColumn(), TextColumn("{task.description}", markup=False), transient=True) as bar:
+    with Progress(
+        SpinnerColumn(),
+        BarColumn(),
+        TextColumn("{task.description}", markup=False),
+        console=Console(soft_wrap=True),
+        transient=True,
+    ) as bar:
         task = bar.add_task("starting", total=None)
         yield lambda text, fraction: bar.update(task, description=text, completed=fraction, total=fraction and 1)

@@ -88,7 +88,7 @@ class Display:
             self._run = event
             print_topics(event.summary)
             if self._with_config:
-                click.echo(f"\n{event.config}", nl=False)
+                click.echo(f"\n{event.config}", sys.stdout, nl=False)
         elif isinstance(event, Progress):
             self._left = event.seconds_left
             left = "" if self._left is None else f", about {duration(self._left)} left"
@@ -112,11 +112,11 @@ class Display:
     def _print_row(self, cells: dict[str, str]) -> None:
         # `print` and not `click.echo`, which would go around the progress bar's hold on stdout.
         if not self._widths:
-            self._widths = [
-                max(len(heading), len(cell), 3 if heading == "gen" else 5) for heading, cell in cells.items()
-            ]
-            print("\n" + table_line(list(cells), self._widths))
-        print(table_line(list(cells.values()), self._widths), flush=True)
+            tops, _, bottoms = zip(*(heading.rpartition(" ") for heading in cells), strict=True)
+            self._widths = [max(*map(len, column), 5) for column in zip(tops, bottoms, cells.values(), strict=True)]
+            self._widths[0] = 3
+            print("", *(table_line(line, self._widths, gap=" ") for line in (tops, bottoms)), sep="\n")
+        print(table_line(list(cells.values()), self._widths, gap=" "), flush=True)
 
 
 def _cells(report: GenerationReport, run: Started) -> dict[str, str]:
@@ -134,13 +134,13 @@ def _cells(report: GenerationReport, run: Started) -> dict[str, str]:
         "games": f"{report.games:,}",
         "evals/s": f"{report.evaluations_per_second:,.0f}",
         **{f"{name} loss": loss(report.losses, name) for name in run.losses},
-        **{f"{name} held out": loss(report.held_out_losses, name) for name in run.losses if run.held_out},
+        **{f"{name} unseen": loss(report.held_out_losses, name) for name in run.losses if run.held_out},
         **{f"{role} wins": share(wins) for role, wins in report.wins.items()},
         **({"draws": share(report.draws)} if len(run.roles) > 1 else {}),
     }
     if report.against_previous and report.against_opponent:
-        cells["vs previous"] = standing(report.against_previous)
-        cells[f"vs {report.against_opponent.opponent}"] = standing(report.against_opponent)
+        cells["vs prev"] = standing(report.against_previous)
+        cells["vs fixed"] = standing(report.against_opponent)
     if report.against_best:
         cells |= {"vs best": f"{report.against_best.score:.0%}", "best": f"gen{report.best}"}
     return cells

@@ -70,6 +70,11 @@ class Preparation:
         summary = {
             "game": f"{self.task.rules.label}: {len(machine.facts):,} facts, {len(machine.moves):,} moves",
             **self.plan.summary,
+            **(
+                {"opponent": f"{config.evaluation.opponent}, {config.evaluation.games} games a generation"}
+                if config.evaluation.games
+                else {}
+            ),
             "run": f"{self.run.folder} ({start}), {config.method}, {workers}, until {' or '.join(limits)}",
         }
         held_out = config.evaluation.held_out > 0

@@ -19,9 +19,10 @@ def two_runs(cli):
 
 
 def test_training_prints_a_row_for_each_generation(two_runs):
-    heading, *rows = two_runs.split("\n\n")[1].splitlines()
-    for column in ("games", "evals/s", "policy loss", "ann wins", "bob wins", "vs previous", "vs random", "left"):
-        assert column in heading
+    top, bottom, *rows = two_runs.split("\n\n")[1].splitlines()
+    assert top.split() == ["policy", "value", "ann", "bob", "vs", "vs"]
+    assert " ".join(bottom.split()) == "gen games evals/s loss loss wins wins draws prev fixed time left"
+    assert max(map(len, rows)) <= 80
     assert [row.split()[0] for row in rows] == ["1", "2"]
 
 

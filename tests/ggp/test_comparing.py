@@ -106,7 +106,7 @@ def test_a_player_of_ones_own(examples, cli):
     status, output, errors = cli(
         "train", "q_learning", "--generations=1", "--workers=2", *(f"--set={s}" for s in settings)
     )
-    assert status == 0 and "vs own_player:Greedy" in output, errors
+    assert status == 0 and "own_player:Greedy, 40 games" in output, errors
 
 
 def test_a_net_of_ones_own_is_imported_only_when_named(examples, cli):
