@@ -60,7 +60,7 @@ def rate(
     venue = find_venue([ANCHOR, *entered], game, runs[0].folder if runs else None, net_builder=net_builder)
     venue = replace(venue, entrants=[_limited(entrant, sims) for entrant in venue.entrants])
     ledger = Ledger.of(runs)
-    rng = np.random.default_rng([rng.integers(2**63), len(ledger.results)])  # the same seed again must add new games
+    rng = np.random.default_rng([int(rng.integers(2**63)), len(ledger.results)])  # a repeated seed adds new games
     contestants = [*map(_contestant, venue.entrants, venue.checkpoints)]
     ledger.contestants |= {contestant.key: contestant for contestant in contestants}
     seated = {c.key: entry for c, *entry in zip(contestants, venue.entrants, venue.seat(rng, device), strict=True)}
