@@ -5,6 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -71,7 +72,7 @@ class Expansion:
     @property
     def over(self) -> NDArray[np.bool_]:
         """[n]: play cannot go on, because the state is terminal or faulty rules leave a role without a move."""
-        return np.asarray((self.counts == 0).any(axis=1))
+        return any_role(self.counts == 0)
 
     @property
     def outcomes(self) -> NDArray[np.int32]:
@@ -101,10 +102,16 @@ class Expansion:
         return states, self.moves[slots]
 
     def __getitem__(self, index: Any) -> Expansion:
-        segments = np.arange(self.goals.size).reshape(self.goals.shape)[index].ravel()
+        rows = np.arange(len(self.terminal))[index]
+        segments = np.arange(self.goals.size).reshape(self.goals.shape).take(rows, axis=0).ravel()
         offsets, items = take_segments(self.offsets, segments)
-        score = None if self.score is None else self.score[index]
-        return Expansion(self.terminal[index], self.goals[index], score, offsets, self.moves[items])
+        score = None if self.score is None else self.score.take(rows, axis=0)
+        return Expansion(self.terminal[rows], self.goals.take(rows, axis=0), score, offsets, self.moves[items])
+
+
+def any_role(flags: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """[n], from [n, roles]. numpy's own `any` is many times slower along so short an axis."""
+    return reduce(np.logical_or, flags.T)
 
 
 def take_segments(offsets: NDArray[np.int64], segments: NDArray[Any]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:

@@ -1,16 +1,13 @@
 """Choosing where nets run, and setting the process up for it."""
 
 import contextlib
-import ctypes
-import platform
 import re
 from collections.abc import Iterator
 
 import torch
 
 from gdl.errors import GGPError
-
-_TRIM_THRESHOLD, _MMAP_THRESHOLD = -1, -3  # mallopt's parameter numbers
+from nets.inference.memory import keep_freed_memory
 
 
 def choose_device(name: str = "auto") -> torch.device:
@@ -24,7 +21,7 @@ def choose_device(name: str = "auto") -> torch.device:
         found = f"only {torch.cuda.device_count()}" if torch.cuda.device_count() else "no"
         raise GGPError(f"The device {name} is not available: torch finds {found} CUDA GPU here. Use --device cpu.")
     if device.type == "cpu":
-        _keep_freed_memory()
+        keep_freed_memory()
     return device
 
 
@@ -36,11 +33,3 @@ def torch_threads(count: int) -> Iterator[None]:
         yield
     finally:
         torch.set_num_threads(before)
-
-
-def _keep_freed_memory() -> None:
-    """By default glibc hands each layer's output back to the kernel, and faults it in again at the next batch."""
-    if platform.libc_ver()[0] == "glibc":
-        libc = ctypes.CDLL(None)
-        libc.mallopt(_MMAP_THRESHOLD, 32 << 20)
-        libc.mallopt(_TRIM_THRESHOLD, 256 << 20)

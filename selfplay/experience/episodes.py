@@ -54,7 +54,7 @@ class Positions(_Columns):
 
     def offsets(self) -> NDArray[np.int64]:
         """[n + 1]: where each position's moves start."""
-        return np.concatenate([[0], self.counts.sum(axis=1).cumsum()])
+        return np.concatenate([[0], self.counts.cumsum()[self.counts.shape[1] - 1 :: self.counts.shape[1]]])
 
     def take(self, indices: NDArray[np.integer], offsets: NDArray[np.int64] | None = None) -> Positions:
         items = take_segments(self.offsets() if offsets is None else offsets, indices)[1]

@@ -41,6 +41,8 @@ class Tables:
     @property
     def learners(self) -> NDArray[np.bool_]:
         """[tables, roles]: the learner's seats."""
+        if self._opponent is None:
+            return np.ones(self.earned.shape, bool)
         seats = self._seats[:, None]
         return np.asarray((seats == EVERY_SEAT) | (seats == np.arange(len(self._engine.roles))))
 

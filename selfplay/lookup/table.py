@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from engines.circuit.engine import CompiledEngine
 from engines.interface import Engine, Expansion, States
+from engines.jit import kernel
 from engines.storage import Arrays
 from nets.checkpoint import Snapshot
 from nets.encoding.numbering import Numbering, move_names
@@ -55,9 +56,11 @@ class MoveTable:
                 true = np.flatnonzero(unpack(keys[entries[:1], :-1], len(self.facts)))
                 yield {"facts": sorted(self.facts[fact] for fact in true), "values": values}
 
-    def entries(self, rows: NDArray[np.uint64], moves: NDArray[np.integer], add: bool = False) -> NDArray[np.int32]:
-        """The entry of each move in its state, or ABSENT."""
-        keys = np.column_stack([rows, moves.astype(np.uint64)])
+    def entries(
+        self, rows: NDArray[np.uint64], offsets: NDArray[np.int64], moves: NDArray[np.integer], add: bool = False
+    ) -> NDArray[np.int32]:
+        """The entry of each move, or ABSENT. Those from offsets[i] to offsets[i + 1] are moves in rows[i]."""
+        keys = _keys(np.ascontiguousarray(rows), np.ascontiguousarray(offsets), moves.astype(np.uint64))
         entries = self.index.add(keys) if add else self.index.find(keys)
         if len(self.index) > len(self.values):
             self.values = np.pad(self.values, (0, len(self.index) - len(self.values)))
@@ -73,9 +76,21 @@ class TableReader:
 
     def __call__(self, states: States, expansion: Expansion) -> NDArray[np.float32]:
         """The value of each of `expansion.moves`."""
-        counts = expansion.counts
-        rows = np.repeat(self._numbering.rows(states), counts.sum(axis=1), axis=0)
-        entries = self.table.entries(rows, self._numbering.moves(counts, expansion.moves))
-        values = np.zeros(len(entries), np.float32)
-        values[entries != ABSENT] = self.table.values[entries[entries != ABSENT]]
-        return values
+        moves = self._numbering.moves(expansion.counts, expansion.moves)
+        offsets = expansion.offsets[:: expansion.goals.shape[1]]
+        entries = self.table.entries(self._numbering.rows(states), offsets, moves)
+        if not len(self.table.values):
+            return np.zeros(len(entries), np.float32)
+        return np.where(entries == ABSENT, np.float32(0), self.table.values.take(entries))
+
+
+@kernel
+def _keys(rows: NDArray[np.uint64], offsets: NDArray[np.int64], moves: NDArray[np.uint64]) -> NDArray[np.uint64]:
+    width = rows.shape[1]
+    keys = np.empty((len(moves), width + 1), np.uint64)
+    for row in range(len(rows)):
+        for item in range(offsets[row], offsets[row + 1]):
+            for word in range(width):
+                keys[item, word] = rows[row, word]
+            keys[item, width] = moves[item]
+    return keys

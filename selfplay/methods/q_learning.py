@@ -90,10 +90,11 @@ class TableLearner(Learner):
             return {}
         bounds = np.concatenate([[0], positions.counts.cumsum()])
         segments = steps.positions * positions.counts.shape[1] + steps.roles
-        rows = np.repeat(positions.rows, positions.counts.sum(axis=1), axis=0)
         if add:
-            self._table.entries(positions.rows[steps.positions], positions.moves[steps.items], add=True)
-        entries, discount = self._table.entries(rows, positions.moves), self._settings.discount
+            rows, played = positions.rows.take(steps.positions, axis=0), positions.moves[steps.items]
+            self._table.entries(rows, np.arange(len(played) + 1), played, add=True)
+        offsets = bounds[:: positions.counts.shape[1]]
+        entries, discount = self._table.entries(positions.rows, offsets, positions.moves), self._settings.discount
         error = _update_values(self._table.values, entries, bounds, segments, steps, rate, discount)
         return {"q": error / len(steps.items)}
 

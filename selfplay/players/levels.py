@@ -18,7 +18,7 @@ from selfplay.search.picking import pick_best
 from selfplay.workers.remote import Remote
 
 CANDIDATES = 4  # level 4's best moves, which level 5 plays on from
-LEVEL_6_SECONDS = 0.85
+LEVEL_6_SECONDS = 0.75
 MOST_CORES = 16
 STATES_AT_ONCE = 64  # up to level 3; a higher level's budget is for one state
 

@@ -12,6 +12,7 @@ import numpy as np
 from engines.jit import kernels_are_cached
 from engines.storage import StorageError
 from nets.inference.device import torch_threads
+from nets.inference.memory import keep_freed_memory
 from selfplay.arena.report import drawn, winners
 from selfplay.config.section import settled
 from selfplay.experience.episodes import Episodes, Results
@@ -49,6 +50,7 @@ class Manager:
             self._on_event(
                 Notice("Compiling the search for this machine; that takes up to a minute, and happens once.")
             )
+        keep_freed_memory()
         threads = max(1, min(settled(self._config.workers), usable_cores(), 2 * MOST_LEARNER_THREADS) // 2)
         with contextlib.closing(self._pool()) as pool, torch_threads(threads):
             rounds = self._rounds(pool)
@@ -86,8 +88,8 @@ class Manager:
 
     def _train_generation(self, generation: int, rounds: Iterator[Episodes]) -> GenerationReport:
         begun, learner, run = time.monotonic(), self._plan.learner, self._prepared.run
-        learned, held_out, losses, log = [], [], [], []
-        evaluations, playing_seconds = 0, 1e-9
+        learned, held_out, results, losses, log = [], [], [], [], []
+        positions, evaluations, playing_seconds = 0, 0, 1e-9
         for number in range(self._plan.rounds):
             self._on_event(self._progress(generation, number))
             episodes = next(rounds)
@@ -99,25 +101,27 @@ class Manager:
                 held = self._prepared.task.rng.random(len(episodes.results)) < share
                 held_out.append(episodes.only(held))
                 episodes = episodes.only(~held)
-            learned.append(episodes)
             losses.append(learner.update(episodes, generation))
+            positions += len(episodes.positions)
+            results.append(episodes.results)
+            learned += [episodes] if learner.remembered else []
             self._rounds_done += 1
             self._first_round_end = time.monotonic() if self._rounds_done == 1 else self._first_round_end
             if self._out_of_time:
                 break
 
-        snapshot, results = learner.snapshot(), Results.concatenate([part.results for part in learned + held_out])
+        snapshot, games = learner.snapshot(), Results.concatenate(results + [part.results for part in held_out])
         verdict = self._prepared.examiner.examine(generation, snapshot)
         report = GenerationReport(
             generation=generation,
-            games=len(results),
-            positions=sum(len(part.positions) for part in learned),
+            games=len(games),
+            positions=positions,
             evaluations=evaluations,
             evaluations_per_second=evaluations / playing_seconds,
-            length=float(results.lengths.mean()) if len(results) else None,
-            wins=dict(zip(self._prepared.roles, winners(results.goals).sum(axis=0).tolist(), strict=True)),
-            draws=int(drawn(results.goals).sum()),
-            undecided=int((~results.decided).sum()),
+            length=float(games.lengths.mean()) if len(games) else None,
+            wins=dict(zip(self._prepared.roles, winners(games.goals).sum(axis=0).tolist(), strict=True)),
+            draws=int(drawn(games.goals).sum()),
+            undecided=int((~games.decided).sum()),
             losses=_mean_losses(losses),
             held_out_losses=learner.assess(Episodes.concatenate(held_out)) if held_out else {},
             **vars(verdict),
@@ -126,7 +130,7 @@ class Manager:
             seconds=time.monotonic() - begun,
         )
         report = replace(report, remarks=remarks_on([*self._history, report], self._score_against))
-        replay = Episodes.concatenate(learned) if learner.remembered else None
+        replay = Episodes.concatenate(learned) if learned else None
         run.write_generation(generation, snapshot, learner.save(), replay, report)
         run.prune(generation, learner.remembered)
         self._on_event(self._progress(generation, self._plan.rounds))

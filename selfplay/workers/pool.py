@@ -7,6 +7,7 @@ from typing import Protocol
 
 import numpy as np
 
+from nets.inference.memory import keep_freed_memory
 from selfplay.experience.episodes import Episodes
 from selfplay.methods.base import Job, Order
 
@@ -30,6 +31,7 @@ class InlinePool:
 
 
 def worker_for(job: Job, seed: np.random.SeedSequence) -> Callable[[Order], Episodes]:
+    keep_freed_memory()
     actor = job.actor(np.random.default_rng(seed))
 
     def carry_out(order: Order) -> Episodes:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engines.circuit.engine import CompiledEngine
-from engines.interface import Expansion, States
+from engines.interface import Expansion, States, any_role
 from nets.encoding.anatomy import dissect
 from nets.encoding.pieces import piece_owners
 from nets.survey import pack
@@ -79,11 +79,12 @@ class RewardedGames:
 
     def _play_ply(self, prefer: Preference, epsilon: float) -> None:
         tables, rng = self._tables, self._rng
-        states, expansion, moves = tables.states, tables.expansion, tables.expansion.random_moves(rng)
+        states, expansion = tables.states, tables.expansion
+        moves = expansion.moves[expansion.offsets[:-1]].reshape(expansion.goals.shape)  # right where there is no choice
         choosing = (expansion.counts > 1) & tables.learners
-        asked = np.flatnonzero(choosing.any(axis=1))
+        asked = np.flatnonzero(any_role(choosing))
         if len(asked) < len(states):
-            states, expansion, choosing = states[asked], expansion[asked], choosing[asked]
+            states, expansion, choosing = states[asked], expansion[asked], choosing.take(asked, axis=0)
         if len(asked):
             items = pick_best(prefer(states, expansion), expansion.offsets, rng)
             exploring = np.flatnonzero(rng.random(len(items)) < epsilon)
@@ -91,5 +92,5 @@ class RewardedGames:
             played = np.zeros(len(expansion.moves), np.float16)
             played[items[choosing.ravel()]] = 1
             moves[asked] = expansion.moves[items].reshape(choosing.shape)
-            tables.note(asked, Positions.of(states, expansion, played, gains=tables.earned[asked]))
+            tables.note(asked, Positions.of(states, expansion, played, gains=tables.earned.take(asked, axis=0)))
         tables.play(moves)
