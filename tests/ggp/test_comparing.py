@@ -44,7 +44,7 @@ def test_several_runs_share_one_scale_and_one_picture(runs, cli):
     status, output, _ = cli("rate", "runs/slow", "runs/fast", "level1", "--games=30", "--seed=0", "--json")
     ratings = {rating["player"]: rating for rating in json.loads(output)["ratings"]}
     assert (status, len(ratings)) == (0, 9)  # the two empty tables are one player
-    assert ratings["fast/gen3"]["elo"] > ratings["slow/gen1"]["elo"]
+    assert ratings["fast/gen3"]["low"] > ratings["fast/gen0"]["elo"]
     rows = list(csv.DictReader(cli("report", "runs/slow", "runs/fast", "--csv")[1].splitlines()))
     assert [(row["run"], row["generation"]) for row in rows] == [
         (f"runs/{r}", g) for r in ("slow", "fast") for g in "0123"
