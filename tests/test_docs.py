@@ -48,7 +48,7 @@ def test_the_api_page_runs(workspace):
 
 def test_the_config_page_is_up_to_date_and_every_key_has_a_sentence():
     page = (ROOT / "docs/config.md").read_text()
-    assert runpy.run_path(ROOT / "scripts/config_docs.py")["page"]() == page
+    assert runpy.run_path(str(ROOT / "scripts/config_docs.py"))["page"]() == page
     assert all(line.endswith(". |") for line in page.splitlines() if line.startswith("| `"))
 
 
