@@ -7,7 +7,6 @@ plays greedily with `sims=0`, and can also guide a search.
 import copy
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -20,7 +19,6 @@ from engines.storage import Arrays
 from nets.checkpoint import Snapshot, nested, section
 from nets.training.losses import value_loss
 from selfplay.config.methods import DQNSettings
-from selfplay.config.section import settled
 from selfplay.experience.episodes import Episodes, Positions
 from selfplay.experience.replay import ReplayWindow
 from selfplay.experience.returns import END, transitions_of
@@ -39,12 +37,8 @@ MOST_TABLES = 128
 def plan(task: Task) -> Plan:
     first = first_net(task)
     settings = reinforcement.with_games(task.config.dqn, task, GENERATION_WORK / MOVE_EVALUATIONS / first.work)
-    actor = partial(GreedyNetActor, rewards=reinforcement.find_rewards(settings, task))
-    job = task.job(
-        actor, first.config.model_copy(update={"dqn": settings}), reinforcement.find_opponent(settings, task)
-    )
-    summary = first.summary | {"episodes": reinforcement.describe_games(settings)}
-    return Plan(DQNLearner(task, first, settings), job, settled(settings.games), settings.updates, summary)
+    learner = DQNLearner(task, first, settings)
+    return reinforcement.plan(task, first.config, settings, GreedyNetActor, learner, first.summary)
 
 
 class GreedyNetActor:

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,7 +13,6 @@ from engines.storage import Arrays
 from gdl.errors import GGPError
 from nets.checkpoint import Snapshot
 from selfplay.config.methods import QLearningSettings
-from selfplay.config.section import settled
 from selfplay.experience.episodes import Episodes
 from selfplay.experience.returns import END, Transitions, transitions_of
 from selfplay.experience.rewards import Rewards
@@ -31,11 +29,7 @@ def plan(task: Task) -> Plan:
     if task.donor:
         raise GGPError("--from starts a net from another; q_learning has a table, which starts empty.")
     settings = reinforcement.with_games(task.config.q_learning, task, GENERATION_MOVES)
-    actor = partial(TableActor, rewards=reinforcement.find_rewards(settings, task))
-    config = task.config.model_copy(update={"q_learning": settings})
-    job = task.job(actor, config, reinforcement.find_opponent(settings, task))
-    summary = {"episodes": reinforcement.describe_games(settings)}
-    return Plan(TableLearner(task, settings), job, settled(settings.games), settings.updates, summary)
+    return reinforcement.plan(task, task.config, settings, TableActor, TableLearner(task, settings), {})
 
 
 class TableActor:

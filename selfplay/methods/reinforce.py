@@ -5,7 +5,6 @@ The net's score head learns the usual return, as a baseline, and its value head 
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -18,7 +17,6 @@ from engines.storage import Arrays
 from nets.checkpoint import Snapshot
 from nets.training.losses import gain_loss, value_loss
 from selfplay.config.methods import ReinforceSettings
-from selfplay.config.section import settled
 from selfplay.experience.episodes import Episodes, Positions
 from selfplay.experience.returns import discounted, transitions_of
 from selfplay.experience.rewards import Rewards
@@ -35,11 +33,8 @@ MOST_TABLES = 128
 def plan(task: Task) -> Plan:
     first = first_net(task)
     settings = reinforcement.with_games(task.config.reinforce, task, GENERATION_WORK / MOVE_EVALUATIONS / first.work)
-    actor = partial(SamplingActor, rewards=reinforcement.find_rewards(settings, task))
-    config = first.config.model_copy(update={"reinforce": settings})
-    job = task.job(actor, config, reinforcement.find_opponent(settings, task))
-    summary = first.summary | {"episodes": reinforcement.describe_games(settings)}
-    return Plan(GradientLearner(task, first, settings), job, settled(settings.games), settings.updates, summary)
+    learner = GradientLearner(task, first, settings)
+    return reinforcement.plan(task, first.config, settings, SamplingActor, learner, first.summary)
 
 
 class SamplingActor:

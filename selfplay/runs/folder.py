@@ -18,7 +18,7 @@ from engines.circuit.machine import Machine
 from engines.storage import Arrays, Format, StorageError, read_bytes, write_atomically
 from gdl.errors import GGPError
 from gdl.rulesheet import Rulesheet
-from nets.checkpoint import Checkpoint, Snapshot, describe_game, rules_of
+from nets.checkpoint import Checkpoint, Snapshot, describe_game
 from selfplay.experience.episodes import Episodes
 from selfplay.runs.reports import GenerationReport
 
@@ -43,9 +43,6 @@ class Run:
     def header(self) -> dict[str, Any]:
         """The game, the method, the seed, and the settings that gave the net its shape."""
         return RUN.read_json(self.folder / "run.json")
-
-    def rules(self) -> Rulesheet:
-        return rules_of(self.header["game"])
 
     def machine(self) -> Machine:
         return Machine.load(self.folder / "machine.safetensors")

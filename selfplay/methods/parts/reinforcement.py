@@ -1,6 +1,7 @@
 """Playing for rewards, with no search: what Q-learning, DQN and REINFORCE share."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import TypeVar
 
 import numpy as np
@@ -12,11 +13,12 @@ from nets.encoding.anatomy import dissect
 from nets.encoding.pieces import piece_owners
 from nets.survey import pack
 from selfplay.config.methods import SELF, EpsilonSettings, ReinforcementSettings
+from selfplay.config.schema import Config
 from selfplay.config.section import settled
 from selfplay.experience.episodes import Episodes, Positions
 from selfplay.experience.rewards import Rewards
 from selfplay.experience.tables import Tables
-from selfplay.methods.base import Job, Task
+from selfplay.methods.base import Actor, Job, Learner, Plan, Task
 from selfplay.players.building import Entrant
 from selfplay.search.picking import pick_best
 
@@ -29,6 +31,21 @@ Preference = Callable[[States, Expansion], NDArray[np.floating]]
 def with_games(settings: Settings, task: Task, moves: float) -> Settings:
     """By default a generation has as many games as hold so many of the learner's moves."""
     return settings.filled(games=int(np.clip(float(f"{moves / task.survey.decisions:.1g}"), 100, 100_000)))
+
+
+def plan(
+    task: Task,
+    config: Config,
+    settings: ReinforcementSettings,
+    make_actor: Callable[..., Actor],
+    learner: Learner,
+    summary: dict[str, str],
+) -> Plan:
+    """`settings` are the method's own, with their defaults worked out."""
+    actor = partial(make_actor, rewards=find_rewards(settings, task))
+    job = task.job(actor, config.model_copy(update={config.method: settings}), find_opponent(settings, task))
+    summary = summary | {"episodes": describe_games(settings)}
+    return Plan(learner, job, settled(settings.games), settings.updates, summary)
 
 
 def describe_games(settings: ReinforcementSettings) -> str:
