@@ -6,7 +6,7 @@ import traceback
 
 import click
 
-from ggp.cli import authoring, comparing, matches, training
+from ggp.cli import authoring, benchmarking, comparing, matches, playing, serving, training
 from ggp.cli.options import debug_option
 
 
@@ -23,8 +23,11 @@ def ggp() -> None:
     """
 
 
-for command in (training.train, matches.match, *authoring.COMMANDS, *comparing.COMMANDS):
+for command in (training.train, matches.match):
     ggp.add_command(debug_option(command))
+for family in (authoring, benchmarking, comparing, playing, serving):
+    for command in family.COMMANDS:
+        ggp.add_command(debug_option(command))
 
 
 def main() -> None:
