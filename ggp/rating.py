@@ -121,11 +121,7 @@ def _usual_run(game: GameLike | None) -> Run:
 
 
 def _limited(entrant: Entrant, sims: int) -> Entrant:
-    if (
-        isinstance(entrant, BuiltIn)
-        and entrant.spec.kind == "net"
-        and not entrant.spec.given.keys() & {"sims", "seconds"}
-    ):
+    if isinstance(entrant, BuiltIn) and entrant.spec.trained and not entrant.spec.given.keys() & {"sims", "seconds"}:
         require_range("The number of simulations", sims, 0, 1_000_000)
         return replace(entrant, spec=replace(entrant.spec, given={"sims": sims, **entrant.spec.given}))
     return entrant
@@ -143,7 +139,8 @@ def _contestant(entrant: Entrant, checkpoint: Checkpoint | None) -> Contestant:
     if generation := re.fullmatch(r"gen(\d+)", folder.name):
         name = f"{folder.name}{settings}"
         return Contestant(f"{mark}/{name}", f"{folder.parent.name}/{name}", mark, int(generation[1]))
-    return Contestant(mark + settings, checkpoint.path.name + settings, mark)
+    name = "pretrained" if entrant.spec.kind == "pretrained" else checkpoint.path.name
+    return Contestant(mark + settings, name + settings, mark)
 
 
 def _near_pairs(ladder: list[str], distances: Sequence[int]) -> list[tuple[str, str]]:

@@ -14,6 +14,7 @@ from ggp.games import Game, game_of
 from nets.checkpoint import Checkpoint, rules_of
 from selfplay.players.base import Player
 from selfplay.players.building import BuiltIn, Entrant, NetBuilder
+from selfplay.players.pretrained import find_pretrained
 from selfplay.players.specs import PlayerSpec
 from selfplay.runs.finding import find_checkpoint, last_trained, open_run, run_of, user_path
 from selfplay.runs.folder import Run
@@ -59,6 +60,7 @@ def find_venue(
         rules = rules_of(described[0])
     for checkpoint in checkpoints.values():
         checkpoint.require_rules(rules)
+    checkpoints |= {spec.name: find_pretrained(rules) for spec in specs if spec.kind == "pretrained"}
     if not isinstance(game, Game):
         # A run has the compiled rules in it, so that it plays where there is no Prolog.
         homes = filter(None, [run, *map(run_of, checkpoints.values())] if engine != "prolog" else [])

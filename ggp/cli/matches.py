@@ -33,6 +33,7 @@ def match(players: tuple[str, ...], as_json: bool, **options: Any) -> None:
 
     \b
       genN, latest, best, or a path   :sims=N or :seconds=S, :width=K, :temperature=T
+      pretrained                      the same settings
       uct                             :playouts=N or :seconds=S
       heuristic                       :depth=N, :samples=N
       random, level0 to level6, perfect, or your own module:Name

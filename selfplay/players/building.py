@@ -14,6 +14,7 @@ from selfplay.players.greedy import TablePlayer
 from selfplay.players.heuristic import HeuristicPlayer
 from selfplay.players.levels import LevelPlayer
 from selfplay.players.perfect import PerfectPlayer
+from selfplay.players.pretrained import find_pretrained
 from selfplay.players.searching import net_player, uct_player
 from selfplay.players.specs import PlayerSpec
 from selfplay.workers.resources import usable_cores
@@ -41,11 +42,13 @@ class BuiltIn:
         return self.spec.text
 
     def build(self, rules: Rulesheet, engine: Engine, rng: np.random.Generator, device: str) -> Player:
-        spec = self.spec
-        if self.snapshot is not None and self.snapshot.kind == "table":
-            return TablePlayer(engine, self.snapshot, rng)
-        if self.snapshot is not None:
-            return net_player(engine, self.snapshot, spec, device, self.net_builder, rng)
+        spec, snapshot = self.spec, self.snapshot
+        if snapshot is None and spec.kind == "pretrained":
+            snapshot = find_pretrained(rules).snapshot
+        if snapshot is not None and snapshot.kind == "table":
+            return TablePlayer(engine, snapshot, rng)
+        if snapshot is not None:
+            return net_player(engine, snapshot, spec, device, self.net_builder, rng)
         if spec.kind == "uct":
             return uct_player(engine, spec, rng)
         if spec.kind == "heuristic":

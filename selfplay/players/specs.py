@@ -23,6 +23,12 @@ class Setting:
 
 
 _SECONDS = Setting(0.001, 86_400, whole=False)
+_NET = {
+    "sims": Setting(0, MOST_NET_SIMULATIONS, 200),
+    "seconds": _SECONDS,
+    "temperature": Setting(0, 100, whole=False),
+    "width": Setting(0.001, 1_000_000, whole=False),
+}
 
 # The settings of each kind of player. A net is named by its generation or its path; the others by their kind.
 KINDS: dict[str, dict[str, Setting]] = {
@@ -33,12 +39,8 @@ KINDS: dict[str, dict[str, Setting]] = {
     "heuristic": {"depth": Setting(1, 16, 1), "samples": Setting(1, 100_000, 60)},
     "perfect": {},
     "uct": {"playouts": Setting(1, MOST_PLAYOUTS, 1000), "seconds": _SECONDS},
-    "net": {
-        "sims": Setting(0, MOST_NET_SIMULATIONS, 200),
-        "seconds": _SECONDS,
-        "temperature": Setting(0, 100, whole=False),
-        "width": Setting(0.001, 1_000_000, whole=False),
-    },
+    "pretrained": _NET,
+    "net": _NET,
 }
 
 
@@ -67,6 +69,10 @@ class PlayerSpec:
         if "seconds" in given and (counted := given.keys() & {"sims", "playouts"}):
             raise GGPError(f"'{text}' has two limits. Give either {counted.pop()} or seconds.")
         return PlayerSpec(text, name, kind, given)
+
+    @property
+    def trained(self) -> bool:
+        return self.kind in ("net", "pretrained")
 
     @property
     def needs_run(self) -> bool:
@@ -100,7 +106,8 @@ def _kind_of(name: str) -> str:
     )
     raise GGPError(
         f"There is no player '{name}'.{suggestion} A player is random, uct, heuristic, level0 to level6, perfect, "
-        "a generation (gen25, latest, best), the path of a run, a generation or a checkpoint, or your own module:Name."
+        "pretrained, a generation (gen25, latest, best), the path of a run, a generation or a checkpoint, "
+        "or your own module:Name."
     )
 
 

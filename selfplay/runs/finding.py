@@ -8,6 +8,7 @@ from engines.storage import StorageError
 from gdl.errors import GGPError, did_you_mean
 from gdl.rulesheet import Rulesheet
 from nets.checkpoint import Checkpoint
+from selfplay.players.pretrained import FOLDER, find_pretrained
 from selfplay.players.specs import GENERATION
 from selfplay.runs.folder import NET_FILE, Run
 from selfplay.runs.ratings import Ledger
@@ -44,8 +45,12 @@ def last_trained(rules: Rulesheet | None = None) -> Run:
     raise GGPError(f"No run under {RUNS}/ has these rules for {rules.label}. The runs there are: {others}.")
 
 
-def find_checkpoint(name: str, run: Run | None) -> Checkpoint:
-    """`name` is a generation of `run`, or the path of a checkpoint, a generation or a run."""
+def find_checkpoint(name: str, run: Run | None, rules: Rulesheet | None = None) -> Checkpoint:
+    """`name` is a generation of `run`, the path of a checkpoint, a generation or a run, or `pretrained` for `rules`."""
+    if name.lower() == "pretrained":
+        if rules is None:
+            raise GGPError(f"Which pretrained net? Name its file, in {FOLDER}.")
+        return find_pretrained(rules)
     if run is not None and GENERATION.fullmatch(name):
         return run.checkpoint(_generation(run, name))
     path = user_path(name)
