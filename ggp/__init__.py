@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from engines.interface import Engine, Expansion, Playouts, States
     from gdl.errors import GGPError
+    from ggp.environment import pettingzoo
     from ggp.games import Game, State, load
     from ggp.matches import match
     from ggp.players import Analysis, Player, player
@@ -35,6 +36,7 @@ __all__ = [
     "TrainingReport",
     "load",
     "match",
+    "pettingzoo",
     "player",
     "rate",
     "train",
@@ -44,6 +46,7 @@ __all__ = [
 _EXPORTS = {
     "engines.interface": ("Engine", "Expansion", "Playouts", "States"),
     "gdl.errors": ("GGPError",),
+    "ggp.environment": ("pettingzoo",),
     "ggp.games": ("Game", "State", "load"),
     "ggp.matches": ("match",),
     "ggp.players": ("Analysis", "Player", "player"),

@@ -1,16 +1,14 @@
 """The commands that look at finished training: `rate`, `report` and `export`."""
 
-import json
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 import click
 
+from ggp.cli.exporting import TO_STDOUT, export, write_text
 from ggp.cli.options import device_option, json_option, net_builder_option, seed_option
 from ggp.cli.output import print_json, print_ratings, progress_bar
-
-TO_STDOUT = "-"
 
 
 @click.command()
@@ -74,7 +72,7 @@ def report(runs: tuple[str, ...], output: str | None, csv: str | None) -> None:
     opened = [open_run(Path(run)) for run in runs] or [last_trained()]
     curves = curves_of(opened)
     if csv:
-        _write(csv, ".csv", as_csv(curves))
+        write_text(csv, ".csv", as_csv(curves))
     if output or not csv:
         from ggp.reporting.plots import FORMATS, draw
 
@@ -85,46 +83,6 @@ def report(runs: tuple[str, ...], output: str | None, csv: str | None) -> None:
         click.echo(f"Wrote {path}.", err=csv == TO_STDOUT)
         for curve in (curve for curve in curves if not any(point.rating for point in curve.points)):
             click.echo(f"{curve.name} is not rated, so its Elo is a rough estimate; see `ggp rate`.", err=True)
-
-
-@click.command()
-@click.argument("generation")
-@click.option("--run", metavar="DIR", help="Where the generation is; by default the run last trained under runs/.")
-@click.option(
-    "--json", "target", is_flag=False, flag_value=TO_STDOUT, required=True, metavar="[FILE]", help="Where to."
-)
-def export(generation: str, run: str | None, target: str) -> None:
-    """Write a Q-learning table as JSON.
-
-    \b
-    Example:
-      ggp export latest --run runs/q_learning --json table.json
-    """
-    from gdl.errors import GGPError
-    from selfplay.lookup.table import MoveTable
-    from selfplay.players.specs import GENERATION
-    from selfplay.runs.finding import find_checkpoint, last_trained, open_run
-
-    home = open_run(Path(run)) if run else last_trained() if GENERATION.fullmatch(generation) else None
-    checkpoint = find_checkpoint(generation, home)
-    if checkpoint.snapshot.kind != "table":
-        raise GGPError(f"{checkpoint.path} holds a net. Only the table of q_learning can be written as JSON.")
-    header = json.dumps({"format": "table", "version": 1, "game": checkpoint.game["label"]})
-    states = ",\n".join(map(json.dumps, MoveTable.from_snapshot(checkpoint.snapshot).listed()))
-    _write(target, ".json", f'{header[:-1]}, "states": [\n{states}\n]}}\n')
-
-
-def _write(target: str, suffix: str, text: str) -> None:
-    from engines.storage import write_atomically
-    from gdl.errors import GGPError
-
-    if target == TO_STDOUT:
-        click.echo(text, nl=False)
-    elif not target.lower().endswith(suffix):  # so that a slip overwrites no other kind of file
-        raise GGPError(f"Cannot write {target}: the name must end in {suffix}.")
-    else:
-        write_atomically(Path(target), text)
-        click.echo(f"Wrote {target}.")
 
 
 COMMANDS = rate, report, export

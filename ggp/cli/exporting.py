@@ -1,0 +1,109 @@
+"""The `export` command."""
+
+from __future__ import annotations
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from ggp.cli.options import net_builder_option
+
+if TYPE_CHECKING:
+    from nets.checkpoint import Checkpoint
+
+TO_STDOUT = "-"
+
+
+@click.command()
+@click.argument("generation")
+@click.option("--onnx", metavar="FILE", help="Write a net to this .onnx file, and its description to FILE.json.")
+@click.option("--json", "table", is_flag=False, flag_value=TO_STDOUT, metavar="[FILE]", help="Write a table.")
+@click.option("--run", metavar="DIR", help="Where the generation is; by default the run last trained under runs/.")
+@click.option("--game", help="A bundled game or a rule file, to say whose run or pretrained net is meant.")
+@net_builder_option
+def export(
+    generation: str, onnx: str | None, table: str | None, run: str | None, game: str | None, net_builder: str | None
+) -> None:
+    """Write a net as ONNX, or a Q-learning table as JSON.
+
+    \b
+    Example:
+      ggp export gen25 --onnx breakthrough.onnx
+      ggp export pretrained --game reversi --onnx reversi.onnx
+      ggp export latest --run runs/q_learning --json table.json
+    """
+    if onnx is not None and table is None:
+        require_suffix(onnx, ".onnx")
+        _write_net(_find(generation, run, game), onnx, net_builder)
+    elif table is not None and onnx is None:
+        _write_table(_find(generation, run, game), table)
+    else:
+        raise click.UsageError("Give either --onnx FILE, for a net, or --json [FILE], for a table.")
+
+
+def _find(generation: str, run: str | None, game: str | None) -> Checkpoint:
+    from gdl.errors import GGPError
+    from gdl.loading import load_rules
+    from selfplay.players.pretrained import find_pretrained
+    from selfplay.players.specs import GENERATION
+    from selfplay.runs.finding import find_checkpoint, last_trained, open_run, user_path
+
+    rules = load_rules(game) if game else None
+    if generation.lower() == "pretrained":
+        if rules is None:
+            raise GGPError("Which game's pretrained net? Name it with --game.")
+        return find_pretrained(rules)
+    home = open_run(user_path(run)) if run else last_trained(rules) if GENERATION.fullmatch(generation) else None
+    checkpoint = find_checkpoint(generation, home)
+    if rules is not None:
+        checkpoint.require_rules(rules)
+    return checkpoint
+
+
+def _write_net(checkpoint: Checkpoint, target: str, net_builder: str | None) -> None:
+    from engines.storage import write_atomically
+    from gdl.errors import GGPError
+    from ggp.entrants import net_builder_of
+    from ggp.exporting.extras import require_extra
+
+    if checkpoint.snapshot.kind != "net":
+        raise GGPError(f"{checkpoint.path} holds a table, not a net. Write it with --json.")
+    require_extra("onnx")
+    from ggp.exporting.onnx_file import as_onnx
+
+    model, description = as_onnx(checkpoint, net_builder_of(net_builder))
+    write_atomically(Path(target), model)
+    write_atomically(Path(f"{target}.json"), description)
+    click.echo(f"Wrote {target}, from {checkpoint.path}.\nWrote {target}.json, which names its inputs and moves.")
+
+
+def _write_table(checkpoint: Checkpoint, target: str) -> None:
+    from gdl.errors import GGPError
+    from selfplay.lookup.table import MoveTable
+
+    if checkpoint.snapshot.kind != "table":
+        raise GGPError(f"{checkpoint.path} holds a net. Write it with --onnx FILE; --json is for q_learning's table.")
+    header = json.dumps({"format": "table", "version": 1, "game": checkpoint.game["label"]})
+    states = ",\n".join(map(json.dumps, MoveTable.from_snapshot(checkpoint.snapshot).listed()))
+    write_text(target, ".json", f'{header[:-1]}, "states": [\n{states}\n]}}\n')
+
+
+def write_text(target: str, suffix: str, text: str) -> None:
+    from engines.storage import write_atomically
+
+    if target == TO_STDOUT:
+        click.echo(text, nl=False)
+    else:
+        require_suffix(target, suffix)
+        write_atomically(Path(target), text)
+        click.echo(f"Wrote {target}.")
+
+
+def require_suffix(target: str, suffix: str) -> None:
+    """So that a slip overwrites no other kind of file."""
+    from gdl.errors import GGPError
+
+    if not target.lower().endswith(suffix):
+        raise GGPError(f"Cannot write {target}: the name must end in {suffix}.")

@@ -1,0 +1,1 @@
+"""Nets and games in other tools' forms: ONNX and PettingZoo."""
