@@ -1,27 +1,40 @@
 """Carrying the results of simulations, and proofs, back up to the root."""
 
-from engines.jit import helper_kernel
-from selfplay.search.forest import NONE, SEVERAL, SOLVED, STRUCK, Forest, edges_of
+import numpy as np
+from numpy.typing import NDArray
+
+from engines.jit import helper_kernel, inline_kernel
+from selfplay.search.forest import NONE, SEVERAL, SOLVED, STRUCK, Forest, chooses, edges_of
+from selfplay.search.rating import rate
 
 
-@helper_kernel
-def back_up(forest: Forest, leaf: int) -> None:
-    """Finish a simulation with the leaf's values. Each role's edges take that role's value: no sign is ever flipped."""
-    source = node = leaf
+@inline_kernel
+def back_up(forest: Forest, node: int, values: NDArray[np.float32]) -> None:
+    """Finish a simulation with its leaf's values. Each role's edges take that role's value: no sign is ever flipped."""
     while node != NONE:
         record = forest.nodes[node]
         if record.status == SOLVED:  # it may have been proven while this simulation waited
-            source = node
+            values = forest.values[node]
         record.visits += 1
-        for role in range(forest.values.shape[1]):
-            value = forest.values[source, role]
-            forest.values[node, role] += (value - forest.values[node, role]) / record.visits
-            if record.parent != NONE:
-                edge = forest.edges[forest.via[node, role]]
-                edge.visits += 1
-                edge.pending -= 1
-                edge.total += value
+        for role in range(len(values)):
+            forest.values[node, role] += (values[role] - forest.values[node, role]) / np.float32(record.visits)
+        if record.parent != NONE:
+            forest.nodes[record.parent].pending -= 1
+            for role in range(len(values)):
+                _credit(forest, record.parent, role, forest.via[node, role], values[role])
         node = record.parent
+
+
+@inline_kernel
+def _credit(forest: Forest, node: int, role: int, index: int, value: float) -> None:
+    edge = forest.edges[index]
+    if not edge.visits:
+        forest.explored[node, role] += edge.prior
+    edge.visits += 1
+    edge.pending -= 1
+    edge.total += value
+    if chooses(forest, node, role):
+        rate(forest, index)
 
 
 @helper_kernel
@@ -29,10 +42,12 @@ def call_off(forest: Forest, node: int) -> None:
     """Undo a simulation that found nothing to evaluate, and give it back to the tree's budget."""
     while forest.nodes[node].parent != NONE:
         parent = forest.nodes[node].parent
+        forest.nodes[parent].pending -= 1
         for index in forest.via[node]:
             edge = forest.edges[index]
             edge.pending -= 1
             edge.turns = max(0, edge.turns - 1)
+            rate(forest, index)
         if forest.nodes[parent].parent == NONE:
             forest.budgets[forest.nodes[parent].tree] += 1
         node = parent
@@ -52,6 +67,7 @@ def prove(forest: Forest, node: int) -> None:
         else:
             edge.proven = True
             edge.total = forest.values[node, role] * edge.visits
+        rate(forest, forest.via[node, role])
         if forest.nodes[parent].status == SOLVED or not _solve(forest, parent):
             return
         node = parent

@@ -2,6 +2,9 @@
 
 A node owns one range of edges for each role, and a child for each joint move that was tried. Nodes stand in the order
 of their creation, so a parent always comes before its children. Values run from 0 to 1: the goal, as a share of 100.
+
+Most leaves are never visited again, so a leaf is left bare: it only lists its moves and their priors, at a fifth of
+the size of edges. The next simulation to reach it opens it.
 """
 
 from typing import Any, NamedTuple
@@ -9,13 +12,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from engines.jit import helper_kernel, inline_kernel, kernel
+from engines.jit import inline_kernel, kernel
 
 NONE = -1
+MOST_ENTRIES = 2**31 - 1  # the arrays point into each other with 32 bits
 
 # A node's status.
 WAITING = 0  # queued for the engine and the evaluator
-BARE = 1  # evaluated, but with no edges yet: most leaves of a rollout search are never visited again
+BARE = 1  # its moves are listed, but it has no edges yet
 OPEN = 2
 SOLVED = 3  # its values are exact
 STRUCK = 4  # the move that leads here breaks `no_repeat`
@@ -28,6 +32,7 @@ NODE = np.dtype(
         ("parent", "i4"),
         ("sibling", "i4"),  # the next child that hangs from the same edge, by another joint move
         ("visits", "i4"),
+        ("pending", "i4"),  # simulations that have gone on to a child, and not yet returned
         ("distance", "i4"),  # of a solved node: plies to the end
         ("chooser", "i2"),  # the one role with a choice; the first where none has
         ("forced_run", "i1"),  # how many nodes in a row, down to this one, offer no choice
@@ -41,10 +46,10 @@ EDGE = np.dtype(
         ("move", "i4"),
         ("child", "i4"),  # children hang from the chooser's edges, or the first role's where several choose
         ("visits", "i4"),
-        ("pending", "i4"),  # simulations on their way through here, which count as losses until they return
+        ("pending", "i4"),  # simulations on their way through here
         ("total", "f4"),  # the sum of the values for this edge's role
         ("prior", "f4"),
-        ("noise", "f4"),  # at a Gumbel root: this move's draw
+        ("draw", "f4"),  # at a Gumbel root: this move's logit, with noise
         ("turns", "i2"),  # at a Gumbel root: simulations given in this search
         ("proven", "?"),  # the child is solved
         ("struck", "?"),
@@ -52,43 +57,75 @@ EDGE = np.dtype(
     align=True,
 )
 
-NODES_USED, EDGES_USED = 0, 1
+NODES_USED, EDGES_USED, MOVES_USED, WIDEST = range(4)
 
 
 class Forest(NamedTuple):
     nodes: NDArray[Any]  # [nodes] of NODE
-    edges: NDArray[Any]  # [edges] of EDGE
-    spans: NDArray[np.int32]  # [nodes, roles + 1]: role r owns edges[spans[node, r]:spans[node, r + 1]]
+    spans: NDArray[np.int32]  # [nodes, roles + 1]: where each role's edges begin; of a bare node, its listed moves
     via: NDArray[np.int32]  # [nodes, roles]: the parent's edges that lead here
     values: NDArray[np.float32]  # [nodes, roles]: the mean of the simulations through the node
+    explored: NDArray[np.float32]  # [nodes, roles]: the sum of the priors of the edges that were visited
+    edges: NDArray[Any]  # [edges] of EDGE
+    worths: NDArray[np.float32]  # [edges]: see `rating`
+    appeals: NDArray[np.float32]  # [edges]
+    moves: NDArray[np.int32]  # [moves]: listed for bare nodes
+    priors: NDArray[np.float32]  # [moves]: unused under UCB1
     roots: NDArray[np.int32]  # [trees]
     budgets: NDArray[np.int64]  # [trees]: simulations still to start
-    used: NDArray[np.int64]  # [2]: nodes and edges
+    used: NDArray[np.int64]  # [4]: nodes, edges, listed moves, and the most moves of any node
     random: NDArray[np.uint64]  # [1]: the state of the kernels' generator
+    ucb: bool  # UCB1 in place of PUCT
 
 
-def empty_forest(trees: int, roles: int, seed: int) -> Forest:
+def empty_forest(roles: int, ucb: bool) -> Forest:
     return Forest(
         nodes=np.empty(0, NODE),
-        edges=np.empty(0, EDGE),
         spans=np.empty((0, roles + 1), np.int32),
         via=np.empty((0, roles), np.int32),
         values=np.empty((0, roles), np.float32),
+        explored=np.empty((0, roles), np.float32),
+        edges=np.empty(0, EDGE),
+        worths=np.empty(0, np.float32),
+        appeals=np.empty(0, np.float32),
+        moves=np.empty(0, np.int32),
+        priors=np.empty(0, np.float32),
+        roots=np.empty(0, np.int32),
+        budgets=np.empty(0, np.int64),
+        used=np.zeros(4, np.int64),
+        random=np.zeros(1, np.uint64),
+        ucb=ucb,
+    )
+
+
+def cleared(forest: Forest, trees: int, seed: int) -> Forest:
+    """So many trees without a root, in the old forest's arrays: fresh memory is slow to touch."""
+    return forest._replace(
         roots=np.full(trees, NONE, np.int32),
         budgets=np.zeros(trees, np.int64),
-        used=np.zeros(2, np.int64),
+        used=np.zeros(4, np.int64),
         random=np.array([seed], np.uint64),
     )
 
 
-def with_room(forest: Forest, nodes: int = 0, edges: int = 0) -> Forest:
-    """The same forest, in arrays with space for so many more nodes and edges."""
-    if (needed := forest.used[NODES_USED] + nodes) > len(forest.nodes):
-        by_node = ("nodes", "spans", "via", "values")
-        forest = forest._replace(**{name: lengthened(getattr(forest, name), 2 * needed) for name in by_node})
-    if (needed := forest.used[EDGES_USED] + edges) > len(forest.edges):
-        forest = forest._replace(edges=lengthened(forest.edges, 2 * needed))
+def with_room(forest: Forest, nodes: int = 0, edges: int = 0, moves: int = 0) -> Forest:
+    """The same forest, in arrays with space for so many more nodes, edges and listed moves."""
+    used = forest.used.tolist()
+    if (needed := used[NODES_USED] + nodes) > len(forest.nodes):
+        forest = _grown(forest, ["nodes", "spans", "via", "values", "explored"], used[NODES_USED], needed)
+    if (needed := used[EDGES_USED] + edges) > len(forest.edges):
+        forest = _grown(forest, ["edges", "worths", "appeals"], used[EDGES_USED], needed)
+    if (needed := used[MOVES_USED] + moves) > len(forest.moves):
+        forest = _grown(forest, ["moves"] if forest.ucb else ["moves", "priors"], used[MOVES_USED], needed)
     return forest
+
+
+def _grown(forest: Forest, arrays: list[str], used: int, needed: int) -> Forest:
+    if needed > MOST_ENTRIES:
+        raise MemoryError
+    length = min(2 * needed, MOST_ENTRIES)
+    longer: dict[str, Any] = {name: lengthened(getattr(forest, name)[:used], length) for name in arrays}
+    return forest._replace(**longer)
 
 
 def lengthened(array: NDArray[Any], length: int) -> NDArray[Any]:
@@ -99,37 +136,40 @@ def lengthened(array: NDArray[Any], length: int) -> NDArray[Any]:
 
 
 @inline_kernel
+def copy_items(source: NDArray[Any], target: NDArray[Any]) -> None:
+    """To the front of `target`. Assigning to a slice would check for an overlap, and may allocate."""
+    for item in range(len(source)):
+        target[item] = source[item]
+
+
+@inline_kernel
 def uniform(forest: Forest) -> float:
     """From 0 up to 1: the top bits of a 64-bit linear congruential generator."""
     forest.random[0] = forest.random[0] * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
     return (forest.random[0] >> np.uint64(11)) / 2.0**53
 
 
-@helper_kernel
+@inline_kernel
 def add_node(forest: Forest, tree: int, parent: int) -> int:
     index = forest.used[NODES_USED]
     forest.used[NODES_USED] += 1
     node = forest.nodes[index]
     node.tree, node.parent, node.sibling, node.status = tree, parent, NONE, WAITING
-    node.visits = node.distance = node.chooser = node.forced_run = 0
-    forest.spans[index] = 0
-    forest.values[index] = 0.5
+    node.visits = node.pending = node.distance = node.chooser = node.forced_run = 0
+    for role in range(forest.values.shape[1]):
+        forest.spans[index, role] = forest.spans[index, role + 1] = 0
+        forest.values[index, role], forest.explored[index, role] = 0.5, 0.0
     return index
-
-
-@inline_kernel
-def add_edge(forest: Forest, move: int, prior: float) -> None:
-    edge = forest.edges[forest.used[EDGES_USED]]
-    forest.used[EDGES_USED] += 1
-    edge.move, edge.child, edge.prior = move, NONE, prior
-    edge.visits = edge.pending = edge.turns = 0
-    edge.total = edge.noise = 0.0
-    edge.proven = edge.struck = False
 
 
 @inline_kernel
 def edges_of(forest: Forest, node: int, role: int) -> range:
     return range(forest.spans[node, role], forest.spans[node, role + 1])
+
+
+@inline_kernel
+def chooses(forest: Forest, node: int, role: int) -> bool:
+    return forest.spans[node, role + 1] - forest.spans[node, role] > 1
 
 
 @inline_kernel
@@ -152,7 +192,7 @@ def find_child(forest: Forest, node: int, joint: NDArray[np.int32]) -> int:
     return child
 
 
-@helper_kernel
+@inline_kernel
 def add_child(forest: Forest, node: int, joint: NDArray[np.int32]) -> int:
     child = add_node(forest, forest.nodes[node].tree, node)
     edge = forest.edges[leading_edge(forest, node, joint)]

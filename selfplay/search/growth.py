@@ -3,9 +3,23 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from engines.jit import helper_kernel, inner_kernel, kernel
+from engines.jit import helper_kernel, inline_kernel, inner_kernel, kernel
 from selfplay.search.backup import back_up, call_off, prove
-from selfplay.search.forest import BARE, EDGES_USED, NONE, OPEN, SEVERAL, SOLVED, STRUCK, Forest, add_edge
+from selfplay.search.forest import (
+    BARE,
+    EDGES_USED,
+    MOVES_USED,
+    NONE,
+    OPEN,
+    SEVERAL,
+    SOLVED,
+    STRUCK,
+    WAITING,
+    WIDEST,
+    Forest,
+    copy_items,
+)
+from selfplay.search.rating import rate
 
 # Forced moves cost no evaluation, but so long a run of them may never end.
 LONGEST_FORCED_RUN = 64
@@ -43,11 +57,13 @@ def settle_leaves(
             node.status = SOLVED
             for role in range(roles):
                 forest.values[leaf, role] = outcomes[row, role] / 100
-            back_up(forest, leaf)
+            back_up(forest, leaf, forest.values[leaf])
             if proofs:
                 prove(forest, leaf)
-        elif node.visits or node.forced_run or (not choosers and node.parent == NONE):
-            _open(forest, leaf, bounds, moves)
+        elif node.forced_run or (not choosers and node.parent == NONE):
+            _list_moves(forest, leaf, bounds, moves)
+            if not forest.ucb:
+                forest.priors[forest.spans[leaf, 0] : forest.spans[leaf, roles]] = 1
             call_off(forest, leaf)
         else:
             wanted[row] = True
@@ -62,20 +78,14 @@ def evaluate_leaves(
     moves: NDArray[np.int32],
     priors: NDArray[np.float32],
     values: NDArray[np.float32],
-    leave_bare: bool,
 ) -> None:
     roles = values.shape[1]
     for row, leaf in enumerate(leaves):
-        if leave_bare and forest.nodes[leaf].parent != NONE:
-            forest.nodes[leaf].status = BARE
-        else:
-            bounds = offsets[row * roles : (row + 1) * roles + 1]
-            _open(forest, leaf, bounds, moves)
-            for item in range(bounds[0], bounds[-1]):
-                forest.edges[forest.spans[leaf, 0] + item - bounds[0]].prior = priors[item]
-        for role in range(roles):
-            forest.values[leaf, role] = values[row, role]
-        back_up(forest, leaf)
+        bounds = offsets[row * roles : (row + 1) * roles + 1]
+        _list_moves(forest, leaf, bounds, moves)
+        if not forest.ucb:
+            copy_items(priors[bounds[0] : bounds[roles]], forest.priors[forest.spans[leaf, 0] :])
+        back_up(forest, leaf, values[row])
 
 
 @kernel
@@ -96,12 +106,33 @@ def narrowed(priors: NDArray[np.float32], offsets: NDArray[np.int64], width: flo
     return kept
 
 
+@inline_kernel
+def _list_moves(forest: Forest, leaf: int, bounds: NDArray[np.int64], moves: NDArray[np.int32]) -> None:
+    if forest.nodes[leaf].status != WAITING:  # it stood in the batch more than once
+        return
+    forest.nodes[leaf].status = BARE
+    first, count = forest.used[MOVES_USED], bounds[-1] - bounds[0]
+    for role in range(len(bounds)):
+        forest.spans[leaf, role] = first + bounds[role] - bounds[0]
+    copy_items(moves[bounds[0] : bounds[-1]], forest.moves[first:])
+    forest.used[MOVES_USED] += count
+    forest.used[WIDEST] = max(forest.used[WIDEST], count)
+
+
 @helper_kernel
-def _open(forest: Forest, node: int, bounds: NDArray[np.int64], moves: NDArray[np.int32]) -> None:
-    """Give a node its edges, with even priors."""
-    forest.nodes[node].status = OPEN
-    for role in range(len(bounds) - 1):
-        forest.spans[node, role] = forest.used[EDGES_USED]
-        for item in range(bounds[role], bounds[role + 1]):
-            add_edge(forest, moves[item], 1 / (bounds[role + 1] - bounds[role]))
-    forest.spans[node, -1] = forest.used[EDGES_USED]
+def open_node(forest: Forest, node: int) -> None:
+    """Turn a bare node's listed moves into edges."""
+    spans = forest.spans[node]
+    shift = forest.used[EDGES_USED] - spans[0]
+    for role in range(len(spans) - 1):
+        even = np.float32(1 / (spans[role + 1] - spans[role]))
+        for item in range(spans[role], spans[role + 1]):
+            edge = forest.edges[item + shift]
+            edge.move, edge.child, edge.prior = forest.moves[item], NONE, even if forest.ucb else forest.priors[item]
+            edge.visits = edge.pending = edge.turns = 0
+            edge.total = edge.draw = 0.0
+            edge.proven = edge.struck = False
+            rate(forest, item + shift)
+    for role in range(len(spans)):
+        spans[role] += shift
+    forest.nodes[node].status, forest.used[EDGES_USED] = OPEN, spans[-1]

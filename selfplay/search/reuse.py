@@ -3,36 +3,44 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from engines.jit import helper_kernel, kernel
-from selfplay.search.forest import EDGES_USED, NODES_USED, NONE, Forest, edges_of, find_child
+from engines.jit import helper_kernel, inline_kernel, kernel
+from selfplay.search.forest import (
+    BARE,
+    EDGES_USED,
+    MOVES_USED,
+    NODES_USED,
+    NONE,
+    WIDEST,
+    Forest,
+    copy_items,
+    edges_of,
+    find_child,
+)
 
 
 @kernel
-def descend_roots(forest: Forest, moves: NDArray[np.int32], continuing: NDArray[np.bool_]) -> NDArray[np.int64]:
-    """Move each root along its joint move, and pack what hangs below at the front of the arrays.
-
-    Returns the old index of each node that is kept.
-    """
+def transplant(old: Forest, new: Forest, moves: NDArray[np.int32], continuing: NDArray[np.bool_]) -> NDArray[np.int32]:
+    """Copy what hangs below each root's joint move into a cleared forest. Returns the old index of each new node."""
     joint = np.empty(moves.shape[1], np.int32)
-    for tree, root in enumerate(forest.roots):
-        forest.roots[tree] = _played_child(forest, root, moves[tree], joint) if continuing[tree] else NONE
+    for tree, root in enumerate(old.roots):
+        new.roots[tree] = _played_child(old, root, moves[tree], joint) if continuing[tree] else NONE
     # One spare entry at the end renumbers NONE as NONE.
-    renumbered = np.full(forest.used[NODES_USED] + 1, NONE, np.int32)
-    count = 0
-    for index in range(forest.used[NODES_USED]):
-        node = forest.nodes[index]
-        if forest.roots[node.tree] == index or renumbered[node.parent] != NONE:
-            renumbered[index] = count
+    renumbered = np.full(old.used[NODES_USED] + 1, NONE, np.int32)
+    kept, count = np.empty(old.used[NODES_USED], np.int32), 0
+    for index in range(old.used[NODES_USED]):
+        node = old.nodes[index]
+        if new.roots[node.tree] == index or renumbered[node.parent] != NONE:
+            renumbered[index], kept[count] = count, index
             count += 1
-    kept = np.flatnonzero(renumbered != NONE)
-    _pack(forest, kept, renumbered)
-    forest.roots[:] = renumbered[forest.roots]
-    return kept
+    _copy_nodes(old, new, kept[:count], renumbered)
+    for tree, root in enumerate(new.roots):
+        new.roots[tree] = renumbered[root]
+    return kept[:count]
 
 
 @helper_kernel
 def _played_child(forest: Forest, root: int, moves: NDArray[np.int32], joint: NDArray[np.int32]) -> int:
-    """The child that `moves` lead to, if it has edges to go on from."""
+    """The child that `moves` lead to, if it has moves to go on with."""
     for role in range(len(moves)):
         for edge in edges_of(forest, root, role):
             if forest.edges[edge].move == moves[role]:
@@ -41,23 +49,42 @@ def _played_child(forest: Forest, root: int, moves: NDArray[np.int32], joint: ND
     return child if child != NONE and forest.spans[child, -1] > forest.spans[child, 0] else NONE
 
 
-@kernel
-def _pack(forest: Forest, kept: NDArray[np.int64], renumbered: NDArray[np.int32]) -> None:
-    edges = forest.edges[: forest.used[EDGES_USED]].copy()  # they do not stand in the order of their nodes
-    shifts = np.zeros(len(kept) + 1, np.int32)  # how far each kept node's edges move
-    used = 0
-    for new, old in enumerate(kept):
-        forest.nodes[new] = forest.nodes[old]
-        node = forest.nodes[new]
-        node.parent, node.sibling = renumbered[node.parent], renumbered[node.sibling]
-        shifts[new] = used - forest.spans[old, 0]
-        for edge in range(forest.spans[old, 0], forest.spans[old, -1]):
-            forest.edges[used] = edges[edge]
-            forest.edges[used].child = renumbered[edges[edge].child]
-            used += 1
-        for role in range(forest.spans.shape[1]):
-            forest.spans[new, role] = forest.spans[old, role] + shifts[new]
-        for role in range(forest.via.shape[1]):
-            forest.via[new, role] = forest.via[old, role] + shifts[node.parent]
-            forest.values[new, role] = forest.values[old, role]
-    forest.used[NODES_USED], forest.used[EDGES_USED] = len(kept), used
+@helper_kernel
+def _copy_nodes(old: Forest, new: Forest, kept: NDArray[np.int32], renumbered: NDArray[np.int32]) -> None:
+    for index, source in enumerate(kept):
+        new.nodes[index] = old.nodes[source]
+        node = new.nodes[index]
+        # The edges that lead here have moved with the parent.
+        parent = renumbered[node.parent]
+        shift = new.spans[parent, 0] - old.spans[node.parent, 0] if parent != NONE else 0
+        node.parent, node.sibling = parent, renumbered[node.sibling]
+        for role in range(new.via.shape[1]):
+            new.via[index, role] = old.via[source, role] + shift
+            new.values[index, role], new.explored[index, role] = old.values[source, role], old.explored[source, role]
+        first, end = old.spans[source, 0], old.spans[source, -1]
+        start = _copy_moves(old, new, first, end) if node.status == BARE else _copy_edges(old, new, first, end)
+        for role in range(new.spans.shape[1]):
+            new.spans[index, role] = old.spans[source, role] - first + start
+    for index in range(new.used[EDGES_USED]):
+        new.edges[index].child = renumbered[new.edges[index].child]
+    new.used[NODES_USED], new.used[WIDEST] = len(kept), old.used[WIDEST]
+
+
+@inline_kernel
+def _copy_moves(old: Forest, new: Forest, first: int, end: int) -> int:
+    start = new.used[MOVES_USED]
+    copy_items(old.moves[first:end], new.moves[start:])
+    if not old.ucb:
+        copy_items(old.priors[first:end], new.priors[start:])
+    new.used[MOVES_USED] += end - first
+    return start
+
+
+@inline_kernel
+def _copy_edges(old: Forest, new: Forest, first: int, end: int) -> int:
+    start = new.used[EDGES_USED]
+    copy_items(old.edges[first:end], new.edges[start:])
+    copy_items(old.worths[first:end], new.worths[start:])
+    copy_items(old.appeals[first:end], new.appeals[start:])
+    new.used[EDGES_USED] += end - first
+    return start

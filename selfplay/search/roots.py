@@ -5,16 +5,21 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from engines.jit import helper_kernel, inline_kernel, kernel
+from engines.jit import helper_kernel, inline_kernel, inner_kernel, kernel
 from selfplay.search.backup import best_proven_edge
-from selfplay.search.forest import NONE, SOLVED, Forest, edges_of
-from selfplay.search.gumbel import best_edge_with, improved_logit, value_transform
+from selfplay.search.forest import BARE, NONE, SOLVED, WIDEST, Forest, edges_of
+from selfplay.search.growth import open_node
+from selfplay.search.gumbel import improvement, rank_edges, take_best, value_transform
+from selfplay.search.rating import rate
 
 
 @kernel
 def align_roots(forest: Forest, offsets: NDArray[np.int64], moves: NDArray[np.int32]) -> NDArray[np.int32]:
     """The root edge of each legal move. A reused root may have more, which `no_repeat` forbids: they are struck."""
     roles = forest.via.shape[1]
+    for root in forest.roots:
+        if forest.nodes[root].status == BARE:
+            open_node(forest, root)
     aligned = np.empty(len(moves), np.int32)
     for segment in range(len(offsets) - 1):
         item = offsets[segment]
@@ -26,15 +31,28 @@ def align_roots(forest: Forest, offsets: NDArray[np.int64], moves: NDArray[np.in
     return aligned
 
 
+@inner_kernel
+def rate_roots(forest: Forest) -> None:
+    """Take account of what was struck, and of the noise in the priors."""
+    for root in forest.roots:
+        for role in range(forest.via.shape[1]):
+            explored = 0.0
+            for index in edges_of(forest, root, role):
+                explored += forest.edges[index].prior if forest.edges[index].visits else 0.0
+                rate(forest, index)
+            forest.explored[root, role] = explored
+
+
 @kernel
 def read_roots(
-    forest: Forest, offsets: NDArray[np.int64], aligned: NDArray[np.int32], gumbel: bool
+    forest: Forest, offsets: NDArray[np.int64], aligned: NDArray[np.int32], logits: NDArray[np.float32], gumbel: bool
 ) -> tuple[NDArray[np.float32], NDArray[np.int32], NDArray[np.float32]]:
     """The improved policy [moves], the best moves [trees, roles] and the values [trees, roles]."""
     roles = forest.via.shape[1]
     policy = np.zeros(len(aligned), np.float32)
     best = np.empty((len(forest.roots), roles), np.int32)
     values = forest.values[forest.roots]
+    ranks = np.empty(forest.used[WIDEST], np.float32)
     for tree, root in enumerate(forest.roots):
         for role in range(roles):
             own = slice(offsets[tree * roles + role], offsets[tree * roles + role + 1])
@@ -43,7 +61,7 @@ def read_roots(
             if alone and forest.nodes[root].status == SOLVED:
                 edge = _by_proof(forest, root, edges, shares)
             elif alone and gumbel:
-                edge = _by_improved_logits(forest, root, edges, shares)
+                edge = _by_improved_logits(forest, root, edges, shares, logits[own], ranks)
             else:
                 edge = _by_visits(forest, edges, shares)
             shares /= shares.sum()
@@ -69,17 +87,25 @@ def _by_proof(forest: Forest, root: int, edges: NDArray[np.int32], shares: NDArr
 
 
 @helper_kernel
-def _by_improved_logits(forest: Forest, root: int, edges: NDArray[np.int32], shares: NDArray[np.float32]) -> int:
+def _by_improved_logits(
+    forest: Forest,
+    root: int,
+    edges: NDArray[np.int32],
+    shares: NDArray[np.float32],
+    logits: NDArray[np.float32],
+    ranks: NDArray[np.float32],
+) -> int:
     unvisited, weight = value_transform(forest, root)
     top, most_turns, favourite = -math.inf, 0, edges[0]
     for item, index in enumerate(edges):
-        shares[item] = improved_logit(forest, index, unvisited, weight) - 100 * _is_lost(forest, index)
+        shares[item] = logits[item] + improvement(forest, index, unvisited, weight) - 100 * _is_lost(forest, index)
         most_turns = max(most_turns, forest.edges[index].turns)
         if shares[item] > top:
             top, favourite = shares[item], index
     for item in range(len(edges)):
-        shares[item] = math.exp(shares[item] - top)
-    winner = best_edge_with(forest, root, most_turns)
+        shares[item] = math.exp(np.float32(shares[item] - top))
+    rank_edges(forest, root, most_turns, ranks)
+    winner = take_best(forest, root, ranks)
     return favourite if _is_lost(forest, winner) else winner
 
 

@@ -10,11 +10,12 @@ from numpy.typing import NDArray
 from engines.interface import Engine, Expansion, States
 from selfplay.search.analysis import Analysis
 from selfplay.search.evaluators import Evaluator
-from selfplay.search.forest import empty_forest, lengthened, plant_roots, with_room
+from selfplay.search.forest import WIDEST, cleared, empty_forest, lengthened, plant_roots, with_room
 from selfplay.search.growth import evaluate_leaves, narrowed, settle_leaves
+from selfplay.search.gumbel import logits_of
 from selfplay.search.picking import segment_sums
-from selfplay.search.reuse import descend_roots
-from selfplay.search.roots import align_roots, read_roots
+from selfplay.search.reuse import transplant
+from selfplay.search.roots import align_roots, rate_roots, read_roots
 from selfplay.search.selection import Selection, gather_leaves
 
 
@@ -23,7 +24,7 @@ class SearchSettings:
     simulations: int
     rule: Literal["puct", "gumbel", "ucb"] = "puct"  # Gumbel chooses at the root, and PUCT below it
     exploration: float = 1.0
-    leaves: int = 1  # queued in each tree, under virtual loss, before they are evaluated
+    leaves: int = 1  # queued in each tree before they are evaluated
     considered: int = 16  # moves that a Gumbel root starts with
     dirichlet_alpha: float = 0.3
     dirichlet_weight: float = 0.0  # at roots that Gumbel does not choose at
@@ -39,7 +40,6 @@ class Search:
         self._evaluator = evaluator
         self._settings = settings
         self._selection = Selection(
-            settings.rule == "ucb",
             settings.rule == "gumbel",
             float(settings.exploration),
             settings.considered,
@@ -47,7 +47,8 @@ class Search:
             settings.leaves,
         )
         self._rng = rng
-        self._forest = empty_forest(0, len(engine.roles), 0)
+        self._forest = empty_forest(len(engine.roles), settings.rule == "ucb")
+        self._spare = self._forest  # whose arrays the next `reuse` fills
         self._states = engine.initial(0)  # of each node
         self._reusing = False
 
@@ -63,31 +64,37 @@ class Search:
         A state that is not `wanted` gets no simulations. One with no choice gets at least one, which finds its value.
         """
         if not self._reusing:
-            self._forest = empty_forest(len(states), len(self._engine.roles), int(self._rng.integers(2**63)))
-            self._states = self._engine.initial(0)
+            self._forest = cleared(self._forest, len(states), int(self._rng.integers(2**63)))
         self._reusing = False
         self._make_room(len(states))
         planted = plant_roots(self._forest)
         self._grow(self._forest.roots[planted], states[planted], expansion[planted], np.zeros(len(planted), bool))
 
+        self._make_room(len(states))
         aligned = align_roots(self._forest, expansion.offsets, expansion.moves)
         priors = self._forest.edges["prior"][aligned]
-        self._add_noise(aligned, priors, expansion)
+        logits = logits_of(priors)
+        self._add_noise(aligned, priors, logits, expansion)
+        rate_roots(self._forest)
         self._forest.budgets[:] = np.maximum(self._settings.simulations, (expansion.counts == 1).all(axis=1)) * wanted
         while self._step() and (deadline is None or time.monotonic() < deadline):
             pass
-        policy, best, values = read_roots(self._forest, expansion.offsets, aligned, self._selection.gumbel)
+        policy, best, values = read_roots(self._forest, expansion.offsets, aligned, logits, self._selection.gumbel)
         return Analysis(expansion, priors, self._forest.edges["visits"][aligned], policy, best, values)
 
     def reuse(self, moves: NDArray[np.int32], continuing: NDArray[np.bool_]) -> None:
         """Let the next `run` start from what lies under these joint moves, in the games that go on from them."""
-        kept = descend_roots(self._forest, moves, continuing)
+        old = self._forest
+        new = with_room(cleared(self._spare, len(old.roots), int(old.random[0])), *old.used[:WIDEST].tolist())
+        kept = transplant(old, new, moves, continuing)
         self._states[: len(kept)] = self._states[kept]
-        self._reusing = True
+        self._forest, self._spare, self._reusing = new, old, True
 
     def _step(self) -> bool:
-        self._make_room(len(self._forest.roots) * self._settings.leaves)
         budget = self._forest.budgets.sum()
+        if not budget:
+            return False
+        self._make_room(len(self._forest.roots) * self._settings.leaves)
         leaves, parents, moves = gather_leaves(self._forest, self._selection)
         if len(leaves):
             states = self._engine.advance(self._states[parents], moves)
@@ -99,7 +106,7 @@ class Search:
         self, leaves: NDArray[np.int32], states: States, expansion: Expansion, repeats: NDArray[np.bool_]
     ) -> None:
         self._states[leaves] = states
-        forest = self._forest = with_room(self._forest, edges=len(expansion.moves))
+        forest = self._forest = with_room(self._forest, moves=len(expansion.moves))
         wanted = settle_leaves(
             forest, leaves, expansion.offsets, expansion.moves, expansion.outcomes, repeats, self._settings.proofs
         )
@@ -109,19 +116,23 @@ class Search:
             priors, values = self._evaluator(states, expansion)
             if self._settings.width:
                 priors = narrowed(priors, expansion.offsets, float(self._settings.width))
-            evaluate_leaves(forest, leaves, expansion.offsets, expansion.moves, priors, values, self._selection.ucb)
+            evaluate_leaves(forest, leaves, expansion.offsets, expansion.moves, priors, values)
 
     def _make_room(self, nodes: int) -> None:
-        self._forest = with_room(self._forest, nodes=nodes)
+        """For so many new nodes, and for opening the parent of each."""
+        self._forest = with_room(self._forest, nodes, nodes * int(self._forest.used[WIDEST]))
         if len(self._states) < (length := len(self._forest.nodes)):
             rows, history = self._states.rows, self._states.history
             self._states = States(lengthened(rows, length), None if history is None else lengthened(history, length))
 
-    def _add_noise(self, aligned: NDArray[np.int32], priors: NDArray[np.float32], expansion: Expansion) -> None:
+    def _add_noise(
+        self, aligned: NDArray[np.int32], priors: NDArray[np.float32], logits: NDArray[np.float32], expansion: Expansion
+    ) -> None:
         settings, edges, counts = self._settings, self._forest.edges, expansion.counts
         weights = np.full(len(counts), settings.dirichlet_weight)
         if settings.rule == "gumbel":
-            edges["noise"][aligned] = self._rng.gumbel(size=len(aligned))
+            # The logarithm of an exponential draw, negated, is a Gumbel draw.
+            edges["draw"][aligned] = logits - np.log(self._rng.standard_exponential(len(aligned), np.float32) + 1e-30)
             weights *= (counts > 1).sum(axis=1) > 1
         if weights.any():
             draws = self._rng.gamma(settings.dirichlet_alpha, size=len(aligned)) * (priors > 0) + 1e-300
