@@ -3,8 +3,21 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from engines.circuit.code import Code, evaluate
-from engines.circuit.lanes import Sheet, bit_count, load_wire, lowest_bit, set_lane, word_of
+from engines.circuit.code import Steps, Words, evaluate
+from engines.circuit.lanes import (
+    NARROW,
+    Sheet,
+    bit_count,
+    every_word,
+    load,
+    load_wire,
+    load_word,
+    lowest_bit,
+    no_lanes,
+    set_lane,
+    store,
+    store_word,
+)
 from engines.circuit.machine import Integers
 from engines.jit import helper_kernel, inline_kernel, inner_kernel
 
@@ -12,44 +25,66 @@ Bits = NDArray[np.uint64]  # [n, words]
 
 
 @inner_kernel
-def probe(code: Code, sheet: Sheet, facts: int, states: Bits, moves: Integers, wires: Integers, out: Bits) -> None:
-    """Write the value of wire i in each state to bit i of its row in `out`.
+def probe(
+    inputs: Integers,
+    steps: Steps,
+    words: Words,
+    outputs: Integers,
+    sheet: Sheet,
+    states: Bits,
+    moves: Integers,
+    first_move: int,
+    answers: Bits,
+) -> None:
+    """Give row `inputs[i]` bit i of each state, run the code, and write wire `outputs[i]` to bit i of each answer.
 
-    The sheet is narrow and all zeros, and has 64 spare rows at its end. `moves` is [n, roles], or has no columns.
+    The sheet is narrow, with 64 spare rows at its end. Its moves' rows, from `first_move` on, are false before and
+    after. `moves` is [n, roles], or has no columns.
     """
     block = sheet[-64:]
-    for first in range(0, len(states), 64):
-        lanes = min(64, len(states) - first)
-        for word in range(states.shape[1]):
-            for lane in range(64):
-                block[lane] = states[first + lane, word] if lane < lanes else np.uint64(0)
-            _transpose(block)
-            for bit in range(min(64, facts - 64 * word)):
-                sheet[1 + 64 * word + bit] = block[bit]
+    for first in range(0, len(states), NARROW):
+        lanes = min(NARROW, len(states) - first)
+        _write_rows(sheet, inputs, block, states[first : first + lanes])
         for lane in range(lanes):
             for role in range(moves.shape[1]):
-                set_lane(sheet, 1 + facts + moves[first + lane, role], lane)
-        evaluate(code, sheet)
-        _read_wires(sheet, wires, block, out, first, lanes)
+                set_lane(sheet, first_move + moves[first + lane, role], lane)
+        evaluate(steps, words, sheet)
+        _read_wires(sheet, outputs, block, answers[first : first + lanes])
         for lane in range(lanes):
             for role in range(moves.shape[1]):
-                sheet[1 + facts + moves[first + lane, role]] = 0
+                store(sheet, first_move + moves[first + lane, role], no_lanes(sheet))
 
 
 @inline_kernel
-def _read_wires(sheet: Sheet, wires: Integers, block: Sheet, out: Bits, first: int, lanes: int) -> None:
-    for word in range(out.shape[1]):
-        for bit in range(64):
-            index = 64 * word + bit
-            block[bit] = word_of(load_wire(sheet, wires[index]), 0) if index < len(wires) else 0
+def _write_rows(sheet: Sheet, rows: Integers, block: Sheet, states: Bits) -> None:
+    for word in range(states.shape[1]):
+        for row in range(64):
+            store(block, row, no_lanes(block))
+        for lane in range(len(states)):
+            store_word(block, lane & 63, lane >> 6, states[lane, word])
         _transpose(block)
-        for lane in range(lanes):
-            out[first + lane, word] = block[lane]
+        for bit, row in enumerate(rows[64 * word : 64 * word + 64]):
+            store(sheet, row, load(block, bit))
+
+
+@inline_kernel
+def _read_wires(sheet: Sheet, wires: Integers, block: Sheet, answers: Bits) -> None:
+    for word in range(answers.shape[1]):
+        for bit, wire in enumerate(wires[64 * word : 64 * word + 64]):
+            store(block, bit, load_wire(sheet, wire))
+        for bit in range(len(wires) - 64 * word, 64):
+            store(block, bit, no_lanes(block))
+        _transpose(block)
+        for lane in range(len(answers)):
+            answers[lane, word] = load_word(block, lane & 63, lane >> 6)
 
 
 @helper_kernel
 def _transpose(block: Sheet) -> None:
-    """Bit i of word j trades places with bit j of word i, by swapping ever smaller squares across the diagonal."""
+    """In each column of words, bit i of row j trades places with bit j of row i.
+
+    That is done by swapping ever smaller squares across the diagonal.
+    """
     _swap_squares(block, 32, 0x00000000FFFFFFFF)
     _swap_squares(block, 16, 0x0000FFFF0000FFFF)
     _swap_squares(block, 8, 0x00FF00FF00FF00FF)
@@ -60,12 +95,13 @@ def _transpose(block: Sheet) -> None:
 
 @inline_kernel
 def _swap_squares(block: Sheet, side: int, low_columns: int) -> None:
-    shift = np.uint64(side)
-    for corner in range(0, 64, 2 * side):
-        for row in range(corner, corner + side):
-            difference = ((block[row] >> shift) ^ block[row + side]) & np.uint64(low_columns)
-            block[row] ^= difference << shift
-            block[row + side] ^= difference
+    shift, mask = every_word(block, side), every_word(block, low_columns)
+    for pair in range(32):
+        row = pair + (pair & -side)  # the rows whose `side` bit is clear
+        upper, lower = load(block, row), load(block, row + side)
+        difference = ((upper >> shift) ^ lower) & mask
+        store(block, row, upper ^ (difference << shift))
+        store(block, row + side, lower ^ difference)
 
 
 @inner_kernel

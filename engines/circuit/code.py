@@ -1,77 +1,57 @@
-"""Gates as a stream of instructions, and the one kernel that runs any such stream.
+"""Cells as a list of steps, and the one kernel that runs any such list.
 
-    RUN count plain negated (output input...)...    `count` gates that each have this many inputs of the two kinds
-    LOOP count latch...                             clears these latches, and begins a loop
-    LATCH latch wire                                sets the latch where the wire is true
-    REPEAT                                          goes back to the loop's beginning if that changed any latch
-
-Outputs, inputs and latches are rows of the sheet. Gates of one shape run in a tight loop with no branch to mispredict.
+A step is a run of cells of one kind and shape, which take a tight loop with no branch to mispredict. Each cell's
+words are its own row of the sheet, and then its operands' rows. A LOOP step repeats the steps that follow it.
 """
 
-from collections.abc import Iterator
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from engines.circuit.lanes import Sheet, any_lane, load, load_wire, no_lanes, store
-from engines.circuit.machine import Integers, Machine
+from engines.circuit.lanes import Lanes, Sheet, any_lane, load, no_lanes, store
+from engines.circuit.layout import LATCH, PRODUCT, Flags, Layout
 from engines.interface import take_segments
-from engines.jit import helper_kernel, inline_kernel, inner_kernel
+from engines.jit import helper_kernel, inline_kernel
 
-Code = NDArray[np.uint32]
-Cone = NDArray[np.bool_]  # [nodes]
+Step = Any  # a record of _STEP
+Steps = NDArray[np.void]
+Words = NDArray[np.uint32]
 
-RUN, LOOP, LATCH, REPEAT = range(4)
+LOOP = LATCH + 1
 
-
-def cone_of(machine: Machine, wires: Integers) -> Cone:
-    """The nodes that these wires depend on."""
-    cone = np.zeros(machine.nodes, bool)
-    cone[wires >> 1] = True
-    _mark_inputs(cone, machine.gate_offsets, machine.gate_inputs, np.empty(machine.nodes, np.int32))
-    return cone
-
-
-@inner_kernel
-def _mark_inputs(cone: Cone, offsets: Integers, inputs: Integers, stack: Integers) -> None:
-    first_gate, size = len(cone) - (len(offsets) - 1), 0
-    for node in range(first_gate, len(cone)):
-        stack[size] = node
-        size += cone[node]
-    while size:
-        size -= 1
-        gate = stack[size] - first_gate
-        for index in range(offsets[gate], offsets[gate + 1]):
-            node = inputs[index] >> 1
-            if node >= first_gate and not cone[node]:
-                cone[node] = True
-                stack[size] = node
-                size += 1
-
-
-def encode(machine: Machine, cone: Cone) -> Code:
-    """The instructions for the gates in a cone."""
-    gates = np.flatnonzero(cone[machine.first_gate :])
-    offsets, inputs = take_segments(machine.gate_offsets.astype(np.int64), gates)
-    wires, sizes = machine.gate_inputs[inputs], np.diff(offsets)
-    loops, latches, nodes = machine.gate_loops[gates], machine.gate_latches[gates], machine.first_gate + gates
-    negated = np.diff(np.concatenate([[0], np.cumsum(wires & 1)])[offsets])
-    operands = np.where(np.repeat(latches, sizes), wires, wires >> 1)
-
-    # Each of these is inserted before the operands of a gate; at the same gate, in this order.
-    loop_starts, loop_ends = _stretches(loops)
-    run_starts, run_ends = _stretches(loops, latches, sizes, negated)
-    is_run = ~latches[run_starts]
-    run_starts, run_ends = run_starts[is_run], run_ends[is_run]
-    headers = [np.full(len(run_starts), RUN), run_ends - run_starts, (sizes - negated)[run_starts], negated[run_starts]]
-    insertions = [
-        *_loop_marks(nodes, latches, [(a, b) for a, b in zip(loop_starts, loop_ends, strict=True) if loops[a]]),
-        (np.repeat(run_starts, 4), np.stack(headers, axis=1).ravel()),
-        (np.flatnonzero(latches), np.full(latches.sum(), LATCH)),
-        (np.arange(len(gates)), nodes),
+_STEP = np.dtype(
+    [
+        ("kind", "u4"),
+        ("count", "u4"),  # of cells; in a loop, of steps
+        ("start", "u4"),  # of its words
+        ("plain", "u4"),  # the terms that negate nothing,
+        ("negating", "u4"),  # one operand,
+        ("negating_both", "u4"),  # or both
     ]
-    places, words = map(np.concatenate, zip(*insertions, strict=True))
-    return np.insert(operands.astype(np.uint32), offsets[places], words)
+)
+
+
+class Code(NamedTuple):
+    steps: Steps
+    words: Words
+
+
+def encode(layout: Layout, cone: Flags) -> Code:
+    """The code for the cells in a cone."""
+    rows = np.flatnonzero(cone & (np.diff(layout.offsets) > 0))
+    offsets, operands = take_segments(layout.offsets, rows)
+    words = np.insert(layout.operands[operands], offsets[:-1], rows).astype(np.uint32)
+    kinds, loops, shapes = layout.kinds[rows], layout.loops[rows], layout.shapes[rows]
+    starts, ends = _stretches(loops, kinds, np.where(kinds == LATCH, rows, 0), *shapes.T)  # a latch is a step by itself
+    steps = np.column_stack([kinds[starts], ends - starts, offsets[starts] + starts, shapes[starts]])
+
+    firsts, lasts = _stretches(loops[starts])
+    looping = loops[starts[firsts]] > 0
+    marks = np.zeros_like(steps[: looping.sum()])
+    marks[:, 0], marks[:, 1] = LOOP, (lasts - firsts)[looping]
+    steps = np.insert(steps, firsts[looping], marks, axis=0)
+    return Code(steps.astype(np.uint32).ravel().view(_STEP), words)
 
 
 def _stretches(*columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -81,64 +61,109 @@ def _stretches(*columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return bounds[:-1], bounds[1:]
 
 
-def _loop_marks(
-    nodes: np.ndarray, latches: np.ndarray, loops: list[tuple[int, int]]
-) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    for start, end in loops:
-        cleared = nodes[start:end][latches[start:end]]
-        yield np.full(2 + len(cleared), start), np.concatenate([[LOOP, len(cleared)], cleared])
-        yield np.array([end]), np.array([REPEAT])
+@helper_kernel
+def evaluate(steps: Steps, words: Words, sheet: Sheet) -> None:
+    at = 0
+    while at < len(steps):
+        step = steps[at]
+        at += 1
+        if step.kind == LOOP:
+            _settle(steps[at : at + step.count], words, sheet)
+            at += step.count
+        else:
+            _run(step, words, sheet)
+
+
+@inline_kernel
+def _settle(steps: Steps, words: Words, sheet: Sheet) -> None:
+    """Clear a loop's latches, and sweep over it until none changes.
+
+    Truth spreads any distance in the direction of a sweep, but only one latch against it. So sweeps go back and
+    forth, unless there are other cells in the loop, which must come before their readers.
+    """
+    turning, backwards, changing = True, False, True
+    for step in steps:
+        store(sheet, _word(words, step.start), no_lanes(sheet))
+        turning &= step.kind == LATCH
+    while changing:
+        changed = no_lanes(sheet)
+        for index in range(len(steps)):
+            step = steps[np.uint64(len(steps) - 1 - index if backwards else index)]
+            if step.kind == LATCH:
+                latch = _word(words, step.start)
+                before = load(sheet, latch)
+                after = before | _sum(words, step.start + 1, step.plain, step.negating, step.negating_both, sheet)
+                store(sheet, latch, after)
+                changed |= before ^ after
+            else:
+                _run(step, words, sheet)
+        backwards, changing = backwards ^ turning, any_lane(changed)
 
 
 @helper_kernel
-def evaluate(code: Code, sheet: Sheet) -> None:
-    at, loop_start, changed = 0, 0, no_lanes(sheet)
-    while at < len(code):
-        instruction = _word(code, at)
-        if instruction == RUN:
-            at = _run(code, at + 4, _word(code, at + 1), _word(code, at + 2), _word(code, at + 3), sheet)
-        elif instruction == LATCH:
-            before = load(sheet, _word(code, at + 1))
-            after = before | load_wire(sheet, _word(code, at + 2))
-            store(sheet, _word(code, at + 1), after)
-            changed |= before ^ after
-            at += 3
-        elif instruction == LOOP:
-            loop_start = at + 2 + _word(code, at + 1)
-            for index in range(at + 2, loop_start):
-                store(sheet, _word(code, index), no_lanes(sheet))
-            at = loop_start
+def _run(step: Step, words: Words, sheet: Sheet) -> None:
+    """Most cells have one of a few small shapes. Given constants, LLVM unrolls the loops over their terms."""
+    shape = step.plain, step.negating, step.negating_both
+    if step.kind == PRODUCT:
+        if shape == (2, 0, 0):
+            _products(step, words, 2, 0, sheet)
+        elif shape == (1, 1, 0):
+            _products(step, words, 1, 1, sheet)
+        elif shape == (0, 2, 0):
+            _products(step, words, 0, 2, sheet)
+        elif shape == (3, 0, 0):
+            _products(step, words, 3, 0, sheet)
+        elif shape == (2, 1, 0):
+            _products(step, words, 2, 1, sheet)
+        elif shape == (1, 2, 0):
+            _products(step, words, 1, 2, sheet)
         else:
-            at = loop_start if any_lane(changed) else at + 1
-            changed = no_lanes(sheet)
+            _products(step, words, step.plain, step.negating, sheet)
+    elif shape == (2, 0, 0):
+        _sums(step, words, 2, 0, 0, sheet)
+    elif shape == (1, 1, 0):
+        _sums(step, words, 1, 1, 0, sheet)
+    else:
+        _sums(step, words, step.plain, step.negating, step.negating_both, sheet)
 
 
 @inline_kernel
-def _run(code: Code, at: int, count: int, plain: int, negated: int, sheet: Sheet) -> int:
-    """Most gates have two inputs. Given constants, LLVM unrolls the loops over them."""
-    if plain + negated == 2:
-        if plain == 2:
-            return _gates(code, at, count, 2, 0, sheet)
-        if plain == 1:
-            return _gates(code, at, count, 1, 1, sheet)
-        return _gates(code, at, count, 0, 2, sheet)
-    return _gates(code, at, count, plain, negated, sheet)
-
-
-@inline_kernel
-def _gates(code: Code, at: int, count: int, plain: int, negated: int, sheet: Sheet) -> int:
-    for _ in range(count):
+def _products(step: Step, words: Words, plain: int, negating: int, sheet: Sheet) -> None:
+    at: Any = np.int64(step.start)
+    for _ in range(step.count):
         value = ~no_lanes(sheet)
-        for index in range(at + 1, at + 1 + plain):
-            value &= load(sheet, _word(code, index))
-        for index in range(at + 1 + plain, at + 1 + plain + negated):
-            value &= ~load(sheet, _word(code, index))
-        store(sheet, _word(code, at), value)
-        at += 1 + plain + negated
-    return at
+        for index in range(plain):
+            value &= load(sheet, _word(words, at + 1 + index))
+        for index in range(negating):
+            value &= ~load(sheet, _word(words, at + 1 + plain + index))
+        store(sheet, _word(words, at), value)
+        at += 1 + plain + negating
 
 
 @inline_kernel
-def _word(code: Code, at: int) -> int:
+def _sums(step: Step, words: Words, plain: int, negating: int, negating_both: int, sheet: Sheet) -> None:
+    at: Any = np.int64(step.start)
+    for _ in range(step.count):
+        store(sheet, _word(words, at), _sum(words, at + 1, plain, negating, negating_both, sheet))
+        at += 1 + 2 * (plain + negating + negating_both)
+
+
+@inline_kernel
+def _sum(words: Words, at: int, plain: int, negating: int, negating_both: int, sheet: Sheet) -> Lanes:
+    value = no_lanes(sheet)
+    for _ in range(plain):
+        value |= load(sheet, _word(words, at)) & load(sheet, _word(words, at + 1))
+        at += 2
+    for _ in range(negating):
+        value |= load(sheet, _word(words, at)) & ~load(sheet, _word(words, at + 1))
+        at += 2
+    for _ in range(negating_both):
+        value |= ~load(sheet, _word(words, at)) & ~load(sheet, _word(words, at + 1))
+        at += 2
+    return value
+
+
+@inline_kernel
+def _word(words: Words, at: int) -> int:
     """An unsigned index spares numba's test for a negative one."""
-    return np.int64(code[np.uint64(at)])  # type: ignore[return-value]
+    return np.int64(words[np.uint64(at)])  # type: ignore[return-value]

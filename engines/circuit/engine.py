@@ -10,8 +10,9 @@ from engines import history
 from engines.circuit import batches
 from engines.circuit.batches import Bits
 from engines.circuit.choice import tree_rows
-from engines.circuit.code import Code, cone_of, encode
-from engines.circuit.lanes import NARROW, WIDE, new_sheet
+from engines.circuit.code import Steps, Words, encode
+from engines.circuit.lanes import NARROW, WIDE, Sheet, new_sheet
+from engines.circuit.layout import Layout, lay_out
 from engines.circuit.machine import Integers, Machine
 from engines.circuit.playouts import Games, Rules, Table, play
 from engines.interface import NO_GOAL, PLY_CAP, Engine, Expansion, Playouts, States
@@ -24,8 +25,10 @@ _NO_MOVES = np.empty((0, 0), np.int32)
 
 
 class _Question(NamedTuple):
-    wires: Integers
-    code: Code
+    inputs: Integers  # rows
+    steps: Steps
+    words: Words
+    outputs: Integers  # wires
 
 
 class CompiledEngine(Engine):
@@ -39,6 +42,8 @@ class CompiledEngine(Engine):
         self.has_score = len(machine.scores) > 0
         self._fact_words = _words(len(machine.facts))
         self._move_words = _words(len(machine.moves))
+        self._first_move = 1 + len(machine.facts)
+        self._spare_sheets: list[Sheet] = []  # a thread takes one out while it uses it
         # Indexed by atom; the last two entries serve the -2 and -1 that stand for several atoms and for none.
         self._goal_values = np.array([*map(goal_value, machine.goals), NO_GOAL, NO_GOAL], np.int32)
         self._score_values = np.array([*machine.scores, 0, 0], np.float32)
@@ -76,11 +81,11 @@ class CompiledEngine(Engine):
     def playouts(self, states: States, seed: int) -> Playouts:
         n = len(states)
         lengths, goal_atoms = np.zeros(n, np.int32), np.full((n, len(self.roles)), -1, np.int32)
-        table = self._table(NARROW if n <= 2 * NARROW else WIDE, seed, watching=states.history is not None)
+        table = self._table(NARROW if n <= NARROW else WIDE, seed, watching=states.history is not None)
         for first in range(0, n, _PLAYOUTS_AT_ONCE):
             piece = slice(first, first + _PLAYOUTS_AT_ONCE)
             starts = states[piece]
-            games = Games(self._checked(starts.rows), *_past(starts), lengths[piece], goal_atoms[piece])
+            games = Games(self._checked(starts.rows), *history.pasts(starts), lengths[piece], goal_atoms[piece])
             if not play(self._playout_rules, games, table):
                 raise history.SimultaneousRepeatError
         return Playouts.of(lengths, self._goal_values[goal_atoms])
@@ -104,9 +109,16 @@ class CompiledEngine(Engine):
         return self.machine.moves[move]
 
     def _ask(self, question: _Question, rows: Bits, moves: Integers = _NO_MOVES) -> Bits:
-        answers = np.empty((len(rows), _words(len(question.wires))), np.uint64)
-        sheet, facts = new_sheet(self.machine.nodes + 64, NARROW), len(self.machine.facts)
-        batches.probe(question.code, sheet, facts, self._checked(rows), moves, question.wires, answers)
+        return self._probe(question, self._checked(rows), moves)
+
+    def _probe(self, question: _Question, rows: Bits, moves: Integers) -> Bits:
+        answers = np.empty((len(rows), _words(len(question.outputs))), np.uint64)
+        try:
+            sheet = self._spare_sheets.pop()
+        except IndexError:
+            sheet = new_sheet(self._layout.rows + 64, NARROW)
+        batches.probe(*question, sheet, rows, moves, self._first_move, answers)
+        self._spare_sheets.append(sheet)
         return answers
 
     def _checked(self, rows: Bits) -> Bits:
@@ -124,11 +136,21 @@ class CompiledEngine(Engine):
         batches.hash_positions(rows, self._keys, positions)
         return positions
 
-    def _positions_after(self, states: States, moves: Integers) -> history.Positions:
-        return self._positions(self._ask(self._about_position, states.rows, moves))
+    def _positions_after(self, states: States, owners: NDArray[np.int64], moves: Integers) -> history.Positions:
+        before_moving, after_moving = self._about_position
+        known = self._ask(before_moving, states.rows)
+        return self._positions(self._probe(after_moving, known.take(owners, axis=0), moves))
 
-    def _question(self, wires: Integers) -> _Question:
-        return _Question(wires, encode(self.machine, cone_of(self.machine, wires)))
+    def _question(self, machine_wires: Integers) -> _Question:
+        return self._from_facts(self._layout.wires(machine_wires))
+
+    def _from_facts(self, wires: Integers) -> _Question:
+        facts = np.arange(1, self._first_move, dtype=np.int32)
+        return _Question(facts, *encode(self._layout, self._layout.cone_of(wires)), wires)
+
+    @cached_property
+    def _layout(self) -> Layout:
+        return lay_out(self.machine)
 
     @cached_property
     def _about_state(self) -> _Question:
@@ -145,9 +167,15 @@ class CompiledEngine(Engine):
         return self._question(self.machine.next)
 
     @cached_property
-    def _about_position(self) -> _Question:
-        """The successor, but only the facts that `no_repeat` watches."""
-        return self._question(self.machine.next * (self._keys[: len(self.machine.facts)] != 0))
+    def _about_position(self) -> tuple[_Question, _Question]:
+        """The successor's facts that `no_repeat` watches: first what all of a state's moves share, then the rest."""
+        layout = self._layout
+        wires = layout.wires(self.machine.next * (self._keys[: len(self.machine.facts)] != 0))
+        affected = layout.affected_by(np.arange(self._first_move, self.machine.first_gate))
+        rest = layout.cone_of(wires) & affected
+        read = np.union1d(layout.operands[rest.repeat(np.diff(layout.offsets))], wires >> 1)
+        shared = read[~affected[read]].astype(np.int32)
+        return self._from_facts(2 * shared), _Question(shared, *encode(layout, rest), wires)
 
     @cached_property
     def _keys(self) -> NDArray[np.uint64]:
@@ -156,16 +184,17 @@ class CompiledEngine(Engine):
 
     @cached_property
     def _playout_rules(self) -> Rules:
-        machine = self.machine
-        legal = cone_of(machine, np.append(machine.legal, machine.terminal))
+        machine, layout = self.machine, self._layout
+        legal = layout.wires(np.append(machine.legal, machine.terminal))
+        successor, goals, known = layout.wires(machine.next), layout.wires(machine.goal_wires), layout.cone_of(legal)
         return Rules(
-            legal_code=encode(machine, legal),
-            next_code=encode(machine, cone_of(machine, machine.next) & ~legal),
-            goal_code=encode(machine, cone_of(machine, machine.goal_wires) & ~legal),
-            terminal=machine.terminal,
-            legal=machine.legal,
-            next=machine.next,
-            goal_wires=machine.goal_wires,
+            legal_code=encode(layout, known),
+            next_code=encode(layout, layout.cone_of(successor) & ~known),
+            goal_code=encode(layout, layout.cone_of(goals) & ~known),
+            terminal=int(legal[-1]),
+            legal=legal[:-1],
+            next=successor,
+            goal_wires=goals,
             goal_roles=machine.goal_roles,
             first_moves=np.searchsorted(machine.move_roles, np.arange(len(self.roles) + 1)),
             keys=self._keys,
@@ -175,7 +204,7 @@ class CompiledEngine(Engine):
     def _table(self, lanes: int, seed: int, watching: bool) -> Table:
         moves = len(self.machine.moves)
         return Table(
-            sheet=new_sheet(self.machine.nodes, lanes),
+            sheet=new_sheet(self._layout.rows, lanes),
             staged=new_sheet(len(self.machine.facts), lanes),
             tree=new_sheet(tree_rows(moves), lanes),
             banned=new_sheet(moves if watching else 0, lanes),
@@ -206,10 +235,3 @@ def _padded(values: np.ndarray | list[int], length: int) -> np.ndarray:
 def _set_bits(rows: Bits, count: int) -> list[list[int]]:
     bits = np.unpackbits(rows.view(np.uint8), axis=1, count=count, bitorder="little")
     return [np.flatnonzero(row).tolist() for row in bits]
-
-
-def _past(states: States) -> tuple[NDArray[np.int64], NDArray[np.uint64]]:
-    if states.history is None:
-        return np.empty(0, np.int64), np.empty(0, np.uint64)
-    chains = [np.fromiter(link, np.uint64) for link in states.history]
-    return np.cumsum([0, *map(len, chains)]), np.concatenate(chains)

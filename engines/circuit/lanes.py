@@ -1,7 +1,7 @@
 """A numba type for one bit in each of many games, so that one machine instruction advances them all.
 
-A sheet is an array with a row of lanes for each proposition. It is narrow, with 64 lanes, if it is uint64[rows], and
-wide, with 512, if it is uint64[rows, 8]; a kernel is compiled for whichever it is given. The values are plain LLVM
+A sheet is an array with a row of lanes for each proposition. It is narrow, with 256 lanes, or wide, with 512. A row is
+a record, so that its size is part of its type, and a kernel is compiled for each width. The values are plain LLVM
 vectors, which LLVM splits to fit any CPU, so results do not depend on the CPU. Nothing here checks bounds.
 """
 
@@ -16,20 +16,20 @@ from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 from numpy.typing import NDArray
 
-Sheet = NDArray[np.uint64]
-Lanes = Any  # inside kernels; supports &, |, ^ and ~
+Sheet = NDArray[np.void]
+Lanes = Any  # inside kernels; supports &, |, ^ and ~, and << and >> word by word
 
-NARROW, WIDE = 64, 512
+NARROW, WIDE = 256, 512
+_ROWS = {lanes: np.dtype([("words", np.uint64, (lanes // 64,))]) for lanes in (NARROW, WIDE)}
 _WORD = ir.IntType(64)
 
 
 def new_sheet(rows: int, lanes: int) -> Sheet:
-    """Zeros, with wide rows aligned to cache lines."""
-    if lanes == NARROW:
-        return np.zeros(rows, np.uint64)
-    memory = np.zeros((rows + 1) * 8, np.uint64)
-    skip = -memory.ctypes.data % 64 // 8
-    return memory[skip : skip + rows * 8].reshape(rows, 8)
+    """Zeros, aligned to cache lines."""
+    size = rows * lanes // 8
+    memory = np.zeros(size + 64, np.uint8)
+    skip = -memory.ctypes.data % 64
+    return memory[skip : skip + size].view(_ROWS[lanes])
 
 
 class LanesType(types.Type):
@@ -57,17 +57,24 @@ def _define_operator(symbol: Callable[..., Any], in_place: Callable[..., Any], i
 _define_operator(operator.and_, operator.iand, "and_")
 _define_operator(operator.or_, operator.ior, "or_")
 _define_operator(operator.xor, operator.ixor, "xor")
+_define_operator(operator.lshift, operator.ilshift, "shl")
+_define_operator(operator.rshift, operator.irshift, "lshr")
 type_callable(operator.invert)(lambda _: lambda a: a if isinstance(a, LanesType) else None)
 lower_builtin(operator.invert, LanesType)(lambda _, builder, __, args: builder.not_(args[0]))
 
 
 def _lanes_of(sheet: Any) -> LanesType:
-    return LanesType(1 if sheet.ndim == 1 else WIDE // 64)
+    return LanesType(sheet.dtype.size // 8)
 
 
 def _row_pointer(context: Any, builder: Any, sheet_type: Any, sheet: Any, row: Any) -> Any:
     data = context.make_array(sheet_type)(context, builder, sheet).data
     return builder.gep(builder.bitcast(data, _lanes_of(sheet_type).vector.as_pointer()), [row])
+
+
+def _word_pointer(context: Any, builder: Any, sheet_type: Any, sheet: Any, row: Any, index: Any) -> Any:
+    words = builder.bitcast(_row_pointer(context, builder, sheet_type, sheet, row), _WORD.as_pointer())
+    return builder.gep(words, [index])
 
 
 def _in_every_word(builder: Any, word: Any, vector: Any) -> Any:
@@ -107,12 +114,36 @@ def store(_: Any, sheet: Any, row: Any, value: Any) -> Any:
 @intrinsic
 def set_lane(_: Any, sheet: Any, row: Any, lane: Any) -> Any:
     def generate(context: Any, builder: Any, _: Any, arguments: Any) -> None:
-        words = builder.bitcast(_row_pointer(context, builder, sheet, *arguments[:2]), _WORD.as_pointer())
-        word = builder.gep(words, [builder.lshr(arguments[2], _WORD(6))])
+        word = _word_pointer(context, builder, sheet, arguments[0], arguments[1], builder.lshr(arguments[2], _WORD(6)))
         bit = builder.shl(_WORD(1), builder.and_(arguments[2], _WORD(63)))
         builder.store(builder.or_(builder.load(word), bit), word)
 
     return types.void(sheet, types.int64, types.int64), generate
+
+
+@intrinsic
+def load_word(_: Any, sheet: Any, row: Any, index: Any) -> Any:
+    """Lanes 64 * index and up of a row, as the bits of an integer."""
+
+    def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+        return builder.load(_word_pointer(context, builder, sheet, *arguments))
+
+    return types.uint64(sheet, types.int64, types.int64), generate
+
+
+@intrinsic
+def store_word(_: Any, sheet: Any, row: Any, index: Any, word: Any) -> Any:
+    def generate(context: Any, builder: Any, _: Any, arguments: Any) -> None:
+        builder.store(arguments[3], _word_pointer(context, builder, sheet, *arguments[:3]))
+
+    return types.void(sheet, types.int64, types.int64, types.uint64), generate
+
+
+@intrinsic
+def every_word(_: Any, sheet: Any, word: Any) -> Any:
+    """As wide as the sheet, with these bits in each of its words."""
+    lanes = _lanes_of(sheet)
+    return lanes(sheet, types.int64), lambda _, builder, __, given: _in_every_word(builder, given[1], lanes.vector)
 
 
 @intrinsic

@@ -48,7 +48,7 @@ class Rules(NamedTuple):
 class Games(NamedTuple):
     starts: Words  # [n, words]
     past_offsets: Longs  # [n + 1]; empty where `no_repeat` does not apply
-    past: Words  # each game's positions so far, latest first
+    past: Words  # each game's positions so far, in order
     lengths: Integers  # [n]: a result
     goal_atoms: Integers  # [n, roles]: a result, as in `single_atoms`
 
@@ -75,7 +75,8 @@ class Table(NamedTuple):
 def play(rules: Rules, games: Games, table: Table) -> bool:
     """Returns False if two roles had a choice at once under `no_repeat`."""
     lanes, total, watching = len(table.game), len(games.starts), len(games.past_offsets) > 0
-    worth_refilling = lanes * (1 + len(rules.goal_code) // (1 + len(rules.legal_code) + len(rules.next_code)))
+    ply_cost = 1 + len(rules.legal_code.words) + len(rules.next_code.words)
+    worth_refilling = lanes * (1 + len(rules.goal_code.words) // ply_cost)
     playing = stopped = no_lanes(table.sheet)
     tick = begun = idle = wasted = 0
     while True:
@@ -87,7 +88,7 @@ def play(rules: Rules, games: Games, table: Table) -> bool:
             count = min(_list(~playing, table.listed), total - begun)
             playing |= _begin_games(games, table, len(rules.next), playing, begun, count, tick)
             stopped, begun, idle, wasted = no_lanes(table.sheet), begun + count, 0, 0
-        evaluate(rules.legal_code, table.sheet)
+        evaluate(rules.legal_code.steps, rules.legal_code.words, table.sheet)
         moving = playing & ~load_wire(table.sheet, rules.terminal)
         if tick >= rules.ply_cap:
             moving &= ~_capped(table, tick, rules.ply_cap)
@@ -134,7 +135,7 @@ def _begin_games(games: Games, table: Table, facts: int, playing: Lanes, first: 
         table.game[lane], table.begun[lane] = game, tick
         set_lane(table.marks, 0, lane)
         if len(games.past_offsets):
-            table.trail[lane, 0] = games.past[games.past_offsets[game]]
+            table.trail[lane, 0] = games.past[games.past_offsets[game + 1] - 1]
         for word in range(games.starts.shape[1]):
             remaining = np.int64(games.starts[game, word])
             while remaining:
@@ -150,7 +151,7 @@ def _record_goals(rules: Rules, games: Games, table: Table, stopped: Lanes) -> N
     ended = stopped & load_wire(table.sheet, rules.terminal)
     if not any_lane(ended):
         return
-    evaluate(rules.goal_code, table.sheet)
+    evaluate(rules.goal_code.steps, rules.goal_code.words, table.sheet)
     for atom in range(len(rules.goal_wires)):
         role = rules.goal_roles[atom]
         for index in range(_list(ended & load_wire(table.sheet, rules.goal_wires[atom]), table.listed)):
@@ -197,7 +198,7 @@ def _choose_moves(rules: Rules, table: Table, moving: Lanes, watching: bool) -> 
 @helper_kernel
 def _stage_successors(rules: Rules, table: Table) -> None:
     """A fact's successor may be another fact's own row, so none can be overwritten until all have been read."""
-    evaluate(rules.next_code, table.sheet)
+    evaluate(rules.next_code.steps, rules.next_code.words, table.sheet)
     for fact in range(len(rules.next)):
         store(table.staged, fact, load_wire(table.sheet, rules.next[fact]))
 

@@ -72,7 +72,7 @@ class PrologEngine(Engine):
         )
         if states.history is None:
             return expansion
-        return history.strike_repeats(expansion, states, lambda *trials: self._positions(self._successors(*trials)))
+        return history.strike_repeats(expansion, states, self._positions_after)
 
     def advance(self, states: States, moves: NDArray[np.int32]) -> States:
         successors = self._successors(states, moves)
@@ -125,6 +125,11 @@ class PrologEngine(Engine):
             chooser = max(range(len(legal)), key=lambda role: len(legal[role]))
             legal[chooser].remove(joint[chooser])
         return None
+
+    def _positions_after(
+        self, states: States, owners: NDArray[np.int64], moves: NDArray[np.int32]
+    ) -> history.Positions:
+        return self._positions(self._successors(states[owners], moves))
 
     def _successors(self, states: States, moves: NDArray[np.int32]) -> list[State]:
         joints = [[self._moves.items[move][1] for move in joint] for joint in moves]

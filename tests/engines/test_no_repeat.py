@@ -87,4 +87,5 @@ def test_long_histories_compare_and_pickle():
         link = Link(position, link)
     copy = pickle.loads(pickle.dumps(link))
     assert (copy, hash(copy)) == (link, hash(link))
-    assert Link(link.position, None) != link
+    assert Link(position, None) != link
+    assert list(link) == list(reversed(range(5 * PLY_CAP)))
