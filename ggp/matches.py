@@ -1,20 +1,32 @@
 """`ggp.match`"""
 
 import os
+import sys
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
+from typing import TextIO, TypeVar
 
 from engines.interface import PLY_CAP
 from engines.storage import write_atomically
 from gdl.errors import GGPError
 from ggp.games import generator, require_range
+from ggp.protocol.messages import LONGEST_CLOCK
+from ggp.protocol.remote import remote_players
+from ggp.terminal.screen import Screen
+from ggp.terminal.watching import Commentary, HumanPlayer
 from ggp.venue import GameLike, PlayerLike, find_venue
 from selfplay.arena.match import play_match
 from selfplay.arena.records import SIGNATURE, record_text
 from selfplay.arena.report import MatchReport, report_match
+from selfplay.arena.sitting import play_in_turn
+from selfplay.players.base import Player
 from selfplay.players.building import NetBuilder, usual_opening
+from selfplay.players.specs import is_address, is_human
 
 MOST_GAMES = 100_000
+
+Item = TypeVar("Item")
 
 
 def match(
@@ -29,27 +41,52 @@ def match(
     device: str = "auto",
     net_builder: str | NetBuilder | None = None,
     progress: Callable[[int, int], None] | None = None,
+    show: TextIO | None = None,
+    start_clock: int = 30,
+    play_clock: int = 5,
 ) -> MatchReport:
     """Play one player for each role, rotated through the seats. Each random opening is played in every rotation.
 
     A player is a spec such as "gen25:sims=800", or any object with a `choose(state, role)` method.
-    `progress` is called at each ply, with its number and the number of games that are over.
+    `progress` is called at each ply, with its number and the number of games that are over. The games are
+    drawn on `show` as they are played. The clocks, in seconds, are for players such as "http://localhost:9147".
     """
     require_range("The number of games", games, 1, MOST_GAMES)
     require_range("The number of opening plies", opening_plies or 0, 0, PLY_CAP)
+    require_range("The start clock", start_clock, 1, LONGEST_CLOCK)
+    require_range("The play clock", play_clock, 1, LONGEST_CLOCK)
     if record is not None:
         _check_record_path(Path(record))
     rng = generator(seed)
-    venue = find_venue(players, game, run, engine, net_builder)
-    game, names = venue.game, [entrant.name for entrant in venue.entrants]
+    guests = {number: str(one).strip() for number, one in enumerate(players) if is_human(one) or is_address(one)}
+    venue = find_venue([one for n, one in enumerate(players) if n not in guests], game, run, engine, net_builder)
+    game, names = venue.game, _with_guests([entrant.name for entrant in venue.entrants], guests)
     if len(names) != len(game.roles):
         roles = f"each of its {len(game.roles)} roles" if len(game.roles) > 1 else "its one role"
         raise GGPError(f"{game.name} needs one player for {roles} ({', '.join(game.roles)}), not {len(names)}.")
-    plies = usual_opening(venue.entrants) if opening_plies is None else opening_plies
-    played = play_match(game.batched, venue.seat(rng, device), games, plies, rng, progress)
+    if opening_plies is None:
+        opening_plies = 0 if guests else usual_opening(venue.entrants)
+    seated = venue.seat(rng, device)
+    remotes = remote_players([name for name in guests.values() if is_address(name)], game, start_clock, play_clock, rng)
+    screen = Screen(game, show or sys.stdout) if show or len(guests) > len(remotes) else None
+    if guests or screen:
+        humans = {name: HumanPlayer(screen) for name in guests.values() if screen and is_human(name)}
+        by_name: dict[str, Player] = {**humans, **remotes}
+        seated = _with_guests(seated, {number: by_name[name] for number, name in guests.items()})
+        spectator = Commentary(screen, names) if screen else None
+        played = play_in_turn(game.batched, seated, games, opening_plies, rng, progress, spectator)
+    else:
+        played = play_match(game.batched, seated, games, opening_plies, rng, progress)
     if record is not None:
         write_atomically(Path(record), record_text(played, game.batched, game.name, names))
-    return report_match(played, game.name, game.roles, names, str(venue.run.folder) if venue.run else None)
+    report = report_match(played, game.name, game.roles, names, str(venue.run.folder) if venue.run else None)
+    return replace(report, faults={name: remote.faults for name, remote in remotes.items()})
+
+
+def _with_guests(residents: list[Item], guests: dict[int, Item]) -> list[Item]:
+    """Guests, who are people or other programs, are put back in the places where they were named."""
+    rest = iter(residents)
+    return [guests[number] if number in guests else next(rest) for number in range(len(residents) + len(guests))]
 
 
 def _check_record_path(path: Path) -> None:

@@ -51,6 +51,10 @@ class Interpreter:
     def to_kif(self, term: str) -> str:
         return self._names.to_kif(term)
 
+    def from_kif(self, text: str) -> str:
+        """The text must be a ground term."""
+        return self._names.term(parse_term(text))
+
     def _by_role(self, line: str) -> ByRole:
         answers: dict[str, list[str]] = {role: [] for role in self._roles}
         for answer in line.split():

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import contextlib
+import sys
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
@@ -13,20 +15,25 @@ from ggp.cli.output import print_json, print_table, progress_bar
 if TYPE_CHECKING:
     from selfplay.arena.report import MatchReport
 
+USUAL_GAMES = 100
+
 
 @click.command()
 @click.argument("players", nargs=-1, required=True)
 @click.option("--game", help="A bundled game or a rule file; by default the game of the run.")
 @click.option("--run", metavar="DIR", help="Where generations are; by default the run last trained under runs/.")
-@click.option("--games", type=int, default=100, show_default=True, help="How many games to play.")
+@click.option("--games", type=int, help="How many: 100, or one in each seat with --show, a human or an address.")
 @click.option("--opening-plies", type=int, metavar="N", help="Random plies that open a game; by default just enough.")
 @seed_option
 @click.option("--record", metavar="FILE", help="Write the games' moves to this file.")
+@click.option("--show", is_flag=True, help="Draw the games as they are played.")
+@click.option("--start-clock", default=30, show_default=True, help="Seconds that an address has to get ready.")
+@click.option("--play-clock", default=5, show_default=True, help="Seconds that an address has for a move.")
 @engine_option
 @device_option
 @net_builder_option
 @json_option
-def match(players: tuple[str, ...], as_json: bool, **options: Any) -> None:
+def match(players: tuple[str, ...], as_json: bool, show: bool, games: int | None, **options: Any) -> None:
     """Play a match, with one player for each role.
 
     The players are rotated through the seats. A player is one of:
@@ -36,20 +43,33 @@ def match(players: tuple[str, ...], as_json: bool, **options: Any) -> None:
       pretrained                      the same settings
       uct                             :playouts=N or :seconds=S
       heuristic                       :depth=N, :samples=N
-      random, level0 to level6, perfect, or your own module:Name
+      random, level0 to level6, perfect, human, or your own module:Name
+      http://host:port                a program that speaks the GGP protocol
 
     \b
     Example:
       ggp match gen20 gen25
       ggp match latest:sims=0 uct:playouts=1000 --game breakthrough --games 200
+      ggp match pretrained http://localhost:9147 --game reversi --show
     """
     from ggp.matches import match
+    from selfplay.arena.sitting import LeftError
+    from selfplay.players.specs import is_address, is_human
 
-    games = options["games"]
-    with progress_bar() as show:
-        report = match(
-            *players, **options, progress=lambda ply, over: show(f"ply {ply}, {over} over", over / games or None)
-        )
+    show = show or any(map(is_human, players))
+    stream = (sys.stderr if as_json else sys.stdout) if show else None
+    usual = len(players) if show or any(map(is_address, players)) else USUAL_GAMES
+    total = usual if games is None else games
+    with contextlib.nullcontext(lambda text, fraction: None) if show else progress_bar() as bar:
+
+        def progress(ply: int, over: int) -> None:
+            bar(f"ply {ply}, {over} over", over / total or None)
+
+        try:
+            report = match(*players, **options, games=total, show=stream, progress=progress)
+        except LeftError as left:
+            click.echo(str(left), stream)
+            return
     if as_json:
         print_json(asdict(report))
     else:
@@ -76,5 +96,8 @@ def _print_report(report: MatchReport) -> None:
         )
     if 2 * report.distinct_games < report.games:
         click.echo("Most games were repeats, and so say less than their number suggests; see --opening-plies.")
+    for address, faults in report.faults.items():
+        if counts := ", ".join(f"{count} {kind}" for kind, count in faults.items() if count):
+            click.echo(f"Random moves were played for {address}: {counts}.")
     if report.undecided:
         click.echo(f"The rules gave no result in {report.undecided} games; `ggp check` says why.")

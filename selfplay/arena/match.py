@@ -33,16 +33,12 @@ def play_match(
 ) -> PlayedGames:
     """There is a player for each role, or one for them all. `on_ply` is told the ply, and how many games are over."""
     roles = len(engine.roles)
-    if engine.expand(engine.initial(1)).over[0]:
-        raise GGPError("No game can be played: it is over, or a role has no legal move, in the initial state.")
-    opening, rotation = np.divmod(np.arange(games), len(players))
-    openings = draw_openings(engine, int(opening[-1]) + 1, opening_plies, rng)
-    seating = (np.arange(roles) - rotation[:, None]) % len(players)
-    moves = openings.moves[opening].tolist()
+    seating, states, openings = draw_fixtures(engine, len(players), games, opening_plies, rng)
+    moves = openings.tolist()
     goals, decided = np.zeros((games, roles), np.int32), np.zeros(games, bool)
 
-    playing, states = np.arange(games), openings.states[opening]
-    for ply in range(openings.moves.shape[1], PLY_CAP + 1):
+    playing = np.arange(games)
+    for ply in range(openings.shape[1], PLY_CAP + 1):
         expansion = engine.expand(states)
         goals[playing], decided[playing] = expansion.outcomes, (expansion.goals != NO_GOAL).all(axis=1)
         going = ~expansion.over
@@ -55,7 +51,19 @@ def play_match(
         for game, played in zip(playing.tolist(), joint.tolist(), strict=True):
             moves[game].append(played)
         states = engine.advance(states, joint)
-    return PlayedGames(seating, goals, decided, moves, openings.moves.shape[1])
+    return PlayedGames(seating, goals, decided, moves, openings.shape[1])
+
+
+def draw_fixtures(
+    engine: Engine, players: int, games: int, opening_plies: int | None, rng: np.random.Generator
+) -> tuple[NDArray[np.int64], States, NDArray[np.int32]]:
+    """For each game: the player in each seat, the state after its opening, and that opening's joint moves."""
+    if engine.expand(engine.initial(1)).over[0]:
+        raise GGPError("No game can be played: it is over, or a role has no legal move, in the initial state.")
+    opening, rotation = np.divmod(np.arange(games), players)
+    openings = draw_openings(engine, int(opening[-1]) + 1, opening_plies, rng)
+    seating = (np.arange(len(engine.roles)) - rotation[:, None]) % players
+    return seating, openings.states[opening], openings.moves[opening]
 
 
 def _joint_moves(

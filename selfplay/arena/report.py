@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TypedDict
 
 import numpy as np
@@ -19,6 +19,14 @@ class SeatRecord(TypedDict):
     games: list[int]
     wins: list[int]
     goals: list[float | None]  # means; None for a player who never had this role
+
+
+class Faults(TypedDict):
+    """How often a player at an address gave no legal move in time, so that a random one was played for it."""
+
+    illegal: int
+    late: int
+    unreachable: int
 
 
 @dataclass(frozen=True)
@@ -39,6 +47,7 @@ class MatchReport:
     score: float | None  # from 0 to 1, a draw counting half
     interval: tuple[float, float] | None  # 95%, with each opening's pair of games as one sample
     elo: float | None
+    faults: dict[str, Faults] = field(default_factory=dict)  # by address
 
 
 def winners(goals: NDArray[np.int32]) -> NDArray[np.bool_]:

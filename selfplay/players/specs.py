@@ -53,6 +53,9 @@ class PlayerSpec:
 
     @staticmethod
     def parse(text: str) -> PlayerSpec:
+        if is_address(text) or is_human(text):
+            where = "`ggp match`" if is_address(text) else "`ggp play` and `ggp match`"
+            raise GGPError(f"{text} can play only in {where}.")
         name, settings = _split(text.strip())
         kind = _kind_of(name)
         given: dict[str, float] = {}
@@ -89,6 +92,14 @@ class PlayerSpec:
         return int(self.given.get(key, KINDS[self.kind][key].default or 0))
 
 
+def is_human(player: object) -> bool:
+    return isinstance(player, str) and player.strip().lower() == "human"
+
+
+def is_address(player: object) -> bool:
+    return isinstance(player, str) and re.match(r"\s*https?://", player, re.IGNORECASE) is not None
+
+
 def _split(text: str) -> tuple[str, str]:
     """A colon may also be part of a path."""
     name, colon, settings = text.rpartition(":")
@@ -102,12 +113,12 @@ def _kind_of(name: str) -> str:
     if GENERATION.fullmatch(name) or os.sep in name or name.endswith(".safetensors") or os.path.lexists(name):
         return "net"
     suggestion = did_you_mean(
-        name.lower(), [*fixed, "latest", "best", "gen" + ("".join(filter(str.isdigit, name)) or "1")]
+        name.lower(), [*fixed, "human", "latest", "best", "gen" + ("".join(filter(str.isdigit, name)) or "1")]
     )
     raise GGPError(
         f"There is no player '{name}'.{suggestion} A player is random, uct, heuristic, level0 to level6, perfect, "
         "pretrained, a generation (gen25, latest, best), the path of a run, a generation or a checkpoint, "
-        "or your own module:Name."
+        "your own module:Name or, in a match, human or http://host:port."
     )
 
 

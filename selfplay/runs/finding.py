@@ -30,18 +30,24 @@ def open_run(folder: Path) -> Run:
     return run
 
 
-def last_trained(rules: Rulesheet | None = None) -> Run:
-    """The run under runs/ with the newest generation; of these rules, if given."""
+def trained_runs() -> list[Run]:
+    """Those under runs/ that can be read, the one with the newest generation first."""
     found = []
     for run in _runs_under(RUNS):
         with contextlib.suppress(StorageError, IndexError):
-            found.append((_finished(run), run.header["game"], run))
-    fitting = [entry for entry in found if rules is None or entry[1]["identity"] == rules.identity]
-    if fitting:
-        return max(fitting, key=lambda entry: entry[0])[2]
+            found.append((_finished(run), run.header, run))
+    return [run for *_, run in sorted(found, key=lambda entry: -entry[0])]
+
+
+def last_trained(rules: Rulesheet | None = None) -> Run:
+    """The run under runs/ with the newest generation; of these rules, if given."""
+    found = trained_runs()
+    for run in found:
+        if rules is None or run.header["game"]["identity"] == rules.identity:
+            return run
     if rules is None or not found:
         raise GGPError(f"There is no run under {RUNS}/. Train one with `ggp train`, or name one with --run.")
-    others = ", ".join(f"{run.folder} ({game['label']})" for _, game, run in found)
+    others = ", ".join(f"{run.folder} ({run.header['game']['label']})" for run in found)
     raise GGPError(f"No run under {RUNS}/ has these rules for {rules.label}. The runs there are: {others}.")
 
 

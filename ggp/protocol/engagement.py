@@ -1,0 +1,133 @@
+"""One match, from the player's side: whatever is or is not ready, each answer goes out before its clock ends."""
+
+import time
+from collections.abc import Callable
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from typing import Any
+
+from gdl.errors import GGPError
+from gdl.syntax.parser import parse_term
+from ggp.protocol.background import in_background
+from ggp.protocol.dialects import read_sent_rules
+from ggp.protocol.messages import Start, spaced
+from ggp.protocol.mind import Choose, Prepare
+from ggp.protocol.thinker import Thinker
+from ggp.protocol.transport import MalformedError
+from ggp.protocol.understudy import Understudy
+
+MOST_RESTARTS = 2  # of the thinking process, in one match
+SILENCE_SECONDS = 60  # beyond the clocks, after which the manager is taken to be gone
+
+Log = Callable[[str], None]
+
+
+def time_to_answer(clock: float) -> float:
+    """What is left of a clock once the network has had its share."""
+    return max(0.5 * clock, clock - min(1.0, 0.2 + 0.1 * clock))
+
+
+def time_to_think(clock: float) -> float:
+    """Less again, as a search stops only between its steps."""
+    return time_to_answer(clock) - min(0.5, 0.15 * clock)
+
+
+class Engagement:
+    def __init__(self, start: Start, thinker: Thinker, seed: int | None, log: Log) -> None:
+        self.start = start
+        self._thinker, self._seed, self._log = thinker, seed, log
+        self._history: list[tuple[str, ...]] = []
+        self._heard = time.monotonic()
+        self._restarts = 0
+        self._ended: Future[None] = Future()
+        self._read = in_background(self._read_rules)
+
+    @property
+    def abandoned(self) -> bool:
+        """A manager that fails sends neither STOP nor ABORT."""
+        return time.monotonic() - self._heard > self.start.start_clock + 2 * self.start.play_clock + SILENCE_SECONDS
+
+    def get_ready(self, received: float) -> None:
+        """Raises if the rules cannot be played."""
+        deadline = received + time_to_answer(self.start.start_clock)
+        if self._await(self._read, deadline):
+            self._read.result()
+            if not self._await(self._prepared, deadline):
+                self._log("Not ready within the start clock: playing by playouts on Prolog until then.")
+            elif self._prepared.exception() and self._await(self._standing_by, deadline):
+                self._standing_by.result()
+
+    def play(self, previous: tuple[str, ...], received: float) -> str:
+        """Our move, after the joint move that the manager reports. `nil` has the manager choose one."""
+        self._heard, clock = received, self.start.play_clock
+        stop, deadline = received + time_to_think(clock), received + time_to_answer(clock)
+        readable = self._await(self._read, deadline) and not self._read.exception()
+        if readable and previous and len(previous) != len(self._rules.roles):
+            raise MalformedError(f"A joint move has {len(self._rules.roles)} moves here, not {len(previous)}.")
+        self._history += [previous] * bool(previous)
+        move = self._choose(stop, deadline) if readable else None
+        reply = "nil" if move is None else spaced(self._dialect.theirs(self._rules.spell(parse_term(move))))
+        self._log(f"{len(self._history) + 1}. {reply} ({time.monotonic() - received:.1f} s)")
+        return reply
+
+    def end(self) -> None:
+        self._ended.set_result(None)
+        self._thinker.interrupt()
+
+    def _read_rules(self) -> None:
+        self._rules, self._dialect = read_sent_rules(self.start.rules)
+        roles, role = [name.casefold() for name in self._rules.roles], self._dialect.ours(self.start.role)
+        if role.casefold() not in roles:
+            raise GGPError(f"The rules have no role {role}. Their roles are: {', '.join(self._rules.roles)}.")
+        self._seat = roles.index(role.casefold())
+        self._prepare()
+        self._understudy = Understudy(self._rules, self._seed)
+        self._standing_by = in_background(lambda: self._understudy.follow(()))  # starts Prolog
+
+    def _prepare(self) -> None:
+        request = Prepare(self._rules.text, max(0.01, time_to_think(self.start.play_clock)))
+        self._prepared = Future[str]() if self._ended.done() else self._thinker.prepare(request)
+        self._prepared.add_done_callback(self._announce)
+
+    def _announce(self, prepared: Future[str]) -> None:
+        if not self._ended.done():
+            error = prepared.exception()
+            self._log(f"Playing by playouts on Prolog: {error}" if error else f"Playing with {prepared.result()}.")
+
+    def _choose(self, stop: float, deadline: float) -> str | None:
+        history = tuple(tuple(map(self._dialect.ours, joint)) for joint in self._history)
+        ready = self._prepared.done() and not self._prepared.exception() and self._thinker.idle
+        guesses: list[str] = []
+
+        def guess(until: float) -> None:
+            def wanted() -> bool:
+                return time.monotonic() < until and not self._ended.done()
+
+            for move in self._understudy.guesses(history, self._seat, wanted):
+                guesses.append(move)  # one by one, as another thread reads them meanwhile
+
+        if ready:
+            in_background(lambda: guess(0))  # any legal move, in case the thinker is late
+            thought = self._thinker.choose(Choose(history, self._seat, stop))
+            if not self._await(thought, deadline):
+                if not self._ended.done():
+                    self._log("The player is out of time, so a random move is sent.")
+                return guesses[-1] if guesses else None
+            if not thought.exception():
+                return thought.result()
+            self._recover(thought)
+        guessing = in_background(lambda: guess(stop))
+        if self._await(guessing, deadline) and guessing.exception():
+            self._log(str(guessing.exception()))
+        return guesses[-1] if guesses else None
+
+    def _recover(self, failed: Future[str]) -> None:
+        self._restarts += 1
+        self._prepared = failed
+        self._announce(failed)
+        if self._restarts <= MOST_RESTARTS:
+            self._prepare()
+
+    def _await(self, work: Future[Any], deadline: float) -> bool:
+        """Whether it is done. The wait also ends with the match."""
+        wait([work, self._ended], max(0.0, deadline - time.monotonic()), FIRST_COMPLETED)
+        return work.done()

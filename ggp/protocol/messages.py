@@ -1,0 +1,131 @@
+"""The messages that a game manager sends: reading them, and writing them as ggp-base does."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from gdl.errors import GGPError
+from gdl.rulesheet import Rulesheet
+from gdl.syntax.forms import Tokens
+from gdl.syntax.parser import parse_term
+from gdl.syntax.terms import variables_of
+from ggp.protocol.transport import MalformedError
+
+LONGEST_CLOCK = 86_400  # seconds
+
+
+@dataclass(frozen=True)
+class Info:
+    pass
+
+
+@dataclass(frozen=True)
+class Preview:
+    rules: str
+    clock: float
+
+
+@dataclass(frozen=True)
+class Start:
+    match: str
+    role: str
+    rules: str
+    start_clock: float
+    play_clock: float
+
+
+@dataclass(frozen=True)
+class Play:
+    match: str
+    moves: tuple[str, ...]  # the previous joint move; empty at first
+
+
+@dataclass(frozen=True)
+class Stop:
+    match: str
+
+
+@dataclass(frozen=True)
+class Abort:
+    match: str
+
+
+Message = Info | Preview | Start | Play | Stop | Abort
+
+
+def read_message(text: str) -> Message:
+    name, *arguments = items_of(text) or [""]
+    match name.upper(), arguments:
+        case "INFO", []:
+            return Info()
+        case "PREVIEW", [rules, clock]:
+            return Preview(_rules(rules), _clock(clock))
+        case "START", [match, role, rules, start_clock, play_clock, *_]:
+            return Start(match, role, _rules(rules), _clock(start_clock), _clock(play_clock))
+        case "PLAY", [match, moves]:
+            return Play(match, _moves(moves))
+        case "STOP", [match, _]:
+            return Stop(match)
+        case "ABORT", [match]:
+            return Abort(match)
+        case "INFO" | "PREVIEW" | "START" | "PLAY" | "STOP" | "ABORT", _:
+            raise MalformedError(f"{name.upper()} has the wrong number of arguments.")
+    raise MalformedError("The message is none of INFO, PREVIEW, START, PLAY, STOP and ABORT.")
+
+
+def items_of(text: str) -> list[str]:
+    """The text of each item of one list, spelled as it was."""
+    tokens = Tokens.of(text)
+    items, depth, start = [], 0, 0
+    for index, (word, offset) in enumerate(zip(tokens.words, tokens.offsets, strict=True)):
+        if depth == 1:
+            start = offset
+        depth += (word == "(") - (word == ")")
+        if depth == 1 and index:
+            items.append(text[start : offset + len(word)])
+        elif depth == 0 and word == ")" and index == len(tokens.words) - 1:
+            return items
+        elif depth <= 0:
+            break
+    raise MalformedError("The message is not one list with matching parentheses.")
+
+
+def spaced(term: str) -> str:
+    """`(mark 1 1)` as `( mark 1 1 )`."""
+    return " ".join(Tokens.of(term).words)
+
+
+def listed(terms: Iterable[str]) -> str:
+    return "(" + "".join(f"{spaced(term)} " for term in terms) + ")"
+
+
+def rules_listed(rules: Rulesheet) -> str:
+    """Without comments, with the options applied, and with each symbol spelled one way, as many players mind case."""
+    return listed(rules.spell(("<=", rule.head, *rule.body) if rule.body else rule.head) for rule in rules.rules)
+
+
+def _rules(item: str) -> str:
+    if not item.startswith("("):
+        raise MalformedError("The rules are not a list.")
+    return "\n".join(items_of(item))
+
+
+def _moves(item: str) -> tuple[str, ...]:
+    """Any word in place of the list stands for `nil`."""
+    moves = tuple(items_of(item)) if item.startswith("(") else ()
+    try:
+        open_ended = any(variables_of(parse_term(move)) for move in moves)
+    except GGPError as error:
+        raise MalformedError(str(error)) from None
+    if open_ended:
+        raise MalformedError("A move has a variable in it.")
+    return moves
+
+
+def _clock(item: str) -> float:
+    try:
+        seconds = float(item)
+    except ValueError:
+        seconds = -1
+    if not seconds >= 0:
+        raise MalformedError("A clock is not a number of seconds.")
+    return min(seconds, LONGEST_CLOCK)

@@ -1,0 +1,71 @@
+"""The thinking process, as the rest of `ggp player` sees it. Being a process, it can be left behind or killed."""
+
+import threading
+from concurrent.futures import Future, wait
+from functools import partial
+
+from gdl.errors import GGPError
+from ggp.authoring.template import TEMPLATE
+from ggp.protocol.background import in_background
+from ggp.protocol.casting import Wishes
+from ggp.protocol.mind import Choose, Mind, Prepare
+from selfplay.workers.remote import Remote
+
+# A small game compiles the kernels that every game needs, while there is no match yet.
+_WARM_UP = Prepare(TEMPLATE.read_text(), 1, rehearsal=True)
+
+
+class Thinker:
+    def __init__(self, wishes: Wishes) -> None:
+        self._wishes = wishes
+        self._lock = threading.RLock()
+        self._start()
+
+    @property
+    def idle(self) -> bool:
+        return self._answer.done()
+
+    def prepare(self, request: Prepare) -> Future[str]:
+        """Work on these rules, as after a preview, is waited for. Any other is dropped."""
+        with self._lock:
+            useful = isinstance(self._request, Prepare) and self._request.rules in (request.rules, _WARM_UP.rules)
+            failed = self.idle and self._answer.exception() is not None
+            if failed or not (self.idle or useful):
+                self._restart()
+            return self._ask(request)
+
+    def choose(self, request: Choose) -> Future[str]:
+        with self._lock:
+            return self._ask(request)
+
+    def interrupt(self) -> None:
+        """Ends a search. A compile goes on, as the next match is likely to have the same rules."""
+        with self._lock:
+            if isinstance(self._request, Choose) and not self.idle:
+                self._restart()
+
+    def close(self) -> None:
+        self._remote.stop()
+
+    def _restart(self) -> None:
+        self.close()
+        self._start()
+
+    def _start(self) -> None:
+        self._remote = Remote(partial(Mind, self._wishes))
+        self._answer: Future[str] = Future()
+        self._answer.set_result("")
+        self._ask(_WARM_UP)
+
+    def _ask(self, request: Prepare | Choose) -> Future[str]:
+        remote, earlier = self._remote, self._answer
+
+        def exchange() -> str:
+            wait([earlier])
+            remote.send(request)
+            if (answer := remote.receive()) is None:
+                raise GGPError("The thinking process has died.")
+            return str(answer)
+
+        self._request, self._answer = request, in_background(exchange)
+        return self._answer

@@ -1,0 +1,89 @@
+"""What is printed of a game: its positions, its moves and its result."""
+
+import shutil
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import TextIO
+
+import click
+
+from gdl.errors import GGPError
+from ggp.boards import board_of
+from ggp.games import Game, State
+from ggp.terminal.drawing import BoardDrawer, wrapped
+from ggp.terminal.glyphs import words_in
+from ggp.terminal.menu import natural_order
+
+
+class Screen:
+    def __init__(self, game: Game, stream: TextIO | None = None) -> None:
+        self.game, self._stream = game, stream
+        board = board_of(game)
+        self._drawer = BoardDrawer(game, board) if board else None
+        self._last_moves: Sequence[str] = ()
+        self.shown: State | None = None
+
+    @property
+    def columns(self) -> int:
+        return shutil.get_terminal_size((100, 24)).columns - 1
+
+    def say(self, *lines: str, end: str = "\n") -> None:
+        click.echo("\n".join(lines) + end, self._stream, nl=False)
+
+    def position(self, state: State) -> None:
+        drawer = self._drawer
+        lines = drawer.draw(state.facts, self._last_moves, self.columns) if drawer else []
+        lines += self._fact_lines(fact for fact in state.facts if not (drawer and drawer.shows(fact)))
+        if state.score is not None:
+            lines.append(f"Score: {self._by_role(state.score)}")
+        self.say("", *lines, "")
+        self.shown, self._last_moves = state, ()
+
+    def ply(self, number: int, before: State, joint: Sequence[str], players: Sequence[str]) -> None:
+        """The moves of those who had a choice; where nobody had one, all but `noop`."""
+        seats = list(zip(self.game.roles, players, joint, strict=True))
+        movers = [seat for seat in seats if len(before.legal(seat[0])) > 1]
+        movers = movers or [seat for seat in seats if seat[2].casefold() != "noop"] or seats
+        self._last_moves = [move for _, _, move in movers]
+        self.say(f"{number}. " + "; ".join(f"{role} ({player}): {move}" for role, player, move in movers))
+
+    def result(self, state: State, players: Sequence[str]) -> None:
+        self.say(click.style(self._result(state, players), bold=True))
+
+    def _result(self, state: State, players: Sequence[str]) -> str:
+        if not state.terminal:
+            stuck = [role for role in self.game.roles if not state.legal(role)]
+            return f"No result: {f'the rules give {stuck[0]} no legal move' if stuck else 'the game does not end'}."
+        try:
+            goals = state.goals
+        except GGPError as error:
+            return f"No result. {error}"
+        best = max(goals)
+        if len(goals) == 1:
+            return f"Game over: {'solved' if best == 100 else 'not solved'}. Goal: {best}."
+        winner = goals.index(best)
+        verdict = "a draw" if goals.count(best) > 1 else f"{self.game.roles[winner]} ({players[winner]}) wins"
+        return f"Game over: {verdict}. Goals: {self._by_role(goals)}."
+
+    def _by_role(self, figures: Sequence[float]) -> str:
+        return ", ".join(f"{role} {figure:g}" for role, figure in zip(self.game.roles, figures, strict=True))
+
+    def _fact_lines(self, facts: Iterable[str]) -> list[str]:
+        """A line for each role with what it has, such as its hands; then the rest, by relation."""
+        held: dict[str, list[str]] = {role: [] for role in self.game.roles}
+        rest = defaultdict(list)
+        for fact in sorted(facts, key=natural_order):
+            name, *arguments = words_in(fact)
+            if len(arguments) > 1 and arguments[0] in held and fact.count("(") == 1:
+                held[arguments[0]].append(" ".join([name, *arguments[1:]]))
+            else:
+                rest[name].append(fact)
+        indent = 2 + max(map(len, held))
+        lines = [
+            (f"{role}:" if number == 0 else "").ljust(indent) + line
+            for role, items in held.items()
+            for number, line in enumerate(wrapped(items, self.columns - indent))
+        ]
+        groups = [group for group in rest.values() if len(group) > 1]
+        groups.append([group[0] for group in rest.values() if len(group) == 1])
+        return lines + [line for group in groups for line in wrapped(group, self.columns, " ")]
