@@ -25,6 +25,7 @@ class TurnsEnvironment(AECEnv):
     depend on how the compiler numbers things.
     """
 
+    agent_selection: str
     position: State
 
     def __init__(self, game: Game, render_mode: str | None = None) -> None:
@@ -74,7 +75,7 @@ class TurnsEnvironment(AECEnv):
 
     def observe(self, agent: str) -> dict[str, NDArray[np.int8]]:
         """The mask is all zeros for an agent that has no action to give in this ply."""
-        legal = self._legal(agent) if agent in self._waiting else []
+        legal = self._legal(agent) if agent in self._waiting else ()
         return {"observation": self.state(), "action_mask": np.isin(self._move_ids[agent], legal).astype(np.int8)}
 
     def step(self, action: int | None) -> None:

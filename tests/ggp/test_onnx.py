@@ -26,7 +26,7 @@ from tests.nets.support import study
 ROOT = Path(__file__).parents[2]
 EXAMPLE = str(ROOT / "examples/exported_net.py")
 STORED = ROOT / "tests/stored/version-1"
-SMALL = Architecture(blocks=2, channels=4, pooling=True)
+SMALL = Architecture(blocks=1, channels=4, pooling=True)
 
 # Three roles fill a row of cells, two of them at once. Not all of it is in lower case.
 ROW = f"""
@@ -89,14 +89,14 @@ def test_a_net_that_reads_the_score_through_a_borrowed_swap(cli):
     anatomy = dissect(game._rules, game.batched, survey_game(game.batched), "auto", ())
     encoding = lay_out(anatomy, no_symmetries(anatomy), borrowed_swap=symmetric.role_swap)
     assert len(encoding.shape) == 2 and encoding.borrowed_swap
-    save_net(game, encoding)
+    save_net(game, encoding, replace(SMALL, blocks=2))  # the second block pools
     assert list(assert_exported_as_it_plays(cli, game).description["inputs"]) == ["facts", "legal", "score"]
 
 
 def test_twin_nets_without_a_board_and_what_is_written(cli, capsys, monkeypatch):
     game, encoding = study("chopsticks")
     assert not encoding.shape
-    save_net(game, encoding, replace(SMALL, blocks=1, twin=True))
+    save_net(game, encoding, replace(SMALL, twin=True))
     net = assert_exported_as_it_plays(cli, game)
     assert json.loads(Path("net.onnx.json").read_text()) == net.description
     assert str(ROOT).encode() not in Path("net.onnx").read_bytes()
