@@ -26,11 +26,11 @@ class Thinker:
         return self._answer.done()
 
     def prepare(self, request: Prepare) -> Future[str]:
-        """Work on these rules, as after a preview, is waited for. Any other is dropped."""
+        """The warm-up is waited for, and so is work on these rules, as after a preview. Any other is dropped."""
         with self._lock:
-            useful = isinstance(self._request, Prepare) and self._request.rules in (request.rules, _WARM_UP.rules)
+            useful = isinstance(self._request, Prepare) and self._request.rules == request.rules
             failed = self.idle and self._answer.exception() is not None
-            if failed or not (self.idle or useful):
+            if failed or not (self.idle or useful or not self._warmed_up.done()):
                 self._restart()
             return self._ask(request)
 
@@ -55,17 +55,20 @@ class Thinker:
         self._remote = Remote(partial(Mind, self._wishes))
         self._answer: Future[str] = Future()
         self._answer.set_result("")
-        self._ask(_WARM_UP)
+        self._warmed_up = self._ask(_WARM_UP)
 
     def _ask(self, request: Prepare | Choose) -> Future[str]:
         remote, earlier = self._remote, self._answer
 
         def exchange() -> str:
             wait([earlier])
+            if request is not self._request and request is not _WARM_UP:
+                return "nobody"  # its match ended while it waited
             remote.send(request)
             if (answer := remote.receive()) is None:
                 raise GGPError("The thinking process has died.")
             return str(answer)
 
-        self._request, self._answer = request, in_background(exchange)
+        self._request = request
+        self._answer = in_background(exchange)
         return self._answer

@@ -49,14 +49,13 @@ class BoardDrawer:
             if (glyph := self._glyphs[mark.kind]).sign != EMPTY:
                 glyphs[mark.cells[0]].append(glyph)
         return {
-            cell: "".join(click.style(glyph.sign, fg=glyph.colour, reverse=cell in marked) for glyph in held)
+            cell: "+".join(click.style(glyph.sign, fg=glyph.colour, reverse=cell in marked) for glyph in held)
             for cell, held in glyphs.items()
         }
 
     def _key(self, marks: Iterable[Mark]) -> list[str]:
         kinds = {mark.kind for mark in marks}
-        glyphs = [glyph for kind, glyph in self._glyphs.items() if kind in kinds and glyph.sign != EMPTY]
-        named = [glyph for glyph in glyphs if glyph.sign.casefold() != glyph.meaning.casefold()]
+        named = [g for kind, g in self._glyphs.items() if kind in kinds and g.meaning and g.sign != EMPTY]
         order = ("row", "diagonal") if self._slant else ("across", "up", "layer")[: len(self._board.shape)]
         cells = [f"A cell is: {', '.join(order)}"] * (len(order) > 1)
         return [f"{click.style(glyph.sign, fg=glyph.colour)} {glyph.meaning}" for glyph in named] + cells

@@ -1,6 +1,7 @@
 """A short sign for each kind of thing that can be on a board."""
 
 import itertools
+import random
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -12,13 +13,15 @@ from ggp.games import Game
 EMPTY = "."
 ROLE_SIGNS = "XO@#%&"
 ROLE_COLOURS = ("cyan", "yellow", "magenta", "green", "red", "blue")
-LONGEST_SIGN = 3
+SHORT_SIGN = 3
+LONGEST_SIGN = 5  # of a name that stands for itself, as its initials are another's too
+SAMPLE_PLIES = 8
 
 
 @dataclass(frozen=True)
 class Glyph:
     sign: str
-    meaning: str
+    meaning: str  # empty where the sign says it all
     colour: str | None = None
 
 
@@ -28,15 +31,21 @@ def glyphs_of(game: Game, board: Board) -> dict[str, Glyph]:
     words = {kind: [word for word in words_in(kind) if word != "_"] for kind in kinds}
     several_relations = len({named[0] for named in words.values() if named[1:]}) > 1
     kinds_owned = Counter(board.owners[kind] for kind in kinds if kind in board.owners)
+    labels = {kind: named[1:] or named for kind, named in words.items()}
+    all_initials = Counter(map(_initials, labels.values()))
     blank, glyphs, taken = _blank_kind(game, board), {}, {EMPTY}
     # Short names come first, so that they can stand for themselves.
-    for kind in sorted(kinds, key=lambda kind: len("".join(words[kind][1:]) or words[kind][0])):
-        label, owner = words[kind][1:] or words[kind], board.owners.get(kind)
+    for kind in sorted(kinds, key=lambda kind: len("".join(labels[kind]))):
+        label, owner = labels[kind], board.owners.get(kind)
         seat = None if owner is None else game.roles.index(owner)
         role_sign = ROLE_SIGNS[seat : seat + 1] if seat is not None and kinds_owned[game.roles[seat]] == 1 else ""
-        sign = EMPTY if kind == blank else next(s for s in _signs(label, role_sign) if s and s not in taken)
+        free = (sign for sign in _signs(label, role_sign, all_initials) if sign and sign not in taken)
+        sign = EMPTY if kind == blank else next(free)
         taken.add(sign)
         meaning = " ".join(map(game._rules.spell, words[kind] if several_relations else label))
+        meaning = "" if meaning.casefold() == sign.casefold() else meaning
+        if owner and len(game.roles) > 1 and owner.casefold() not in label:
+            meaning = f"{meaning} ({owner})" if meaning else owner
         glyphs[kind] = Glyph(sign, meaning, None if seat is None else ROLE_COLOURS[seat % len(ROLE_COLOURS)])
     return glyphs
 
@@ -45,26 +54,36 @@ def words_in(term: str) -> list[str]:
     return re.findall(r"[^\s()]+", term)
 
 
-def _signs(label: list[str], role_sign: str) -> Iterator[str]:
+def _signs(label: list[str], role_sign: str, all_initials: Counter[str]) -> Iterator[str]:
     """The best first."""
-    whole = "".join(label)
-    if len(whole) == 1:
-        yield whole.upper()
+    whole, initials = "".join(label), _initials(label)
+    if len(whole) <= 2:
+        yield whole.upper() if len(whole) == 1 else whole
     yield role_sign
-    if len(whole) <= LONGEST_SIGN:
+    if len(whole) <= (SHORT_SIGN if all_initials[initials] == 1 else LONGEST_SIGN):
         yield whole
-    parts = [part for word in label for part in re.split(r"[_-]", word) if part] or label
-    initials = "".join(part if part.isdigit() else part[0] for part in parts)[:LONGEST_SIGN]
     yield initials
-    yield from (initials + letter for letter in parts[-1][1:])
+    yield from (initials + letter for letter in label[-1][1:])
     yield from (f"{initials}{number}" for number in itertools.count(2))
 
 
+def _initials(label: list[str]) -> str:
+    parts = re.findall(r"[^\s_-]+", " ".join(label)) or label
+    return "".join(part if part.isdigit() else part[0] for part in parts)[:SHORT_SIGN]
+
+
 def _blank_kind(game: Game, board: Board) -> str | None:
-    """Many games state that a cell is empty. That is the commonest kind on a full board, if it is nobody's."""
-    marks = [mark for fact in game.initial.facts if (mark := board.facts.get(fact)) and len(mark.cells) == 1]
-    counts = Counter(mark.kind for mark in sorted(marks, key=lambda mark: mark.kind) if mark.kind not in board.owners)
-    if not counts or {mark.cells[0] for mark in marks} != board.cells:
+    """Many games state that a cell is empty. That is the commonest kind, and nobody's, if no cell comes or goes."""
+    rng, states = random.Random(0), [game.initial]
+    while len(states) < SAMPLE_PLIES and all(legal := [*map(states[-1].legal, game.roles)]):
+        states.append(states[-1].play([*map(rng.choice, legal)]))
+    marks = [[board.facts[fact] for fact in sorted(state.facts) if fact in board.facts] for state in states]
+    if len({frozenset(mark.cells[0] for mark in held if len(mark.cells) == 1) for held in marks}) > 1:
         return None
-    kind, count = counts.most_common(1)[0]
-    return kind if 4 * count >= len(board.cells) and count > 1 and not words_in(kind)[-1].isdigit() else None
+    counts = Counter(mark.kind for mark in marks[0] if len(mark.cells) == 1)
+    for kind, count in counts.most_common():
+        if (last := words_in(kind)[-1]) in ("blank", "empty"):
+            return kind
+        if kind not in board.owners and count > max(1, len(board.cells) // 4) and last != "_" and not last.isdigit():
+            return kind
+    return None

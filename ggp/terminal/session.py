@@ -3,15 +3,18 @@
 from functools import cache
 
 from engines.interface import PLY_CAP
+from engines.jit import kernels_are_cached
 from gdl.errors import GGPError
-from ggp.games import Game, State
+from ggp.games import Game, State, notify
 from ggp.opponents import default_opponent
 from ggp.players import Player, player
 from ggp.terminal.asking import HELP, Asker
 from ggp.terminal.screen import Screen
 from ggp.venue import find_venue
 from selfplay.arena.sitting import LeftError
+from selfplay.players.searching import SearchingPlayer
 from selfplay.players.specs import PlayerSpec, is_human
+from selfplay.search.search import Search
 
 YOU = "you"
 UCT_ON_PROLOG = "uct:seconds=3"  # its usual number of playouts would take minutes there
@@ -40,7 +43,10 @@ def play(
 
     @cache
     def build(spec: str) -> Player:
-        return player(spec, game, run, seed, device=device, net_builder=net_builder)
+        built = player(spec, game, run, seed, device=device, net_builder=net_builder)
+        if isinstance(built._batched, SearchingPlayer) and not kernels_are_cached(Search):
+            notify("Its first move will take up to a minute, as the search is compiled for this machine, once.")
+        return built
 
     spec = against or usual_player(game, run)
     opponent = build(spec) if others and not is_human(spec) else None
