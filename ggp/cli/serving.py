@@ -1,5 +1,55 @@
-"""Commands."""
+"""The command that serves the web page."""
 
 import click
 
-COMMANDS: tuple[click.Command, ...] = ()
+from ggp.cli.options import device_option, net_builder_option
+
+
+@click.command()
+@click.argument("games", nargs=-1)
+@click.option("--run", "runs", multiple=True, metavar="DIR", help="A run to offer; by default those under runs/.")
+@click.option("--player", "players", multiple=True, metavar="PLAYER", help="Another player to offer, such as your own.")
+@click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
+@click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True, help="0 takes any free port.")
+@click.option("--allow-host", "allowed", multiple=True, metavar="NAME", help="Another host name to answer to.")
+@click.option("--open", "open_page", is_flag=True, help="Open the page in your browser.")
+@device_option
+@net_builder_option
+def serve(
+    games: tuple[str, ...],
+    runs: tuple[str, ...],
+    players: tuple[str, ...],
+    host: str,
+    port: int,
+    allowed: tuple[str, ...],
+    open_page: bool,
+    device: str,
+    net_builder: str | None,
+) -> None:
+    """Play in your browser, and watch runs train.
+
+    The page offers the bundled games, and any rule files given as GAMES.
+
+    \b
+    Example:
+      ggp serve --open
+      ggp serve my_game.gdl --run runs/my_game
+    """
+    from ggp.web.app import create_app
+    from ggp.web.catalogue import Catalogue
+    from ggp.web.guard import is_loopback
+    from ggp.web.seats import Lineup
+    from ggp.web.server import address_of, listen, server_for
+
+    catalogue = Catalogue(games, runs)
+    app = create_app(catalogue, Lineup(catalogue, players, device, net_builder), host, allowed)
+    with listen(host, port) as listener:
+        click.echo(f"Serving at {address_of(listener)} until Ctrl-C.")
+        if not is_loopback(listener.getsockname()[0]):
+            click.echo("There is no password: anyone who can reach this machine can play, and see the runs.", err=True)
+        if open_page:
+            click.launch(address_of(listener))
+        server_for(app).run([listener])
+
+
+COMMANDS: tuple[click.Command, ...] = (serve,)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from engines.interface import Engine, States
+from engines.interface import Engine, Expansion, States
 from engines.storage import NewerFormatError
 from gdl.errors import GGPError
 from gdl.syntax.parser import parse_term
@@ -19,26 +19,24 @@ VERSION = 1
 SIGNATURE = "; ggp record"
 LARGEST_RECORD = 200_000_000  # bytes
 
+Lines = list[tuple[int, str]]  # of one game, with their numbers
+
 
 def record_text(played: PlayedGames, engine: Engine, game: str, players: Sequence[str]) -> str:
-    return "\n".join(
-        [f"{SIGNATURE}, version {VERSION}", _comment(f"game: {game}"), *_lines(played, engine, players), ""]
-    )
+    return "\n".join([*_header(game), *_lines(played, engine, players), ""])
+
+
+def single_record(game: str, seats: Sequence[str], plies: Sequence[Sequence[str]]) -> str:
+    """Of one game, which need not be finished. `seats` has a remark on each role."""
+    return "\n".join([*_header(game), "", *map(_comment, seats), *map(" ".join, plies), ""])
 
 
 def read_openings(path: Path, engine: Engine, plies: int) -> States:
     """The state after so many plies of each game, or its last before the end. Every move in the file is checked."""
     openings = []
-    for game in _games(path):
-        state = opening = engine.initial(1)
-        expansion = engine.expand(state)
-        for ply, (number, line) in enumerate(game):
-            try:
-                joint = LegalMoves(engine, expansion).joint(_moves_on(line))
-            except GGPError as error:
-                raise GGPError(f"{path}:{number}:{len(line) - len(line.lstrip()) + 1}: {error}") from None
-            state = engine.advance(state, np.array([joint], np.int32))
-            expansion = engine.expand(state)
+    for game in games_in(read_text(path, LARGEST_RECORD), str(path)):
+        opening = engine.initial(1)
+        for ply, (_, state, expansion) in enumerate(replay(game, engine, str(path))):
             opening = state if ply < plies and not expansion.over[0] else opening
         openings.append(opening)
     if not openings:
@@ -46,20 +44,36 @@ def read_openings(path: Path, engine: Engine, plies: int) -> States:
     return States.concatenate(openings)
 
 
-def _games(path: Path) -> Iterator[list[tuple[int, str]]]:
-    """The lines of each game, with their numbers."""
-    text = read_text(path, LARGEST_RECORD)
+def games_in(text: str, origin: str) -> Iterator[Lines]:
     if (stated := re.match(rf"{SIGNATURE}, version (\d{{1,9}})", text)) and int(stated[1]) > VERSION:
         raise NewerFormatError(
-            f"{path} has record format {stated[1]}, but this ggp reads up to {VERSION}. Upgrade ggp."
+            f"{origin} has record format {stated[1]}, but this ggp reads up to {VERSION}. Upgrade ggp."
         )
-    game: list[tuple[int, str]] = []
+    game: Lines = []
     for number, line in enumerate([*text.split("\n"), ""], start=1):
         if (moves := line.partition(";")[0]).strip():
             game.append((number, moves))
         elif game and not line.strip():
             yield game
             game = []
+
+
+def replay(game: Lines, engine: Engine, origin: str) -> Iterator[tuple[list[int], States, Expansion]]:
+    """Each joint move, checked, with the state that it leads to."""
+    state = engine.initial(1)
+    expansion = engine.expand(state)
+    for number, line in game:
+        try:
+            joint = LegalMoves(engine, expansion).joint(_moves_on(line))
+        except GGPError as error:
+            raise GGPError(f"{origin}:{number}:{len(line) - len(line.lstrip()) + 1}: {error}") from None
+        state = engine.advance(state, np.array([joint], np.int32))
+        expansion = engine.expand(state)
+        yield joint, state, expansion
+
+
+def _header(game: str) -> list[str]:
+    return [f"{SIGNATURE}, version {VERSION}", _comment(f"game: {game}")]
 
 
 def _moves_on(line: str) -> str | list[str]:

@@ -1,0 +1,116 @@
+"""The games and runs that the server offers. A browser can only pick from these."""
+
+import contextlib
+import functools
+import itertools
+import threading
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from engines.circuit.engine import CompiledEngine
+from engines.storage import StorageError
+from gdl.errors import GGPError
+from gdl.loading import bundled_games, load_rules, rules_from_text
+from gdl.options import choose_options
+from gdl.rulesheet import Rulesheet
+from ggp.games import Game, game_of
+from ggp.web.stage import Stage
+from nets.checkpoint import rules_of
+from selfplay.runs.finding import RUNS, _finished, _runs_under, open_run, user_path
+from selfplay.runs.folder import Run
+
+KEPT_GAMES = 16  # loaded games that no table uses any more
+
+
+@dataclass(frozen=True)
+class Entry:
+    rules: Rulesheet  # with the options that the page starts on
+    view: str | None  # the bundled game that has these very rules, whatever the file is called
+    own: bool  # named by the user
+
+    def described(self) -> dict[str, Any]:
+        rules = self.rules
+        return {
+            "name": rules.name,
+            "description": rules.description,
+            "view": self.view,
+            "own": self.own,
+            "roles": rules.roles,
+            "options": rules.options,
+            "option_values": rules.option_values,
+        }
+
+
+class Catalogue:
+    """Rule files are read once, at the start. Without `runs`, it offers whichever are under runs/."""
+
+    def __init__(self, games: Sequence[str] = (), runs: Sequence[str | Path] = ()) -> None:
+        self._given_runs = [open_run(user_path(folder)) for folder in runs]
+        self._runs_folder = RUNS.resolve()
+        bundled = [load_rules(name) for name in bundled_games()]
+        views = {rules.identity: rules.name for rules in bundled}
+        named = [*map(load_rules, games), *(rules_of(run.header["game"]) for run in self._given_runs)]
+        self.entries: dict[str, Entry] = {}
+        seen = set()
+        for rules in [*named, *bundled]:
+            plain = _with_options(rules, {}).identity if rules.label != rules.name else rules.identity
+            if (rules.name, plain) not in seen:
+                seen.add((rules.name, plain))
+                names = itertools.chain([rules.name], (f"{rules.name}-{n}" for n in itertools.count(2)))
+                free = next(name for name in names if name not in self.entries)
+                self.entries[free] = Entry(rules, views.get(plain), rules in named)
+        self._rules = functools.lru_cache(4 * KEPT_GAMES)(self._read)
+        self._stages = functools.lru_cache(KEPT_GAMES)(self._load)
+        self._loading: dict[str, threading.Lock] = defaultdict(threading.Lock)
+
+    def rules(self, game: str, options: Mapping[str, str]) -> Rulesheet:
+        if game not in self.entries:
+            raise GGPError(f"This server has no game '{game}'. It has: {', '.join(self.entries)}.")
+        offered = self.entries[game].rules
+        chosen = choose_options(offered.name, offered.option_values, {**offered.options, **options})
+        return offered if chosen == offered.options else self._rules(game, tuple(chosen.items()))
+
+    def stage(self, game: str, options: Mapping[str, str]) -> Stage:
+        """Compiles the rules if need be, which can take a minute."""
+        rules = self.rules(game, options)
+        with self._loading[rules.identity]:
+            return self._stages(rules, self.entries[game].view)
+
+    def runs(self, rules: Rulesheet | None = None) -> dict[str, Run]:
+        """By name, the last trained first; only those of these rules, if given. A damaged run is left out."""
+        found = {str(run.folder): Run(run.folder) for run in self._given_runs} or {
+            str(RUNS / run.folder.relative_to(self._runs_folder)): run for run in _runs_under(self._runs_folder)
+        }
+        finished = {}
+        for name, run in found.items():
+            with contextlib.suppress(StorageError, IndexError, OSError):
+                identity = run.header["game"]["identity"]
+                if rules is None or identity == rules.identity:
+                    finished[name] = _finished(run)
+        return {name: found[name] for name in sorted(finished, key=lambda name: -finished[name])}
+
+    def game_of(self, run: Run) -> str | None:
+        """The offered game that this run was trained on, with some options."""
+        trained = run.header["game"]
+        for game, entry in self.entries.items():
+            with contextlib.suppress(GGPError):
+                alike = entry.rules.name == trained["name"]
+                if alike and self.rules(game, trained["options"]).identity == trained["identity"]:
+                    return game
+        return None
+
+    def _read(self, game: str, options: tuple[tuple[str, str], ...]) -> Rulesheet:
+        return _with_options(self.entries[game].rules, dict(options))
+
+    def _load(self, rules: Rulesheet, view: str | None) -> Stage:
+        for run in self.runs(rules).values():  # it has the compiled rules, and so plays where there is no Prolog
+            with contextlib.suppress(StorageError):
+                return Stage(Game(rules, CompiledEngine(run.machine())), view)
+        return Stage(game_of(rules, "auto"), view)
+
+
+def _with_options(rules: Rulesheet, options: Mapping[str, str]) -> Rulesheet:
+    return rules_from_text(rules.text, rules.name, options, rules.origin)

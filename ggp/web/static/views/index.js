@@ -1,0 +1,57 @@
+// Which view draws a game.
+//
+// A view's module has `create(setup, redraw)`, and for a bundled game a `title`, the roles' `colours`, and a `sample`
+// position for the start screen. What `create` returns has:
+//   draw(scene)               an element
+//   prompt(scene)             {text, moves}: what to do now, and the moves that need a button under the board
+//   name(term), scoreDetail(state, seat), controls(), keys, press(key, repeated)      all optional
+// A scene is the server's state with `moves` (those the human may make), `last`, `hints` (the analysis' best moves),
+// `fresh` (whether to animate the last move), `selection`, `select(selection)` and `play(move)`.
+// No view works out a rule: it can only play one of `moves`.
+
+import { html } from "../dom.js";
+import * as abalone from "./abalone.js";
+import * as breakthrough from "./breakthrough.js";
+import * as chopsticks from "./chopsticks.js";
+import * as dotsAndBoxes from "./dots_and_boxes.js";
+import * as facts from "./facts.js";
+import * as go3d from "./go3d.js";
+import * as grid from "./grid.js";
+import * as reversi from "./reversi.js";
+import { BLACK, WHITE } from "./shapes.js";
+
+// The server names a view only for a game that has the bundled game's very rules.
+const VIEWS = {
+  abalone,
+  breakthrough,
+  chopsticks,
+  chopsticks_classic: { ...chopsticks, ...chopsticks.classic },
+  dots_and_boxes: dotsAndBoxes,
+  go3d,
+  reversi,
+};
+
+const NAMED_COLOURS = new Map(Object.entries({
+  black: BLACK, white: WHITE, red: "#ee5d5d", blue: "#4a9df5", green: "#46c08a", yellow: "#f5cf4a",
+  orange: "#f59a4a", teal: "#3cc4c4", cyan: "#4fd6ee", magenta: "#e267d2", purple: "#a47cf0",
+}));
+const SEAT_COLOURS = ["#4a9df5", "#f2708f", "#46c08a", "#f5cf4a", "#a47cf0", "#f59a4a", "#3cc4c4", "#a9b4c8"];
+
+export function colourOf({ view, roles }, seat) {
+  if (VIEWS[view]) return VIEWS[view].colours[seat];
+  const named = roles.map((role) => NAMED_COLOURS.get(role.toLowerCase().replace(/_?player$/, "")));
+  const free = SEAT_COLOURS.filter((colour) => !named.includes(colour));
+  return named[seat] ?? free[named.slice(0, seat).filter((colour) => !colour).length % free.length];
+}
+
+export const titleOf = ({ name, view }) => (name === view && VIEWS[view] ? VIEWS[view].title : name);
+
+export const createView = (setup, redraw) => (VIEWS[setup.view] ?? (setup.board ? grid : facts)).create(setup, redraw);
+
+export function thumbnail(game) {
+  const view = VIEWS[game.view];
+  if (!view) return html("code", null, "(role", game.roles.slice(0, 3).map((role) => html("b", null, ` ${role}`)), ")");
+  const { options, facts } = view.sample;
+  const scene = { facts, added: [], removed: [], moves: [], last: [], hints: [], selection: [], score: [0, 0] };
+  return view.create({ options, roles: game.roles, humans: [], colours: view.colours, thumbnail: true }).draw(scene);
+}
