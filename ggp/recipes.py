@@ -16,9 +16,11 @@ from nets.checkpoint import rules_of
 from nets.plugins import name_of_maker
 from selfplay.config.draft import Draft
 from selfplay.config.schema import Config
+from selfplay.extras import require_extra
 from selfplay.players.building import NetBuilder
 from selfplay.runs.finding import RUNS, user_path
 from selfplay.runs.folder import Run
+from selfplay.workers.cluster.connection import check_address
 
 BUNDLED = Path(__file__).parent / "configs"
 
@@ -33,9 +35,12 @@ class Recipe:
     folder: Path  # of the run, unless another is asked for
     players: dict[str, OwnPlayer]  # objects that were given as settings, by the names that stand for them
     net_builder: NetBuilder | None
+    ray: str | None  # the address of a cluster; no config key, as a run's files must not cause a connection
 
 
-def read_recipe(source: str | os.PathLike[str], settings: Mapping[str, object], flags: Mapping[str, object]) -> Recipe:
+def read_recipe(
+    source: str | os.PathLike[str], settings: Mapping[str, object], flags: Mapping[str, object], ray: str | None = None
+) -> Recipe:
     """`settings` have dotted keys. `flags` prevail over them, and they over the file."""
     if not isinstance(source, str | os.PathLike):
         raise GGPError(f"Training needs the name or path of a config or a rule file, not {source!r}.")
@@ -55,17 +60,27 @@ def read_recipe(source: str | os.PathLike[str], settings: Mapping[str, object], 
         draft.forget("generations", "minutes")  # or the file's other limit would cut the run short
     players, builder = _override(draft, settings, flags)
     config = draft.checked()
+    if config.tensorboard:
+        require_extra("tensorboard", "The key `tensorboard`")
+    if ray is not None:
+        check_address(str(ray))
+        if players or builder:
+            raise GGPError(
+                "An object cannot be sent to Ray's workers. Install its module there, and name it module:Name."
+            )
     if openings := config.two_nets.openings:
         found = next(filter(os.path.isfile, [path.parent / openings]), Path(openings)).absolute()
         config = config.model_copy(update={"two_nets": config.two_nets.model_copy(update={"openings": str(found)})})
     builder = builder or net_builder_of(config.net.builder)
     if run.exists and "game" not in settings:
         stored = run.header["game"]
-        return Recipe(config, rules_of(stored | {"options": config.options | options}), run.folder, players, builder)
+        return Recipe(
+            config, rules_of(stored | {"options": config.options | options}), run.folder, players, builder, ray
+        )
 
     game, rules = _load_game(config, draft, path, is_config, options)
     config = config.model_copy(update={"game": game, "options": dict(rules.options)})
-    return Recipe(config, rules, RUNS / _run_name(path.stem, rules, settings, options), players, builder)
+    return Recipe(config, rules, RUNS / _run_name(path.stem, rules, settings, options), players, builder, ray)
 
 
 def _override(

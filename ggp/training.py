@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import time
 from collections.abc import Callable, Mapping
 from typing import cast
 
@@ -15,11 +14,13 @@ from ggp.recipes import Recipe, read_recipe
 from ggp.venue import PlayerLike
 from nets.checkpoint import Checkpoint
 from selfplay.players.specs import GENERATION
+from selfplay.runs.clock import AwakeClock
 from selfplay.runs.finding import find_checkpoint, last_trained, user_path
 from selfplay.runs.folder import Run
 from selfplay.runs.ratings import Ledger, Rating
 from selfplay.runs.reports import Event, GenerationReport, Notice, TrainingReport
 from selfplay.runs.resuming import refuse_foreign_folder
+from selfplay.workers.cluster.connection import connected
 
 WARNINGS_SHOWN = 3
 
@@ -32,6 +33,7 @@ def train(
     minutes: float | None = None,
     settings: Mapping[str, object] | None = None,
     workers: int | None = None,
+    ray: str | None = None,
     device: str | None = None,
     seed: int | None = None,
     start_from: str | os.PathLike[str] | None = None,
@@ -42,7 +44,7 @@ def train(
 
     `settings` override the config by dotted keys, such as {"net.blocks": 2}. An opponent or a net builder may be
     an object there; training then runs in this process alone. `progress` is given each generation's report once that
-    generation is saved.
+    generation is saved. `ray` is the address of a Ray cluster, on which the workers then run.
     """
 
     def on_event(event: Event) -> None:
@@ -52,7 +54,7 @@ def train(
             progress(event)
 
     flags = {"generations": generations, "minutes": minutes, "workers": workers, "device": device, "seed": seed}
-    return follow_recipe(read_recipe(config, settings or {}, flags), run, start_from, dry_run, on_event)
+    return follow_recipe(read_recipe(config, settings or {}, flags, ray), run, start_from, dry_run, on_event)
 
 
 def follow_recipe(
@@ -62,7 +64,24 @@ def follow_recipe(
     dry_run: bool,
     on_event: Callable[[Event], None],
 ) -> TrainingReport:
-    started = time.monotonic()
+    with AwakeClock() as clock:
+        run = Run(user_path(folder) if folder else recipe.folder)
+        newest, reports = _train(recipe, run, start_from, dry_run, on_event, clock)
+        seconds = clock()
+    wanted = recipe.config.evaluation.final_games and not dry_run and newest not in Ledger.of([run]).of_generations(run)
+    ratings = _closing_rating(recipe, run, newest, on_event) if wanted else []
+    return TrainingReport(run.folder, recipe.rules.label, newest, reports, seconds, ratings)
+
+
+def _train(
+    recipe: Recipe,
+    run: Run,
+    start_from: str | os.PathLike[str] | None,
+    dry_run: bool,
+    on_event: Callable[[Event], None],
+    clock: AwakeClock,
+) -> tuple[int, list[GenerationReport]]:
+    """Returns the newest generation, and the reports of those that were trained."""
     # These bring in torch, for which a mistake in the config should not have to wait.
     from selfplay.runs.manager import Manager
     from selfplay.runs.preparation import Extras, prepare
@@ -74,17 +93,18 @@ def follow_recipe(
     def own_player(name: str) -> OwnPlayer | None:
         return recipe.players.get(name) or OwnPlayer.named(name)
 
-    run = Run(user_path(folder) if folder else recipe.folder)
     refuse_foreign_folder(run)
     warnings = find_warnings(recipe.rules)
     for warning in warnings[:WARNINGS_SHOWN]:
         on_event(Notice(str(warning)))
     if len(warnings) > WARNINGS_SHOWN:
         on_event(Notice(f"`ggp check` lists {len(warnings) - WARNINGS_SHOWN} more warnings."))
-    extras = Extras(find_donor if start_from else None, own_player, recipe.net_builder)
+    extras = Extras(find_donor if start_from else None, own_player, recipe.net_builder, recipe.ray)
     with contextlib.ExitStack() as claim:
         if (existed := run.exists) and not dry_run:
             claim.enter_context(run.claimed())
+        if recipe.ray and not dry_run:
+            claim.enter_context(connected(recipe.ray))
         prepared = prepare(recipe.config, recipe.rules, run, extras, lambda text: on_event(Notice(text)))
         if not existed and not dry_run:
             claim.enter_context(run.claimed())
@@ -94,11 +114,8 @@ def follow_recipe(
         reports = []
         if not dry_run:
             prepared.write_start()
-            reports = Manager(prepared, started, on_event).train()
-    newest, seconds = prepared.generation + len(reports), time.monotonic() - started
-    wanted = recipe.config.evaluation.final_games and not dry_run and newest not in Ledger.of([run]).of_generations(run)
-    ratings = _closing_rating(recipe, run, newest, on_event) if wanted else []
-    return TrainingReport(run.folder, recipe.rules.label, newest, reports, seconds, ratings)
+            reports = Manager(prepared, clock, on_event).train()
+    return prepared.generation + len(reports), reports
 
 
 def _closing_rating(recipe: Recipe, run: Run, generation: int, on_event: Callable[[Event], None]) -> list[Rating]:

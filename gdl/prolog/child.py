@@ -4,13 +4,10 @@ import contextlib
 import os
 import resource
 import sys
-import threading
-import time
 from pathlib import Path
 
 
 def main(script: str, memory_limit: int) -> None:
-    threading.Thread(target=_exit_with_parent, args=[os.getppid()], daemon=True).start()
     with contextlib.suppress(ValueError, OSError):  # macOS refuses; Prolog's own limits still hold there
         resource.setrlimit(resource.RLIMIT_AS, (memory_limit, memory_limit))
     # pyswip offers no way to skip the user's init.pl, so leave Prolog no folder to find one in.
@@ -22,13 +19,6 @@ def main(script: str, memory_limit: int) -> None:
 
     list(Prolog.query(f"consult(serve), consult({script}), serve"))
     os._exit(0)
-
-
-def _exit_with_parent(parent: int) -> None:
-    """A busy Prolog would not notice that its pipe has closed."""
-    while os.getppid() == parent:
-        time.sleep(0.2)
-    os._exit(1)
 
 
 if __name__ == "__main__":

@@ -5,13 +5,12 @@ import os
 import selectors
 import shutil
 import subprocess
-import sys
 import tempfile
 import time
 import weakref
-from pathlib import Path
 from typing import IO
 
+from gdl.children import Child
 from gdl.errors import GGPError
 
 MEMORY_LIMIT = 4 << 30  # bytes
@@ -46,16 +45,10 @@ class PrologProcess:
     def __init__(self, script: str) -> None:
         self._owner = os.getpid()
         self._errors = tempfile.TemporaryFile()  # noqa: SIM115  (closed with the process)
-        project = str(Path(__file__).parents[2])
-        self._child = subprocess.Popen(
-            [sys.executable, "-P", "-m", "gdl.prolog.child", script, str(MEMORY_LIMIT)],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=self._errors,
-            env={**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, [project, os.environ.get("PYTHONPATH")]))},
-            start_new_session=True,  # Ctrl-C reaches only the parent, which then ends the child
-        )
-        self.close = weakref.finalize(self, _stop, self._child, self._errors, self._owner)
+        streams = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": self._errors}
+        child = Child("gdl.prolog.child", [script, str(MEMORY_LIMIT)], {}, **streams)
+        self._child = child.process
+        self.close = weakref.finalize(self, _stop, child, self._errors, self._owner)
         try:
             self._exchange("", START_SECONDS)
         except PrologError as error:
@@ -117,7 +110,7 @@ class PrologProcess:
         return PrologError(f"Prolog stopped: {last_words}")
 
 
-def _stop(child: subprocess.Popen[bytes], errors: IO[bytes], owner: int) -> None:
+def _stop(child: Child, errors: IO[bytes], owner: int) -> None:
     if owner == os.getpid():
-        with errors, contextlib.suppress(BrokenPipeError), child:
-            child.kill()
+        with errors:
+            child.stop()

@@ -1,6 +1,7 @@
 """The `ggp` command. Each command imports what it needs only when it runs, so that `--help` is instant."""
 
 import os
+import signal
 import sys
 import traceback
 
@@ -8,6 +9,7 @@ import click
 
 from ggp.cli import authoring, benchmarking, comparing, matches, playing, serving, training
 from ggp.cli.options import debug_option
+from ggp.cli.signals import FAREWELLS, Terminated
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
@@ -42,18 +44,18 @@ def run(arguments: list[str]) -> int:
         error.show()
         return error.exit_code
     except (Exception, KeyboardInterrupt) as error:
-        if _interrupted(error):
-            click.echo("Interrupted.", err=True)
-            return 130
+        if number := _signal_behind(error):
+            click.echo(FAREWELLS[number], err=True)
+            return 128 + number
         click.echo(traceback.format_exc() if "--debug" in arguments else _message(error), err=True)
         return 1
 
 
-def _interrupted(error: BaseException | None) -> bool:
+def _signal_behind(error: BaseException | None) -> signal.Signals | None:
     """click and numba both wrap Ctrl-C in errors of their own."""
     while error is not None and not isinstance(error, KeyboardInterrupt):
         error = error.__cause__ or error.__context__
-    return error is not None
+    return None if error is None else signal.SIGTERM if isinstance(error, Terminated) else signal.SIGINT
 
 
 def _message(error: BaseException) -> str:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import contextlib
 import shlex
 import sys
-import time
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any
 
@@ -13,6 +12,7 @@ import click
 
 from ggp.cli.options import seed_option
 from ggp.cli.output import duration, print_ratings, print_topics, progress_bar, table_line
+from ggp.cli.signals import stopping_promptly
 
 if TYPE_CHECKING:
     from selfplay.runs.reports import Event, GenerationReport, Standing, Started, TrainingReport
@@ -35,6 +35,7 @@ def _settings(context: click.Context, parameter: click.Parameter, given: tuple[s
     "--set", "settings", multiple=True, metavar="KEY=VALUE", callback=_settings, help="Override a config key."
 )
 @click.option("--workers", type=int, metavar="N", help="Self-play processes; by default one for each core.")
+@click.option("--ray", metavar="ADDRESS", help="Run the workers on this Ray cluster: HOST:PORT, or auto.")
 @click.option("--device", help="cpu, cuda or cuda:N; by default CUDA where there is one.")
 @seed_option
 @click.option("--from", "start_from", metavar="CHECKPOINT", help="Start from this net, even one of other rules.")
@@ -45,6 +46,7 @@ def train(
     run: str | None,
     settings: dict[str, str],
     start_from: str | None,
+    ray: str | None,
     dry_run: bool,
     profile: bool,
     **flags: Any,
@@ -59,12 +61,15 @@ def train(
       ggp train configs/breakthrough.yaml
       ggp train go3d:size=4 --minutes 5 --set net.blocks=2
     """
-    from ggp.recipes import read_recipe
-    from ggp.training import follow_recipe
+    if profile and ray is not None:
+        raise click.UsageError("--profile trains in this process alone, so it cannot go with --ray.")
+    with stopping_promptly():
+        from ggp.recipes import read_recipe
+        from ggp.training import follow_recipe
 
-    recipe = read_recipe(config, settings, flags | {"workers": 1} if profile else flags)
-    with _profiled() if profile else contextlib.nullcontext(), progress_bar() as show_progress:
-        report = follow_recipe(recipe, run, start_from, dry_run, Display(show_progress, dry_run))
+        recipe = read_recipe(config, settings, flags | {"workers": 1} if profile else flags, ray)
+        with _profiled() if profile else contextlib.nullcontext(), progress_bar() as show_progress:
+            report = follow_recipe(recipe, run, start_from, dry_run, Display(show_progress, dry_run))
     if report.ratings:
         click.echo()
         print_ratings(report.ratings)
@@ -76,7 +81,7 @@ class Display:
 
     def __init__(self, show_progress: Callable[[str, float | None], None], with_config: bool) -> None:
         self._show_progress, self._with_config = show_progress, with_config
-        self._started = time.monotonic()
+        self._seconds = 0.0
         self._left: float | None = None
         self._widths: list[int] = []
         self._told_of_undecided = False
@@ -90,7 +95,7 @@ class Display:
             if self._with_config:
                 click.echo(f"\n{event.config}", sys.stdout, nl=False)
         elif isinstance(event, Progress):
-            self._left = event.seconds_left
+            self._seconds, self._left = event.seconds, event.seconds_left
             left = "" if self._left is None else f", about {duration(self._left)} left"
             self._show_progress(f"gen{event.generation}{left}", event.fraction or None)
         elif isinstance(event, Notice):
@@ -107,7 +112,7 @@ class Display:
                 print(f"The rules gave no result in {event.undecided} games; `ggp check` says why.", file=sys.stderr)
 
     def _times(self) -> dict[str, str]:
-        return {"time": duration(time.monotonic() - self._started), "left": duration(self._left or 0)}
+        return {"time": duration(self._seconds), "left": duration(self._left or 0)}
 
     def _print_row(self, cells: dict[str, str]) -> None:
         # `print` and not `click.echo`, which would go around the progress bar's hold on stdout.

@@ -52,6 +52,13 @@ class EvaluationSettings(Section):
     """Simulations for each move in that rating."""
 
 
+class RetentionSettings(Section):
+    newest: Whole | None = Field(default=None, ge=2)
+    """If set, only this many of the newest generations are kept, and those that resuming, a gate or `best` needs."""
+    every: Whole | None = Field(default=None, ge=1)
+    """If set, each generation whose number is a multiple of this is kept too, and `newest` is 2 by default."""
+
+
 class Config(Section):
     game: str | None = None
     """A bundled game or a rule file, looked for beside the config first; by default, the one named as the config is."""
@@ -67,10 +74,15 @@ class Config(Section):
     """Fixes all chance, so that runs with the same number of workers are identical; by default one is drawn."""
     workers: Whole | None = Field(default=None, ge=1, le=1024)
     """Self-play processes; by default one for each core, as far as memory allows. With 1, all runs on one core."""
+    stall_seconds: float = Field(default=30.0, ge=1)
+    """A worker that is waited for, and uses no processor time for this long, is replaced."""
     device: Annotated[str, AnyCase] = Field(default="auto", pattern=r"^(auto|cpu|cuda(:\d{1,2})?)$")
     """`cpu`, `cuda`, `cuda:1` and so on; `auto` is CUDA where there is one."""
+    tensorboard: bool = False
+    """Whether each generation's figures are also written for TensorBoard, to the run's `tensorboard` folder."""
     net: NetSettings = NetSettings()
     evaluation: EvaluationSettings = EvaluationSettings()
+    retention: RetentionSettings = RetentionSettings()
     alphazero: methods.AlphaZeroSettings = methods.AlphaZeroSettings()
     expert_iteration: methods.ExpertIterationSettings = methods.ExpertIterationSettings()
     two_nets: methods.TwoNetsSettings = methods.TwoNetsSettings()

@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import contextlib
+import hashlib
+import itertools
 import json
 import re
+import shutil
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
 from functools import cached_property
 from pathlib import Path
@@ -29,6 +32,8 @@ METRICS = Format("metrics", 1)
 CONFIG_HEADER = "# ggp config, version 1: the settings that this run was last trained with, defaults included.\n"
 
 NET_FILE = "net.safetensors"
+SET_ASIDE = "set_aside"
+RESUMABLE = 2  # generations: the newest, and one to fall back on
 
 
 class Run:
@@ -47,21 +52,25 @@ class Run:
     def machine(self) -> Machine:
         return Machine.load(self.folder / "machine.safetensors")
 
-    def generations(self) -> list[int]:
-        """Those that count: a generation's manifest is written last."""
-        names = (path.parent.name for path in self.folder.glob("gen*/manifest.json"))
-        return sorted(int(name[3:]) for name in names if re.fullmatch(r"gen(0|[1-9][0-9]*)", name))
+    def generations(self, whole: bool = True) -> list[int]:
+        """Those that count, as a generation's manifest is written last; or else all that have a folder."""
+        return _numbers(path.parent if whole else path for path in self.folder.glob("gen*" + "/manifest.json" * whole))
 
     def manifest(self, generation: int) -> dict[str, Any]:
         return MANIFEST.read_json(self.folder / f"gen{generation}" / "manifest.json")
 
     def reports(self, up_to: int) -> list[GenerationReport]:
-        """Of the generations whose manifests are whole."""
-        reports = []
-        for generation in range(1, up_to + 1):
+        """From the manifests; where one is damaged, or its generation was removed, from the metrics."""
+        reports = {}
+        with contextlib.suppress(StorageError):
+            for line in read_bytes(self.folder / "metrics.jsonl").splitlines():
+                with contextlib.suppress(ValueError, TypeError, KeyError, AttributeError):
+                    stored = {key: value for key, value in json.loads(line).items() if key not in METRICS.stamp({})}
+                    reports[stored["generation"]] = GenerationReport.from_stored(stored)
+        for generation in filter(None, self.generations()):
             with contextlib.suppress(StorageError):
-                reports.append(GenerationReport.from_stored(self.manifest(generation)["report"]))
-        return reports
+                reports[generation] = GenerationReport.from_stored(self.manifest(generation)["report"])
+        return [reports[generation] for generation in range(1, up_to + 1) if generation in reports]
 
     def checkpoint(self, generation: int) -> Checkpoint:
         return Checkpoint.read(self.folder / f"gen{generation}" / NET_FILE)
@@ -87,7 +96,7 @@ class Run:
             raise StorageError(f"Cannot write to {self.folder}: {error.strerror}.") from error
         try:
             for partial in [*self.folder.glob(".*.partial"), *self.folder.glob("*/.*.partial")]:
-                partial.unlink()
+                partial.unlink(missing_ok=True)
             yield
         finally:
             lock.release()
@@ -110,37 +119,66 @@ class Run:
         report: GenerationReport | None = None,
     ) -> None:
         folder = self.folder / f"gen{generation}"
-        (folder / "manifest.json").unlink(missing_ok=True)  # of a damaged generation that this one replaces
         Checkpoint(folder / NET_FILE, self.header["game"], snapshot).write()
         LEARNER.write(self._learner_file(generation), *learner_state)
         if episodes is not None:
             episodes.write(self._replay_file(generation))
-        MANIFEST.write_json(folder / "manifest.json", {"finished": time.time(), "report": report and asdict(report)})
+        manifest = {"finished": time.time(), "net": fingerprint(snapshot), "report": report and asdict(report)}
+        MANIFEST.write_json(folder / "manifest.json", manifest)
         if report is not None:
             metrics = self.folder / "metrics.jsonl"
             write_atomically(metrics, (read_bytes(metrics) if metrics.exists() else b"") + _metrics_line(report))
 
     def rewrite_metrics(self, up_to: int) -> None:
-        """From the manifests: a run may have been stopped between writing one and adding its line."""
+        """A run may have been stopped between writing a manifest and adding its line."""
         write_atomically(self.folder / "metrics.jsonl", b"".join(map(_metrics_line, self.reports(up_to))))
 
-    def prune(self, newest: int, remembered: int) -> None:
-        """Drop the learner states and games that neither this generation nor the one before needs to resume."""
-        if newest >= 2:
-            self._learner_file(newest - 2).unlink(missing_ok=True)
-        for generation in range(newest - 1, 0, -1):
-            if not self._replay_file(generation).exists():
-                break
+    def prune(self, history: Sequence[GenerationReport], remembered: int) -> None:
+        """Drop the learner states and games that neither the newest generation nor the one before needs to resume."""
+        oldest = history[-1].generation - RESUMABLE + 1
+        for generation in _numbers(path.parent for path in self.folder.glob("gen*/learner.safetensors")):
+            if generation < oldest:
+                self._learner_file(generation).unlink()
+        for report in (report for report in reversed(history) if report.generation <= oldest):
             if remembered <= 0:
-                self._replay_file(generation).unlink()
-            with contextlib.suppress(StorageError):
-                remembered -= self.manifest(generation)["report"]["positions"]
+                for generation in _numbers(self.folder.glob("replay/gen*.safetensors")):
+                    if generation <= report.generation:
+                        self._replay_file(generation).unlink()
+                return
+            remembered -= report.positions
+
+    def remove(self, generation: int) -> None:
+        """Its line in the metrics stays, and its games for as long as `prune` leaves them."""
+        folder = self.folder / f"gen{generation}"
+        (folder / "manifest.json").unlink(missing_ok=True)  # first, so that half a generation never counts
+        shutil.rmtree(folder, ignore_errors=True)
+
+    def set_aside(self, generation: int) -> None:
+        """Make way for a generation that is trained again, and destroy nothing: a later release may read it."""
+        home, source = self.folder / SET_ASIDE, self.folder / f"gen{generation}"
+        names = itertools.chain([source.name], (f"{source.name}-{n}" for n in itertools.count(2)))
+        home.mkdir(exist_ok=True)
+        with contextlib.suppress(FileNotFoundError):
+            self._replay_file(generation).rename(source / "replay.safetensors")
+        source.rename(next(home / name for name in names if not (home / name).exists()))
 
     def _learner_file(self, generation: int) -> Path:
         return self.folder / f"gen{generation}" / "learner.safetensors"
 
     def _replay_file(self, generation: int) -> Path:
         return self.folder / "replay" / f"gen{generation}.safetensors"
+
+
+def fingerprint(snapshot: Snapshot) -> str:
+    digest = hashlib.sha256()
+    for _, array in sorted(snapshot.arrays.items()):
+        digest.update(array.tobytes())
+    return digest.hexdigest()[:16]
+
+
+def _numbers(paths: Iterable[Path]) -> list[int]:
+    matches = (re.fullmatch(r"gen(0|[1-9][0-9]*)(\.safetensors)?", path.name) for path in paths)
+    return sorted(int(match[1]) for match in matches if match)
 
 
 def _metrics_line(report: GenerationReport) -> bytes:

@@ -3,7 +3,6 @@
 import contextlib
 import itertools
 import math
-import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
@@ -21,6 +20,7 @@ from selfplay.runs.logbook import Logbook
 from selfplay.runs.preparation import Preparation
 from selfplay.runs.remarks import remarks_on
 from selfplay.runs.reports import Event, GenerationReport, Notice, Progress
+from selfplay.runs.retention import apply_retention
 from selfplay.search.search import Search
 from selfplay.workers.pool import InlinePool, Pool
 from selfplay.workers.processes import ProcessPool
@@ -32,43 +32,63 @@ MOST_LEARNER_THREADS = 8
 class Manager:
     """While the learner trains on one round of games, the workers already play the next."""
 
-    def __init__(self, prepared: Preparation, started: float, on_event: Callable[[Event], None]) -> None:
+    def __init__(self, prepared: Preparation, clock: Callable[[], float], on_event: Callable[[Event], None]) -> None:
         self._prepared, self._plan, self._config = prepared, prepared.plan, prepared.config
-        self._on_event = on_event
-        self._started = started
-        self._deadline = started + 60 * (self._config.minutes or math.inf)
+        self._clock, self._on_event = clock, on_event
+        self._deadline = 60 * (self._config.minutes or math.inf)
         self._last = math.inf if self._config.generations is None else self._config.generations
         self._history = prepared.run.reports(prepared.generation)
         self._logbook = Logbook(self._config.evaluation.log_every, sum(report.games for report in self._history))
-        self._rounds_done, self._first_round_end = 0, started
+        self._rounds_done, self._first_round_end = 0, 0.0
 
     def train(self) -> list[GenerationReport]:
-        known, generation = len(self._history), self._prepared.generation
+        known, generation, chart = len(self._history), self._prepared.generation, self._charts()
         if generation >= self._last:
             return []
         if not kernels_are_cached(Search):
-            self._on_event(
-                Notice("Compiling the search for this machine; that takes up to a minute, and happens once.")
-            )
+            self._notify("Compiling the search for this machine; that takes up to a minute, and happens once.")
         keep_freed_memory()
-        threads = max(1, min(settled(self._config.workers), usable_cores(), 2 * MOST_LEARNER_THREADS) // 2)
+        cores = usable_cores() if self._prepared.ray else min(settled(self._config.workers), usable_cores())
+        threads = max(1, min(cores // 2, MOST_LEARNER_THREADS))
         with contextlib.closing(self._pool()) as pool, torch_threads(threads):
             rounds = self._rounds(pool)
             while generation < self._last and not (self._rounds_done and self._out_of_time):
                 generation += 1
                 self._history.append(self._train_generation(generation, rounds))
+                chart(self._history[-1])
+                self._tidy_up()
                 self._on_event(self._history[-1])
         return self._history[known:]
 
     @property
     def _out_of_time(self) -> bool:
-        return time.monotonic() >= self._deadline
+        return self._clock() >= self._deadline
 
     def _pool(self) -> Pool:
         job, seed, workers = self._plan.job, self._prepared.worker_seed, settled(self._config.workers)
+        if self._prepared.ray:
+            from selfplay.workers.cluster.pool import RayPool
+
+            gpus = self._prepared.task.config.device != "cpu"  # as asked for, not as found on this machine
+            return RayPool(job, seed, self._prepared.most_workers, gpus, self._notify, lambda: self._out_of_time)
         if workers == 1:
             return InlinePool(job, seed)
-        return ProcessPool(job, seed, workers, lambda text: self._on_event(Notice(text)))
+        return ProcessPool(job, seed, workers, self._notify)
+
+    def _notify(self, text: str) -> None:
+        self._on_event(Notice(text))
+
+    def _charts(self) -> Callable[[GenerationReport], None]:
+        if not self._config.tensorboard:
+            return lambda report: None
+        from selfplay.runs.charts import Charts
+
+        return Charts(self._prepared.run.folder / "tensorboard", self._history).add
+
+    def _tidy_up(self) -> None:
+        run = self._prepared.run
+        run.prune(self._history, self._plan.learner.remembered)
+        apply_retention(run, self._config.retention, self._history, self._prepared.opponents)
 
     def _rounds(self, pool: Pool) -> Iterator[Episodes]:
         orders = self._orders()
@@ -87,7 +107,7 @@ class Manager:
                 yield Order(snapshot, quota, generation, plan.learner.guidance)
 
     def _train_generation(self, generation: int, rounds: Iterator[Episodes]) -> GenerationReport:
-        begun, learner, run = time.monotonic(), self._plan.learner, self._prepared.run
+        begun, learner, run = self._clock(), self._plan.learner, self._prepared.run
         learned, held_out, results, losses, log = [], [], [], [], []
         positions, evaluations, playing_seconds = 0, 0, 1e-9
         for number in range(self._plan.rounds):
@@ -106,7 +126,7 @@ class Manager:
             results.append(episodes.results)
             learned += [episodes] if learner.remembered else []
             self._rounds_done += 1
-            self._first_round_end = time.monotonic() if self._rounds_done == 1 else self._first_round_end
+            self._first_round_end = self._clock() if self._rounds_done == 1 else self._first_round_end
             if self._out_of_time:
                 break
 
@@ -127,12 +147,16 @@ class Manager:
             **vars(verdict),
             log=log,
             remarks=[],
-            seconds=time.monotonic() - begun,
+            seconds=self._clock() - begun,
         )
         report = replace(report, remarks=remarks_on([*self._history, report], self._score_against))
         replay = Episodes.concatenate(learned) if learned else None
-        run.write_generation(generation, snapshot, learner.save(), replay, report)
-        run.prune(generation, learner.remembered)
+        try:
+            run.write_generation(generation, snapshot, learner.save(), replay, report)
+        except StorageError as error:
+            raise StorageError(
+                f"{error} The run is whole up to gen{generation - 1}, and the same command resumes it."
+            ) from error
         self._on_event(self._progress(generation, self._plan.rounds))
         return report
 
@@ -142,13 +166,12 @@ class Manager:
         return math.nan  # an old generation may have been deleted
 
     def _progress(self, generation: int, rounds_done: int) -> Progress:
-        now = time.monotonic()
+        now = self._clock()
         left = max(0.0, self._deadline - now)
         if self._rounds_done > 1:  # the first round includes the workers' start
             rounds_left = (self._last - generation + 1) * self._plan.rounds - rounds_done
             left = min(left, rounds_left * (now - self._first_round_end) / (self._rounds_done - 1))
-        elapsed = now - self._started
-        return Progress(generation, elapsed / (elapsed + left), left if math.isfinite(left) else None)
+        return Progress(generation, now / (now + left), now, left if math.isfinite(left) else None)
 
 
 def _mean_losses(rounds: Sequence[dict[str, float]]) -> dict[str, float]:

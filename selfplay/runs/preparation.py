@@ -42,6 +42,7 @@ class Extras:
     donor: Callable[[], Checkpoint] | None = None  # finds the checkpoint that a new run starts from
     own_player: Callable[[str], Entrant | None] = lambda name: None  # finds one of the user's own by its name
     net_builder: NetBuilder | None = None
+    ray: str | None = None  # the address of a cluster for the workers
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,9 @@ class Preparation:
     examiner: Examiner
     generation: int  # the newest whole one; 0 in a new run
     worker_seed: np.random.SeedSequence
+    opponents: set[int]  # the generations of this run that the config names as players
+    ray: str | None
+    most_workers: int | None  # as asked for; a cluster's size is not known beforehand
 
     @property
     def config(self) -> Config:
@@ -66,6 +70,8 @@ class Preparation:
         limits = [f"gen{config.generations}"] * (config.generations is not None)
         limits += [f"{config.minutes:g} minute{'s' * (config.minutes != 1)} from now"] if config.minutes else []
         workers = "1 worker" if config.workers == 1 else f"{config.workers} workers"
+        if self.ray:
+            workers = f"{workers if self.most_workers else 'a worker for each core'} on Ray at {self.ray}"
         start = f"resumed after gen{self.generation}" if self.task.resumed else "new"
         summary = {
             "game": f"{self.task.rules.label}: {len(machine.facts):,} facts, {len(machine.moves):,} moves",
@@ -85,8 +91,11 @@ class Preparation:
     def write_start(self) -> None:
         if not self.task.resumed:
             self.run.create(self.task.rules, self.task.engine.machine, resuming.fixed_settings(self.config))
-            self.run.write_generation(0, self.plan.learner.snapshot(), self.plan.learner.save())
         self.run.write_config(self.config.as_yaml())
+        if not self.task.resumed:
+            self.run.write_generation(0, self.plan.learner.snapshot(), self.plan.learner.save())
+        for passed_over in (later for later in self.run.generations() if later > self.generation):
+            self.run.set_aside(passed_over)
         self.run.rewrite_metrics(self.generation)
 
 
@@ -105,17 +114,18 @@ def prepare(config: Config, rules: Rulesheet, run: Run, extras: Extras, notify: 
     if not survey.decisions:
         raise GGPError(f"There is nothing to learn in {rules.label}: no role had a choice in any random game.")
 
+    most_workers, opponents = config.workers, set[int]()
     minutes = DEFAULT_MINUTES if config.generations is None else None
     config = config.filled(seed=secrets.randbelow(2**31), workers=default_workers(), minutes=minutes)
     own_seed, worker_seed = np.random.SeedSequence([settled(config.seed), generation]).spawn(2)
-    find_player = partial(_find_player, config, rules, engine, run, extras)
+    find_player = partial(_find_player, config, rules, engine, run, extras, opponents)
     resumed, rng = newest.snapshot if newest else None, np.random.default_rng(own_seed)
     task = Task(config, rules, engine, survey, rng, find_player, notify, extras.net_builder, resumed, donor)
     plan: Plan = importlib.import_module(f"selfplay.methods.{config.method}").plan(task)
     if resumed:
         resuming.restore_learner(run, generation, plan.learner, Episodes.none(survey.states, survey.expansion), notify)
     examiner = _examiner(task, run, generation, plan.learner.snapshot())
-    return Preparation(run, task, plan, examiner, generation, worker_seed)
+    return Preparation(run, task, plan, examiner, generation, worker_seed, opponents, extras.ray, most_workers)
 
 
 def _compiled(rules: Rulesheet, notify: Notify) -> CompiledEngine:
@@ -126,9 +136,19 @@ def _compiled(rules: Rulesheet, notify: Notify) -> CompiledEngine:
 
 
 def _find_player(
-    config: Config, rules: Rulesheet, engine: CompiledEngine, run: Run, extras: Extras, key: str, name: str
+    config: Config,
+    rules: Rulesheet,
+    engine: CompiledEngine,
+    run: Run,
+    extras: Extras,
+    opponents: set[int],
+    key: str,
+    name: str,
 ) -> Entrant:
-    """It is made to play a move, so that one who cannot is refused before any training."""
+    """It is made to play a move, so that one who cannot is refused before any training.
+
+    If it is a generation of this run, its number is added to `opponents`.
+    """
     try:
         entrant = extras.own_player(name)
         if entrant is None:
@@ -136,6 +156,8 @@ def _find_player(
             checkpoint = find_checkpoint(spec.name, run) if spec.kind == "net" else None
             if checkpoint:
                 checkpoint.require_rules(rules)
+                home = checkpoint.path.parent.resolve()
+                opponents.update(n for n in run.generations() if home == run.folder.resolve() / f"gen{n}")
             entrant = BuiltIn(spec, checkpoint.snapshot if checkpoint else None, extras.net_builder)
         start = engine.initial(1)
         player = entrant.build(rules, engine, np.random.default_rng(0), config.device)
@@ -151,7 +173,4 @@ def _examiner(task: Task, run: Run, generation: int, newest: Snapshot) -> Examin
         opponent: Entrant = BuiltIn(PlayerSpec.parse(name), newest, task.net_builder)
     else:
         opponent = task.find_player("evaluation.opponent", name)
-    best = run.manifest(generation)["report"]["best"] if generation else None
-    return Examiner(
-        task, opponent, newest, (generation, newest) if best is None else (best, run.checkpoint(best).snapshot)
-    )
+    return Examiner(task, opponent, newest, resuming.gated_best(run, generation, task.notify) or (generation, newest))

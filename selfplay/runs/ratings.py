@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
@@ -10,9 +9,8 @@ from dataclasses import asdict, dataclass, field
 from filelock import FileLock
 
 from engines.storage import Format
-from nets.checkpoint import Snapshot
 from selfplay.arena.elo import Meeting, fit_elo
-from selfplay.runs.folder import Run
+from selfplay.runs.folder import Run, fingerprint
 
 RATINGS = Format("ratings", 1)
 ANCHOR = "random"
@@ -102,10 +100,3 @@ class Ledger:
             if fingerprint(run.checkpoint(generation).snapshot) == contestant.fingerprint:
                 found[generation] = rating
         return found
-
-
-def fingerprint(snapshot: Snapshot) -> str:
-    digest = hashlib.sha256()
-    for _, array in sorted(snapshot.arrays.items()):
-        digest.update(array.tobytes())
-    return digest.hexdigest()[:16]

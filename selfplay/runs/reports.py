@@ -82,6 +82,7 @@ class Started:
 class Progress:
     generation: int  # being trained
     fraction: float  # of this call's work
+    seconds: float  # that this call has worked
     seconds_left: float | None
 
 

@@ -5,14 +5,14 @@ import shlex
 from collections.abc import Callable
 from typing import Any
 
-from engines.storage import NewerFormatError, StorageError
+from engines.storage import StorageError
 from gdl.errors import GGPError
 from gdl.rulesheet import Rulesheet
-from nets.checkpoint import Checkpoint
+from nets.checkpoint import Checkpoint, Snapshot
 from selfplay.config.schema import Config
 from selfplay.experience.episodes import Episodes
 from selfplay.methods.base import Learner
-from selfplay.runs.folder import Run
+from selfplay.runs.folder import SET_ASIDE, Run, fingerprint
 
 Notify = Callable[[str], None]
 
@@ -49,19 +49,20 @@ def inherit(run: Run, config: Config, rules: Rulesheet) -> Config:
 
 
 def last_whole_generation(run: Run, notify: Notify) -> tuple[int, Checkpoint]:
+    complaints = []
     for generation in reversed(run.generations()):
         try:
-            run.manifest(generation)
-            checkpoint = run.checkpoint(generation)
-        except NewerFormatError:
-            raise
+            checkpoint = _own_checkpoint(run, generation)
+            if _can_resume(run, generation) or not _can_resume(run, generation - 1):
+                break
+            run.learner_state(generation)
         except StorageError as error:
-            notify(f"{error} Going back to the generation before gen{generation}.")
-            continue
-        if checkpoint.game["identity"] == run.header["game"]["identity"]:
-            return generation, checkpoint
-        notify(f"{checkpoint.path} is of another game. Going back to the generation before gen{generation}.")
-    raise GGPError(f"{run.folder} has no whole generation to resume from. Choose another --run.")
+            complaints.append((generation, error))
+    else:
+        raise GGPError(f"{complaints[0][1]} {run.folder} has no whole generation to resume from. Choose another --run.")
+    for passed, complaint in complaints:
+        notify(f"{complaint} Going back to gen{generation}; gen{passed} goes to {run.folder / SET_ASIDE}.")
+    return generation, checkpoint
 
 
 def restore_learner(run: Run, generation: int, learner: Learner, no_games: Episodes, notify: Notify) -> None:
@@ -69,18 +70,43 @@ def restore_learner(run: Run, generation: int, learner: Learner, no_games: Episo
     for path in run.replay_files(generation):
         try:
             games.append(Episodes.read(path))
-        except NewerFormatError:
-            raise
         except StorageError as error:
             notify(f"{error} Going on without its games.")
     try:
         header, arrays = run.learner_state(generation)
-    except NewerFormatError:
-        raise
     except StorageError as error:
         notify(f"{error} Going on from the net of gen{generation}, with a new optimiser.")
         header, arrays = learner.save()
     learner.restore(header, arrays, Episodes.concatenate(games))
+
+
+def gated_best(run: Run, generation: int, notify: Notify) -> tuple[int, Snapshot] | None:
+    """The generation that had last passed the gate, if there was one."""
+    if not generation or (best := run.manifest(generation)["report"]["best"]) is None:
+        return None
+    try:
+        return best, _own_checkpoint(run, best).snapshot
+    except StorageError as error:
+        notify(f"{error} Going on with gen{generation} as the best so far.")
+        return None
+
+
+def _own_checkpoint(run: Run, generation: int) -> Checkpoint:
+    manifest, checkpoint = run.manifest(generation), run.checkpoint(generation)
+    if checkpoint.game["identity"] != run.header["game"]["identity"]:
+        raise StorageError(f"{checkpoint.path} is of another game.")
+    if manifest.get("net") not in (None, fingerprint(checkpoint.snapshot)):
+        raise StorageError(f"{checkpoint.path} is not the net that this run saved there.")
+    return checkpoint
+
+
+def _can_resume(run: Run, generation: int) -> bool:
+    try:
+        run.learner_state(generation)
+        _own_checkpoint(run, generation)
+    except StorageError:
+        return False
+    return True
 
 
 def _way_out(run: Run) -> str:

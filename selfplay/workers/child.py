@@ -16,7 +16,7 @@ NICENESS = 3
 
 
 def listen(connection: Connection, messages: SimpleQueue[bytes]) -> None:
-    """Runs beside the work, so that the sender never waits, and this process ends with it even in mid-request."""
+    """Runs beside the work, so that the sender never waits."""
     with contextlib.suppress(EOFError, OSError):
         while True:
             messages.put(connection.recv_bytes())

@@ -7,9 +7,13 @@ from typing import Protocol
 
 import numpy as np
 
+from engines.circuit.engine import CompiledEngine
+from engines.circuit.machine import Machine
 from nets.inference.memory import keep_freed_memory
 from selfplay.experience.episodes import Episodes
 from selfplay.methods.base import Job, Order
+
+MOST_FAILURES = 3  # of workers in a row, before their fault is taken to be no accident
 
 
 class Pool(Protocol):
@@ -30,9 +34,11 @@ class InlinePool:
         pass
 
 
-def worker_for(job: Job, seed: np.random.SeedSequence) -> Callable[[Order], Episodes]:
+def worker_for(
+    job: Job, seed: np.random.SeedSequence, engine: Callable[[Machine], CompiledEngine] = CompiledEngine
+) -> Callable[[Order], Episodes]:
     keep_freed_memory()
-    actor = job.actor(np.random.default_rng(seed))
+    actor = job.make_actor(job, engine(job.machine), np.random.default_rng(seed))
 
     def carry_out(order: Order) -> Episodes:
         started = time.process_time()

@@ -9,11 +9,14 @@ import numpy as np
 from gdl.errors import GGPError
 from selfplay.experience.episodes import Episodes
 from selfplay.methods.base import Job, Order
-from selfplay.workers.pool import worker_for
+from selfplay.workers.pool import MOST_FAILURES, worker_for
 from selfplay.workers.remote import Remote
+from selfplay.workers.stalls import WatchedEngine
 
 
 class ProcessPool:
+    """Each worker has an equal share of each order, so that the games do not depend on timing."""
+
     def __init__(self, job: Job, seed: np.random.SeedSequence, workers: int, notify: Callable[[str], None]) -> None:
         self._job, self._seed, self._notify = job, seed, notify
         self._workers = [self._hire() for _ in range(workers)]
@@ -29,17 +32,19 @@ class ProcessPool:
             worker.stop()
 
     def _hire(self) -> Remote:
-        return Remote(partial(worker_for, self._job, self._seed.spawn(1)[0]))
+        make = partial(worker_for, self._job, self._seed.spawn(1)[0], WatchedEngine)
+        return Remote(make, self._job.config.stall_seconds)
 
     def _result(self, number: int, order: Order) -> Episodes:
-        if (episodes := self._workers[number].receive()) is not None:
-            return episodes
-        self._notify(f"Self-play worker {number + 1} died (status {self._workers[number].stop()}), and is replaced.")
-        replacement = self._workers[number] = self._hire()
-        replacement.send(order)
-        if (episodes := replacement.receive()) is None:
-            raise GGPError(
-                f"A self-play worker and its replacement both died (status {replacement.stop()}). "
-                "If memory is short, use fewer --workers."
-            )
+        failures = 0
+        while (episodes := self._workers[number].receive()) is None:
+            fate, failures = self._workers[number].stop(), failures + 1
+            if failures == MOST_FAILURES:
+                advice = "If memory is short, use fewer --workers."
+                if fate.startswith("stalled"):
+                    advice = "If your own player or net has to wait for something, raise stall_seconds."
+                raise GGPError(f"{failures} self-play workers in a row failed; the last {fate}. {advice}")
+            self._notify(f"Self-play worker {number + 1} {fate}, and is replaced.")
+            self._workers[number] = self._hire()
+            self._workers[number].send(order)
         return episodes

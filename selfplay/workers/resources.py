@@ -4,20 +4,29 @@ import contextlib
 import os
 from pathlib import Path
 
+import psutil
+
 WORKER_BYTES = 700_000_000
 MOST_DEFAULT_WORKERS = 16  # one learner cannot keep up with more
+CONTAINER = Path("/sys/fs/cgroup")
 
 
 def usable_cores() -> int:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     with contextlib.suppress(OSError, ValueError):  # a container may be given less time than its cores have
-        quota, period = Path("/sys/fs/cgroup/cpu.max").read_text().split()
+        quota, period = (CONTAINER / "cpu.max").read_text().split()
         cores = min(cores, -(-int(quota) // int(period)))
     return cores
 
 
+def free_memory() -> int:
+    """In bytes. Cached files count as free."""
+    free = psutil.virtual_memory().available
+    with contextlib.suppress(OSError, ValueError, KeyError):  # a container may be given less than its machine has
+        used = dict(line.split() for line in (CONTAINER / "memory.stat").read_text().splitlines())
+        free = min(free, int((CONTAINER / "memory.max").read_text()) - int(used["anon"]))
+    return free
+
+
 def default_workers() -> int:
-    memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // 2
-    with contextlib.suppress(OSError, IndexError, ValueError):
-        memory = 1024 * int(Path("/proc/meminfo").read_text().split("MemAvailable:")[1].split()[0])
-    return max(1, min(usable_cores(), memory // WORKER_BYTES - 1, MOST_DEFAULT_WORKERS))
+    return max(1, min(usable_cores(), free_memory() // WORKER_BYTES - 1, MOST_DEFAULT_WORKERS))

@@ -1,0 +1,40 @@
+"""The time that a run has had to work in."""
+
+import threading
+import time
+from types import TracebackType
+from typing import Self
+
+TICK_SECONDS = 0.25
+LONGEST_TICK = 2.0  # seconds; a longer one means that this process was not running
+
+
+class AwakeClock:
+    """Seconds since its start, but for those in which the machine slept or this process was stopped.
+
+    The monotonic clock leaves sleep out on Linux and macOS, but runs on in a paused virtual machine, and after Ctrl-Z.
+    So a thread keeps reading it, and the gaps between readings are found.
+    """
+
+    def __init__(self) -> None:
+        self._seconds, self._last = 0.0, (time.monotonic(), time.process_time())
+        self._lock, self._stopped = threading.Lock(), threading.Event()
+
+    def __call__(self) -> float:
+        with self._lock:
+            (wall, work), self._last = self._last, (time.monotonic(), time.process_time())
+            passed, worked = self._last[0] - wall, self._last[1] - work
+            # A long call that holds Python's lock also leaves a gap, but one in which this process worked.
+            self._seconds += passed if passed <= LONGEST_TICK else min(passed, worked + TICK_SECONDS)
+            return self._seconds
+
+    def __enter__(self) -> Self:
+        threading.Thread(target=self._tick, daemon=True).start()
+        return self
+
+    def __exit__(self, kind: type | None, error: BaseException | None, traceback: TracebackType | None) -> None:
+        self._stopped.set()
+
+    def _tick(self) -> None:
+        while not self._stopped.wait(TICK_SECONDS):
+            self()

@@ -1,0 +1,1 @@
+"""Self-play workers as actors on a Ray cluster."""

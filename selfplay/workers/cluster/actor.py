@@ -1,0 +1,53 @@
+"""What runs on a node."""
+
+import pickle
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from nets.checkpoint import Snapshot
+from selfplay.experience.episodes import Episodes
+from selfplay.methods.base import Job, Order
+from selfplay.workers.pool import worker_for
+from selfplay.workers.stalls import WatchedEngine
+
+
+class Worker:
+    """Values travel pickled: Ray would hand arrays over read-only, and numba would compile anew for those."""
+
+    def __init__(self, job: bytes, seed: np.random.SeedSequence, device: str) -> None:
+        self._job, self._seed, self._device = job, seed, device
+        self._carry_out: Callable[[Order], Episodes] | None = None
+        self._clock = time.CLOCK_PROCESS_CPUTIME_ID
+
+    def play(self, order: bytes, quota: int) -> bytes:
+        if hasattr(time, "pthread_getcpuclockid"):  # Ray's own threads keep the process's clock going
+            self._clock = time.pthread_getcpuclockid(threading.get_ident())
+        piece = replace(pickle.loads(order), quota=quota)
+        if self._carry_out is None:
+            job = _suited(pickle.loads(self._job), piece.snapshot, self._device)
+            self._carry_out = worker_for(job, self._seed, WatchedEngine)
+        return pickle.dumps(self._carry_out(piece))
+
+    def processor_seconds(self) -> float:
+        """Answered by a second thread, while the first plays."""
+        return time.clock_gettime(self._clock)
+
+
+def _suited(job: Job, snapshot: Snapshot, device_name: str) -> Job:
+    """The job's device and arithmetic were chosen for the learner's machine."""
+    if snapshot.kind != "net":
+        return job
+    from nets.inference.device import choose_device
+    from nets.inference.precision import choose_precision
+
+    device, net = choose_device(device_name), job.config.net
+    if net.precision != "fp32":
+        board = snapshot.description["encoding"]["shape"]
+        net = net.model_copy(update={"precision": choose_precision("auto", device, board)})
+    changes: dict[str, Any] = {"device": str(device), "net": net}
+    return replace(job, config=job.config.model_copy(update=changes))

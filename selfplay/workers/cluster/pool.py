@@ -1,0 +1,111 @@
+"""Handing rounds of games out to workers that differ in speed."""
+
+import pickle
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Iterator
+from queue import Empty, SimpleQueue
+
+import numpy as np
+import ray
+
+from gdl.errors import GGPError
+from selfplay.experience.episodes import Episodes
+from selfplay.methods.base import Job, Order
+from selfplay.workers.cluster.crew import Crew
+from selfplay.workers.stalls import LOOK_SECONDS
+
+PIECES = 2  # of a round, for each worker
+PAUSE_SECONDS = 0.02  # the longest that a new order goes unnoticed
+CLOSING_SECONDS = 2
+
+
+class RayPool:
+    """Whoever is free is given another piece, until a round's worth has come back. So no round waits for any one
+    worker, and no work is wasted: a piece that comes late counts towards the next round.
+
+    A thread does this, as the manager's own is busy learning.
+    """
+
+    def __init__(
+        self,
+        job: Job,
+        seed: np.random.SeedSequence,
+        most_workers: int | None,
+        gpus: bool,
+        notify: Callable[[str], None],
+        out_of_time: Callable[[], bool],
+    ) -> None:
+        self._notify, self._out_of_time = notify, out_of_time
+        self._orders: SimpleQueue[Order] = SimpleQueue()
+        self._news: SimpleQueue[list[Episodes] | str | Exception] = SimpleQueue()
+        self._crew = Crew(job, seed, most_workers, gpus, self._news.put)
+        self._pieces: deque[tuple[float, Episodes]] = deque()
+        self._looked, self._told_of_waiting = 0.0, False
+        self._closing = threading.Event()
+        self._thread = threading.Thread(target=self._serve, daemon=True)
+        self._thread.start()
+
+    def collect(self, order: Order) -> Iterator[Episodes]:
+        self._orders.put(order)
+        return self._round()
+
+    def close(self) -> None:
+        self._closing.set()
+        self._thread.join(CLOSING_SECONDS)
+
+    def _round(self) -> Iterator[Episodes]:
+        while not isinstance(news := self._news.get(), list):
+            if isinstance(news, Exception):
+                raise news
+            self._notify(news)
+        yield from news
+
+    def _serve(self) -> None:
+        try:
+            while not self._closing.is_set():
+                self._look_around()
+                try:
+                    order = self._orders.get(timeout=PAUSE_SECONDS)
+                except Empty:
+                    continue
+                self._news.put(self._play(order))
+        except Exception as error:
+            self._news.put(error)
+        finally:
+            self._crew.close()
+
+    def _play(self, order: Order) -> list[Episodes]:
+        stored = ray.put(pickle.dumps(order))  # Ray sends it to each node once
+        parts, missing = [], 1.0
+        while missing > 1e-9 and not self._closing.is_set():
+            if self._pieces:
+                share, episodes = self._pieces.popleft()
+                parts.append(episodes)
+                missing -= share
+                continue
+            self._look_around()
+            if not (ready := [hand for hand in self._crew.hands if hand.started]):
+                self._wait_for_workers()
+                continue
+            self._told_of_waiting = False
+            quota = -(-order.quota // (PIECES * len(ready)))
+            for hand in (hand for hand in ready if hand.task is None):
+                hand.give(stored, quota, quota / order.quota)
+            self._pieces += self._crew.finished(LOOK_SECONDS)
+        return parts
+
+    def _look_around(self) -> None:
+        if time.monotonic() >= self._looked + LOOK_SECONDS:
+            self._crew.look_for_stalls()
+            self._crew.follow_the_cluster()
+            self._looked = time.monotonic()
+
+    def _wait_for_workers(self) -> None:
+        if not self._told_of_waiting:
+            self._news.put("Waiting for a worker to start on a free core of the Ray cluster.")
+            self._told_of_waiting = True
+        if self._out_of_time():
+            raise GGPError("The time ran out while the Ray cluster had no worker. `ray status` shows its nodes.")
+        self._closing.wait(LOOK_SECONDS)
