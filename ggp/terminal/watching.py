@@ -21,8 +21,10 @@ class Commentary:
     def __init__(self, screen: Screen, names: Sequence[str]) -> None:
         self._screen, self._names = screen, names
         self._seated: list[str] = []
+        self._opening_plies = 0
 
-    def begin(self, game: int, seating: Sequence[int]) -> None:
+    def begin(self, game: int, seating: Sequence[int], opening_plies: int) -> None:
+        self._opening_plies = opening_plies
         self._seated = [self._names[number] for number in seating]
         seats = (f"{name} as {role}" for name, role in zip(self._seated, self._screen.game.roles, strict=True))
         self._screen.say(f"Game {game + 1}: {', '.join(seats)}")
@@ -30,7 +32,8 @@ class Commentary:
 
     def ply(self, ply: int, before: States, joint: Sequence[int], after: States) -> None:
         game = self._screen.game
-        self._screen.ply(ply + 1, State(game, before), [*map(game.batched.move_text, joint)], self._seated)
+        movers = ["random opening"] * len(joint) if ply < self._opening_plies else self._seated
+        self._screen.ply(ply + 1, State(game, before), [*map(game.batched.move_text, joint)], movers)
         self._screen.position(State(game, after))
 
     def end(self, last: States) -> None:

@@ -40,7 +40,7 @@ class Correspondent(Player):
 
 
 class Spectator(Protocol):
-    def begin(self, game: int, seating: Sequence[int]) -> None: ...
+    def begin(self, game: int, seating: Sequence[int], opening_plies: int) -> None: ...
 
     def ply(self, ply: int, before: States, joint: Sequence[int], after: States) -> None: ...
 
@@ -70,7 +70,7 @@ def play_in_turn(
     try:
         for game, (seats, opening) in enumerate(zip(seating.tolist(), openings.tolist(), strict=True)):
             if spectator:
-                spectator.begin(game, seats)
+                spectator.begin(game, seats, len(opening))
             moves, last = _play_game(engine, [players[number] for number in seats], opening, after_ply)
             records.append(moves)
             endings.append(engine.expand(last))

@@ -47,7 +47,7 @@ def last_trained(rules: Rulesheet | None = None) -> Run:
             return run
     if rules is None or not found:
         raise GGPError(f"There is no run under {RUNS}/. Train one with `ggp train`, or name one with --run.")
-    others = ", ".join(f"{run.folder} ({run.header['game']['label']})" for run in found)
+    others = ", ".join(sorted(f"{run.folder} ({run.header['game']['label']})" for run in found))
     raise GGPError(f"No run under {RUNS}/ has these rules for {rules.label}. The runs there are: {others}.")
 
 

@@ -137,9 +137,10 @@ def test_games_of_every_shape_end_cleanly(typing, rules, lines, options, ending)
 
 def test_a_shown_match_has_the_moves_of_its_record(typing, workspace):
     arguments = ["match", "random", "perfect", "--game", "GAME", "--show", "--json", "--record=games.record"]
-    status, out, err = typing(NIM, [], *arguments)
+    status, out, err = typing(NIM, [], *arguments, "--opening-plies=1")
     assert (status, json.loads(out)["games"]) == (0, 2)
     assert "Game 2: perfect as ann, random as bob" in err
+    assert err.count("1. ann (random opening): ") == 2
     recorded = [line for line in (workspace / "games.record").read_text().splitlines() if "(take" in line]
     shown = [line.rpartition(": ")[2] for line in err.splitlines() if line[:1].isdigit()]
     assert shown == [line.replace("noop", "").strip() for line in recorded]
