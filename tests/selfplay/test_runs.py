@@ -1,12 +1,6 @@
 import json
-import os
 import shutil
-import signal
-import subprocess
-import sys
-import time
 from copy import deepcopy
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -17,23 +11,7 @@ import ggp
 from nets.training.optimiser import Optimiser
 from selfplay.runs.folder import Run
 from tests import small_games
-
-QUICK = {"alphazero.positions": 400, "alphazero.updates": 2, "alphazero.simulations": 4, "evaluation.games": 4}
-
-
-@pytest.fixture
-def train(workspace):
-    Path("nim.gdl").write_text(small_games.NIM)
-
-    def call(generations, game="nim.gdl", settings=None, **options):
-        options = {"workers": 1, "seed": 0} | options
-        return ggp.train(game, generations=generations, settings=QUICK | (settings or {}), **options)
-
-    return call
-
-
-def contents(folder):
-    return {str(path): path.read_bytes() for path in sorted(Path(folder).rglob("*")) if path.is_file()}
+from tests.selfplay.running import contents
 
 
 def test_a_run_holds_what_it_needs(train):
@@ -121,20 +99,6 @@ def test_a_second_trainer_is_refused_but_readers_are_not(train):
         assert ggp.match("gen0", "gen1", games=2).games == 2
 
 
-@pytest.mark.parametrize("victim", ["net.safetensors", "manifest.json"])
-def test_resuming_falls_back_to_the_last_whole_generation(train, caplog, victim):
-    train(2)
-    path = Path("runs/nim/gen2", victim)
-    path.write_bytes(path.read_bytes()[:-20])
-    assert [report.generation for report in train(3).generations] == [2, 3]
-    assert f"{path} is cut short" in caplog.text
-    assert [json.loads(line)["generation"] for line in Path("runs/nim/metrics.jsonl").read_text().splitlines()] == [
-        1,
-        2,
-        3,
-    ]
-
-
 def test_a_loss_that_is_not_finite_is_not_saved(train, monkeypatch):
     train(1)
     step = Optimiser.step
@@ -190,43 +154,3 @@ def test_a_moved_run_plays_and_trains_without_prolog_or_a_cache(train, monkeypat
     Path("nim.gdl").unlink()
     (report,) = ggp.train("else where", generations=2, workers=1).generations
     assert (report.generation, report.positions < 500) == (2, True)
-
-
-def children(pid):
-    listing = subprocess.run(["ps", "-A", "-ww", "-o", "pid=,ppid=,args="], capture_output=True, text=True).stdout
-    rows = [line.split(maxsplit=2) for line in listing.splitlines()]
-    return [int(row[0]) for row in rows if "selfplay.workers.child" in row[-1] and pid in (None, int(row[1]))]
-
-
-def wait_for(condition):
-    deadline = time.monotonic() + 240
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
-
-
-@pytest.mark.skipif(not shutil.which("ps"), reason="needs ps")
-@pytest.mark.parametrize(("stop", "status"), [(signal.SIGINT, 130), (signal.SIGKILL, -9)])
-def test_a_dead_worker_is_replaced_and_a_stopped_run_leaves_none_behind(train, stop, status):
-    settings = [f"--set={key}={value}" for key, value in QUICK.items()]
-    command = [sys.executable, "-m", "ggp", "train", "nim.gdl", "--workers=2", *settings]
-    run = Run(Path("runs/nim"))
-    hear_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a shell's background jobs ignore it
-    with subprocess.Popen(
-        command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, preexec_fn=hear_ctrl_c
-    ) as trainer:
-        try:
-            wait_for(lambda: len(run.generations()) > 1)
-            if stop == signal.SIGINT:
-                os.kill(children(trainer.pid)[0], signal.SIGKILL)
-                reached = len(run.generations())
-                wait_for(lambda: len(run.generations()) > reached + 2)
-            workers = children(trainer.pid)
-        finally:
-            trainer.send_signal(stop)
-        errors = trainer.stderr.read()
-    assert (trainer.returncode, len(workers)) == (status, 2)
-    assert "Traceback" not in errors
-    assert ("is replaced" in errors) == (stop == signal.SIGINT)
-    wait_for(lambda: not set(workers) & set(children(None)))
-    assert len(train(run.generations()[-1] + 1).generations) == 1
