@@ -66,7 +66,7 @@ def uct_player(engine: Engine, spec: PlayerSpec, rng: np.random.Generator) -> Se
 
 def uct_settings(playouts: int) -> SearchSettings:
     """Playouts are cheapest in batches, but a batch must stay a small part of the search that it informs."""
-    return SearchSettings(playouts, "ucb", UCB_EXPLORATION, leaves=int(np.clip(playouts // 128, 1, 512)))
+    return SearchSettings(playouts, "ucb", UCB_EXPLORATION, leaves=int(np.clip(playouts // 15, 1, 512)))
 
 
 def net_player(

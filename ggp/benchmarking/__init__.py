@@ -1,0 +1,1 @@
+"""`ggp bench`: where the time goes."""
