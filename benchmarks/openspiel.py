@@ -14,7 +14,7 @@ import pyspiel
 from openspiel_games import TWINS, Twin, mcts_bot, play_match
 
 import ggp
-from ggp.benchmarking.timing import describe_processor, rates
+from ggp.benchmarking.timing import describe_processor, rates, rounded
 
 PAGE = Path(__file__).parents[1] / "docs" / "speed.md"
 SIZES = 1000, 10_000  # simulations a move
@@ -37,7 +37,10 @@ def playouts(game: ggp.Game, twin: Twin, arguments: argparse.Namespace) -> Rows:
 def search(game: ggp.Game, twin: Twin, arguments: argparse.Namespace) -> Rows:
     start = pyspiel.load_game(twin.name).new_initial_state()
     for size in arguments.sizes:
-        player, bot = ggp.player(f"uct:playouts={size}", game, seed=arguments.seed), mcts_bot(twin, size, arguments.seed)
+        player, bot = (
+            ggp.player(f"uct:playouts={size}", game, seed=arguments.seed),
+            mcts_bot(twin, size, arguments.seed),
+        )
         tasks = [
             lambda player=player: sum(player.analyse(game.initial).visits[game.roles[0]].values()),
             lambda bot=bot: bot.mcts_search(start).explore_count,
@@ -57,7 +60,7 @@ def equal_time(game: ggp.Game, twin: Twin, arguments: argparse.Namespace) -> Row
 
 
 def _compared(ours: float, theirs: float) -> str:
-    return f"{float(f'{ours:.3g}'):,.0f} | {float(f'{theirs:.3g}'):,.0f} | {ours / theirs:.1f}"
+    return f"{rounded(ours)} | {rounded(theirs)} | {ours / theirs:.1f}"
 
 
 def _match(spec: str, game: ggp.Game, twin: Twin, bot: pyspiel.MCTSBot, arguments: argparse.Namespace) -> str:

@@ -12,7 +12,10 @@ import ggp
 
 def show(outcome: Outcome) -> None:
     result = "won" if outcome.points[-1] else "lost"
-    print(f"game {len(outcome.points)}: {result} as {'the first' if len(outcome.points) % 2 else 'the second'} to move", flush=True)
+    print(
+        f"game {len(outcome.points)}: {result} as {'the first' if len(outcome.points) % 2 else 'the second'} to move",
+        flush=True,
+    )
 
 
 def main() -> None:

@@ -10,7 +10,7 @@ Clock = Callable[[], float]
 Work = Callable[[], int]  # does a little, and says how many items that was
 
 
-def rates(tasks: Sequence[Work], seconds: float, clock: Clock = time.thread_time) -> list[float]:
+def rates(tasks: Sequence[Work], seconds: float, clock: Clock = time.process_time) -> list[float]:
     """Items a second, from about so many seconds of each task.
 
     The tasks take turns, so that a change of clock speed hits them alike. Their first turn is not timed, as it may
@@ -24,6 +24,24 @@ def rates(tasks: Sequence[Work], seconds: float, clock: Clock = time.thread_time
         done[turn] += tasks[turn]()
         spent[turn] += clock() - started
     return [items / elapsed for items, elapsed in zip(done, spent, strict=True)]
+
+
+class Stopwatch:
+    """Adds up the time that is spent inside `with stopwatch:`."""
+
+    def __init__(self, clock: Clock) -> None:
+        self.seconds, self._clock = 0.0, clock
+
+    def __enter__(self) -> None:
+        self._started = self._clock()
+
+    def __exit__(self, *_: object) -> None:
+        self.seconds += self._clock() - self._started
+
+
+def rounded(rate: float) -> str:
+    """To three figures, which is more than a timing can promise."""
+    return f"{float(f'{rate:.3g}'):,.0f}" if rate >= 100 else f"{rate:.3g}"
 
 
 def describe_processor() -> str:

@@ -1,0 +1,29 @@
+"""Timing every stage of a game."""
+
+from collections.abc import Iterator
+
+from engines.circuit.engine import CompiledEngine
+from engines.interface import Engine
+from gdl.errors import GGPError
+from ggp.benchmarking.rules import time_rules
+from ggp.benchmarking.stage import Stage, skipped
+
+NET_STAGES = "net_eager", "net", "selfplay", "training"
+# Above this, finding a game's symmetries may take minutes, and they make little difference to its speed.
+MOST_NODES_WITH_SYMMETRIES = 100_000
+
+
+def time_stages(game: str, engine: Engine, seconds: float, device: str) -> Iterator[Stage]:
+    """Those after compiling, each for about so many seconds. `game` is as the user named it."""
+    yield from time_rules(engine, seconds)
+    if not isinstance(engine, CompiledEngine):
+        yield from (skipped(name, "a net needs compiled rules") for name in NET_STAGES)
+        return
+    from ggp.benchmarking.learning import prepare_training, time_learning  # torch takes seconds to import
+
+    try:
+        prepared = prepare_training(game, device, engine.machine.nodes <= MOST_NODES_WITH_SYMMETRIES)
+    except GGPError as error:
+        yield from (skipped(name, str(error)) for name in NET_STAGES)
+    else:
+        yield from time_learning(prepared, seconds)

@@ -1,0 +1,135 @@
+"""The stages with a net: the net alone, self-play and training, as `ggp train` would set them up."""
+
+import contextlib
+import math
+import tempfile
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import Any
+from unittest.mock import patch
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from ggp.benchmarking.stage import Stage, measured
+from ggp.benchmarking.timing import Clock, Stopwatch, Work, rates
+from ggp.recipes import read_recipe
+from nets.inference.device import torch_threads
+from nets.inference.evaluator import NetEvaluator
+from nets.inference.memory import keep_freed_memory
+from nets.models.model import Model
+from selfplay.experience.episodes import Episodes, Positions, Results
+from selfplay.methods.base import Order
+from selfplay.runs.folder import Run
+from selfplay.runs.preparation import Extras, Preparation, prepare
+
+EAGER_BATCHES = 32, 128, 512  # the quickest of them is reported
+CALLS_KEPT = 16
+TRAINING_STEPS = 4  # in one update
+
+
+def prepare_training(game: str, device: str = "cpu", symmetries: bool = True) -> Preparation:
+    """AlphaZero, with the bundled config of this name or else the defaults. Nothing is written."""
+    settings: dict[str, object] = {"method": "alphazero", "evaluation.opponent": "random"}
+    recipe = read_recipe(
+        game, settings | ({} if symmetries else {"net.symmetries": False}), {"seed": 0, "device": device}
+    )
+    with tempfile.TemporaryDirectory() as folder:
+        return prepare(recipe.config, recipe.rules, Run(Path(folder, "run")), Extras(), lambda notice: None)
+
+
+def time_learning(prepared: Preparation, seconds: float) -> Iterator[Stage]:
+    keep_freed_memory()
+    device, summary = prepared.config.device, prepared.plan.summary
+    clock = time.process_time if device == "cpu" else time.perf_counter
+    with torch_threads(1):
+        seen, spent = _play(prepared, seconds, clock)
+        net = Model.from_snapshot(prepared.plan.learner.snapshot()).net.to(device).eval()
+        inputs = np.concatenate([arguments[0] for _, arguments in seen.calls])
+        eager = {size: _eager(net, np.resize(inputs, (size, *inputs.shape[1:])), device) for size in EAGER_BATCHES}
+        size = max(eager, key=lambda size: rates([eager[size]], seconds / 8, clock))
+        in_torch, alone = rates([eager[size], seen.repeat], seconds, clock)
+        yield measured("net_eager", in_torch, f"alone, in eager fp32 torch, {size} at a time", batch=size)
+        yield measured("net", alone, f"alone, as self-play runs it: {summary['net']}")
+
+        rate, share = seen.positions / spent, seen.watch.seconds / spent
+        search = summary["search"].rpartition(", ")[0]
+        note = f"{share:.0%} of its time in the net, {rate / in_torch:.1f} times eager torch; {search}"
+        yield measured("selfplay", rate, note, net_share=share, times_eager=rate / in_torch)
+        yield _train(prepared, seconds, clock)
+
+
+@dataclass
+class _NetCalls:
+    """What the net was asked, and for how long it worked."""
+
+    watch: Stopwatch
+    positions: int = 0
+    calls: list[tuple[NetEvaluator, tuple[Any, ...]]] = field(default_factory=list)  # the latest
+
+    def repeat(self) -> int:
+        for evaluator, arguments in self.calls:
+            evaluator.predict(*arguments)
+        return sum(len(arguments[0]) for _, arguments in self.calls)
+
+
+@contextlib.contextmanager
+def _watching_the_net(clock: Clock) -> Iterator[_NetCalls]:
+    """An actor makes its own evaluators, so their class is watched."""
+    seen, predict = _NetCalls(Stopwatch(clock)), NetEvaluator.predict
+
+    def watched(evaluator: NetEvaluator, *arguments: Any) -> Any:
+        seen.positions += len(arguments[0])
+        seen.calls = [*seen.calls[1 - CALLS_KEPT :], (evaluator, arguments)]
+        with seen.watch:
+            return predict(evaluator, *arguments)
+
+    with patch.object(NetEvaluator, "predict", watched):
+        yield seen
+
+
+def _play(prepared: Preparation, seconds: float, clock: Clock) -> tuple[_NetCalls, float]:
+    """Orders double until one takes long enough. The earlier ones get the games past their alike openings."""
+    plan = prepared.plan
+    actor, snapshot = plan.job.actor(np.random.default_rng(0)), plan.learner.snapshot()
+    actor.collect(Order(snapshot, 1, 1, {}))  # loads the kernels
+    quota = 16
+    while True:
+        with _watching_the_net(clock) as seen:
+            started = clock()
+            actor.collect(Order(snapshot, quota, 1, {}))
+            spent = clock() - started
+        if spent >= seconds and seen.positions:
+            return seen, spent
+        quota *= 2
+
+
+def _eager(net: torch.nn.Module, inputs: NDArray[np.float32], device: str) -> Work:
+    return partial(_forward, net, torch.from_numpy(inputs), device)
+
+
+@torch.inference_mode()
+def _forward(net: torch.nn.Module, inputs: torch.Tensor, device: str) -> int:
+    return len(net(inputs.to(device))[0].cpu())
+
+
+def _train(prepared: Preparation, seconds: float, clock: Clock) -> Stage:
+    """On positions from random play: self-play may need minutes to finish a game, and any position costs the same."""
+    settings, survey = prepared.config.alphazero, prepared.task.survey
+    count = math.ceil(TRAINING_STEPS * settings.batch_size / settings.replay_ratio)
+    rows = np.resize(np.flatnonzero(~survey.expansion.over), count)
+    expansion = survey.expansion[rows]
+    counts = expansion.counts.ravel()
+    positions = Positions.of(survey.states[rows], expansion, np.repeat(1 / counts, counts), values=0.5)
+    episodes = Episodes(positions, np.zeros(count, np.int64), Results.of(expansion[:1], count))
+
+    def update() -> int:
+        prepared.plan.learner.update(episodes, 1)
+        return round(count * settings.replay_ratio)
+
+    note = f"in batches of {settings.batch_size}, {prepared.config.net.precision}"
+    return measured("training", rates([update], seconds, clock)[0], note)
