@@ -60,7 +60,8 @@ def settle_leaves(
             back_up(forest, leaf, forest.values[leaf])
             if proofs:
                 prove(forest, leaf)
-        elif node.forced_run or (not choosers and node.parent == NONE):
+        # A root needs evaluating only for its priors, which UCB1 does without.
+        elif node.forced_run or (node.parent == NONE and (forest.ucb or not choosers)):
             _list_moves(forest, leaf, bounds, moves)
             if not forest.ucb:
                 forest.priors[forest.spans[leaf, 0] : forest.spans[leaf, roles]] = 1

@@ -12,6 +12,8 @@ from selfplay.search.growth import open_node
 from selfplay.search.gumbel import improvement, rank_edges, take_best, value_transform
 from selfplay.search.rating import rate
 
+CAUTION = 0.7  # 1.4 standard errors of a mean of wins and losses
+
 
 @kernel
 def align_roots(forest: Forest, offsets: NDArray[np.int64], moves: NDArray[np.int32]) -> NDArray[np.int32]:
@@ -64,6 +66,8 @@ def read_roots(
                 edge = _by_improved_logits(forest, root, edges, shares, logits[own], ranks)
             else:
                 edge = _by_visits(forest, edges, shares)
+                if alone and forest.ucb:
+                    edge = _by_lower_bound(forest, edges, edge)
             shares /= shares.sum()
             best[tree, role] = forest.edges[edge].move
             if alone and forest.nodes[root].status != SOLVED:
@@ -122,6 +126,19 @@ def _by_visits(forest: Forest, edges: NDArray[np.int32], shares: NDArray[np.floa
             best, best_rank = index, rank
     if best_rank == 0:  # the only move, and a lost one
         shares[:] = 1
+    return best
+
+
+@helper_kernel
+def _by_lower_bound(forest: Forest, edges: NDArray[np.int32], best: int) -> int:
+    """The move that is worth most at a cautious estimate. Visits lag a batch behind what the playouts have shown."""
+    best_bound = -math.inf
+    for index in edges:
+        edge = forest.edges[index]
+        if edge.visits and not _is_lost(forest, index):
+            bound = edge.total / edge.visits - (0.0 if edge.proven else CAUTION / math.sqrt(edge.visits))
+            if bound > best_bound:
+                best, best_bound = index, bound
     return best
 
 

@@ -10,9 +10,10 @@ from numpy.typing import NDArray
 from engines.interface import Engine, Expansion, States
 from selfplay.search.analysis import Analysis
 from selfplay.search.evaluators import Evaluator
-from selfplay.search.forest import WIDEST, cleared, empty_forest, lengthened, plant_roots, with_room
+from selfplay.search.forest import MOVES_USED, WIDEST, cleared, empty_forest, lengthened, plant_roots, with_room
 from selfplay.search.growth import evaluate_leaves, narrowed, settle_leaves
 from selfplay.search.gumbel import logits_of
+from selfplay.search.limits import MOST_MOVES_ON_THE_CLOCK
 from selfplay.search.picking import segment_sums
 from selfplay.search.reuse import transplant
 from selfplay.search.roots import align_roots, rate_roots, read_roots
@@ -77,7 +78,7 @@ class Search:
         self._add_noise(aligned, priors, logits, expansion)
         rate_roots(self._forest)
         self._forest.budgets[:] = np.maximum(self._settings.simulations, (expansion.counts == 1).all(axis=1)) * wanted
-        while self._step() and (deadline is None or time.monotonic() < deadline):
+        while self._step() and (deadline is None or self._may_go_on(deadline)):
             pass
         policy, best, values = read_roots(self._forest, expansion.offsets, aligned, logits, self._selection.gumbel)
         return Analysis(expansion, priors, self._forest.edges["visits"][aligned], policy, best, values)
@@ -89,6 +90,9 @@ class Search:
         kept = transplant(old, new, moves, continuing)
         self._states[: len(kept)] = self._states[kept]
         self._forest, self._spare, self._reusing = new, old, True
+
+    def _may_go_on(self, deadline: float) -> bool:
+        return time.monotonic() < deadline and self._forest.used[MOVES_USED] < MOST_MOVES_ON_THE_CLOCK
 
     def _step(self) -> bool:
         budget = self._forest.budgets.sum()
@@ -120,7 +124,8 @@ class Search:
 
     def _make_room(self, nodes: int) -> None:
         """For so many new nodes, and for opening the parent of each."""
-        self._forest = with_room(self._forest, nodes, nodes * int(self._forest.used[WIDEST]))
+        used = self._forest.used.tolist()
+        self._forest = with_room(self._forest, nodes, edges=min(nodes * used[WIDEST], used[MOVES_USED]))
         if len(self._states) < (length := len(self._forest.nodes)):
             rows, history = self._states.rows, self._states.history
             self._states = States(lengthened(rows, length), None if history is None else lengthened(history, length))

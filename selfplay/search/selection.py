@@ -74,7 +74,7 @@ def _gather_in_tree(
     root = forest.roots[tree]
     chooser = forest.nodes[root].chooser
     halving = selection.gumbel and chooser != SEVERAL
-    count = collisions = due = 0
+    count = collisions = repeats = due = 0
     least_budget = max(0, forest.budgets[tree] - MOST_AT_ONCE)
     while forest.budgets[tree] > least_budget and count < len(leaves) and collisions < MOST_COLLISIONS:
         if halving and not due:
@@ -87,10 +87,11 @@ def _gather_in_tree(
             forest.edges[first_edge].turns += 1
         node, new = _descend(forest, root, first_edge, selection.exploration, joint)
         forest.budgets[tree] -= 1
-        # A net would only repeat itself about a leaf that is already waiting, but another playout is as good as any.
-        if new or (forest.ucb and forest.nodes[node].status == WAITING):
+        # A net would only repeat itself about a leaf that is already waiting, but another playout tells more. It does
+        # not deepen the tree, though, so at most half of a batch are such repeats.
+        if new or (forest.ucb and forest.nodes[node].status == WAITING and 2 * repeats < count):
             leaves[count] = node
-            count += 1
+            count, repeats = count + 1, repeats + (not new)
         elif forest.nodes[node].status == SOLVED:
             back_up(forest, node, forest.values[node])
         else:
