@@ -1,7 +1,7 @@
 """Us beside OpenSpiel's C++, on one core: `python benchmarks/openspiel.py [PART...]`.
 
-It needs the `bench` extra, and the public rule files in the folder that GGP_CORPUS names. Each part replaces its
-table in docs/speed.md. `playouts` and `search` take about a minute together; the matches take far longer.
+It needs the `bench` extra, and the public rule files in the folder that GGP_CORPUS names. Each result replaces its
+row in docs/speed.md. `playouts` and `search` take about a minute together; the matches take far longer.
 """
 
 import argparse
@@ -77,22 +77,28 @@ PARTS = {
     "equal-playouts": (equal_playouts, ["Playouts a move", *MATCH_COLUMNS]),
     "equal-time": (equal_time, MATCH_COLUMNS),
 }
+BY_SIZE = "search", "equal-playouts"
 
 
-def write_table(part: str, table: str) -> None:
-    """Between the part's two comments on the page."""
-    between = re.compile(rf"(?<=<!-- {part} -->\n).*(?=<!-- end of {part} -->)", re.DOTALL)
-    text, found = between.subn(lambda _: f"\n{table}\n\n", PAGE.read_text())
-    if not found:
+def write_row(part: str, heading: list[str], row: str) -> None:
+    """Into the table between the part's two comments on the page, in place of any row for that game and size."""
+    text = PAGE.read_text()
+    place = re.search(rf"<!-- {part} -->\n(.*)<!-- end of {part} -->", text, re.DOTALL)
+    if not place:
         raise SystemExit(f"{PAGE} has no place for the table of {part}.")
-    PAGE.write_text(text)
+    rows = {}
+    for line in [*place[1].strip().splitlines()[len(heading) :], row]:
+        game, size = (cell.strip(" `") for cell in line.split("|")[1:3])
+        rows[list(TWINS).index(game), int(size.replace(",", "")) if part in BY_SIZE else 0] = line
+    table = "\n".join([*heading, *(rows[key] for key in sorted(rows))])
+    PAGE.write_text(f"{text[: place.start(1)]}\n{table}\n\n{text[place.end(1) :]}")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"of {', '.join(PARTS)}; by default all")
     parser.add_argument("--corpus", type=Path, default=os.environ.get("GGP_CORPUS"), help="or GGP_CORPUS")
-    parser.add_argument("--only", choices=TWINS, help="one game; the page is then left alone")
+    parser.add_argument("--only", choices=TWINS, help="one game")
     parser.add_argument("--sizes", type=int, nargs="+", default=SIZES, help="simulations a move")
     parser.add_argument("--seconds", type=float, default=2, help="for each side of each timing")
     parser.add_argument("--games", type=int, default=40, help="in each match")
@@ -106,14 +112,12 @@ def main() -> None:
     print(describe_processor())
     for part in arguments.parts or PARTS:
         measure, columns = PARTS[part]
-        lines = [f"| Rule file | {' | '.join(columns)} |", f"|---|{'--:|' * len(columns)}"]
-        print(f"\n{part}", *lines, sep="\n")
+        heading = [f"| Rule file | {' | '.join(columns)} |", f"|---|{'--:|' * len(columns)}"]
+        print(f"\n{part}", *heading, sep="\n")
         for name, file in files.items():
-            for row in measure(ggp.load(file), TWINS[name], arguments):
-                lines.append(f"| `{name}` | {row} |")
-                print(lines[-1], flush=True)
-        if not arguments.only:
-            write_table(part, "\n".join(lines))
+            for cells in measure(ggp.load(file), TWINS[name], arguments):
+                print(row := f"| `{name}` | {cells} |", flush=True)
+                write_row(part, heading, row)
 
 
 if __name__ == "__main__":

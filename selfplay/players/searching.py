@@ -1,5 +1,6 @@
 """Players that search: with random playouts, or with a net."""
 
+import math
 import time
 from collections.abc import Callable
 from dataclasses import replace
@@ -21,7 +22,8 @@ UCB_EXPLORATION = 0.7
 PUCT_EXPLORATION = 1.0
 
 # Games are searched side by side only as far as their trees together stay about this small.
-NODES_AT_ONCE = {"ucb": 1_000_000, "puct": 100_000}
+NODES_AT_ONCE = 100_000
+PLAYOUTS_ON_THE_CLOCK = 512  # in a batch
 
 
 class SearchingPlayer(Player):
@@ -40,7 +42,7 @@ class SearchingPlayer(Player):
         self._temperature = temperature
         self._search = Search(engine, evaluator, settings, rng)
         self._seconds = seconds
-        self._games_at_once = 1 if seconds else max(1, NODES_AT_ONCE[settings.rule] // max(1, settings.simulations))
+        self._games_at_once = 1 if seconds else max(1, NODES_AT_ONCE // max(1, settings.simulations))
         self._rng = rng
 
     def choose(self, states: States, role: int) -> NDArray[np.int32]:
@@ -59,14 +61,17 @@ class SearchingPlayer(Player):
 def uct_player(engine: Engine, spec: PlayerSpec, rng: np.random.Generator) -> SearchingPlayer:
     seconds = spec.given.get("seconds")
     settings = uct_settings(MOST_PLAYOUTS if seconds else spec.count("playouts"))
-    if seconds:
-        settings = replace(settings, leaves=int(np.clip(512 * seconds, 16, 512)) if engine.kind == "compiled" else 1)
+    if engine.kind != "compiled":
+        settings = replace(settings, leaves=1)  # Prolog gains nothing from a batch
+    elif seconds:
+        settings = replace(settings, leaves=PLAYOUTS_ON_THE_CLOCK)
     return SearchingPlayer(engine, RolloutEvaluator(engine, rng), settings, seconds, rng)
 
 
 def uct_settings(playouts: int) -> SearchSettings:
-    """Playouts are cheapest in batches, but a batch must stay a small part of the search that it informs."""
-    return SearchSettings(playouts, "ucb", UCB_EXPLORATION, leaves=int(np.clip(playouts // 15, 1, 512)))
+    """Playouts are cheapest in batches that fill the engine's lanes, but each must be informed by those before it."""
+    batch = max(256, 2 ** round(math.log2(4 * math.sqrt(playouts))))
+    return SearchSettings(playouts, "ucb", UCB_EXPLORATION, leaves=batch if playouts >= 1000 else 1 + playouts // 4)
 
 
 def net_player(
