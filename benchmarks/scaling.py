@@ -1,4 +1,4 @@
-"""Processor time and peak memory at one size and at ten times that: `python benchmarks/scaling.py [GAME]`. Linux only."""
+"""Processor time and peak memory at one size and at ten times that, on Linux: `python benchmarks/scaling.py`."""
 
 import argparse
 import multiprocessing

@@ -1,4 +1,4 @@
-"""Self-play on two workers against one, by the clock: `python benchmarks/workers.py [GAME...]`. Needs two idle cores."""
+"""Self-play on two workers against one, on an idle machine: `python benchmarks/workers.py [GAME...]`."""
 
 import argparse
 import contextlib

@@ -1,3 +1,4 @@
+import math
 import random
 
 import numpy as np
@@ -6,6 +7,7 @@ import pytest
 import ggp
 from selfplay.search.forest import EDGES_USED, NODES_USED
 from selfplay.search.picking import segment_sums
+from selfplay.search.rating import UNTRIED_PENALTY
 from selfplay.search.search import Search, SearchSettings
 from tests import small_games
 from tests.small_games import best_goals, game, is_best, mover, random_state
@@ -167,3 +169,90 @@ def test_temperature_draws_by_the_policy():
     for temperature, expected in {0: [1, 0, 0], 1: [0.6, 0.3, 0.1], 0.5: np.array([36, 9, 1]) / 46}.items():
         moves = analysis.draw(np.full(4000, float(temperature)), np.random.default_rng(0))
         assert np.bincount(moves[:, 0], minlength=3) / 4000 == pytest.approx(expected, abs=0.03)
+
+
+def whimsical(states, expansion):
+    """Uneven priors and values that depend on the state alone."""
+    seeds = (states.rows % np.uint64(1009)).sum(axis=1).astype(np.int64)
+    weights = 1.5 + np.sin(np.repeat(seeds, expansion.counts.sum(axis=1)) + 1.7 * expansion.moves)
+    value = 0.5 + 0.3 * np.sin(seeds)
+    return np.float32(weights / segment_sums(weights, expansion.offsets)), np.float32([value, 1 - value]).T.copy()
+
+
+class PlainNode:
+    """PUCT as it is written down, a node at a time, for a game of turns that does not end within the search."""
+
+    def __init__(self, engine, state):
+        self.engine, self.state, self.expansion = engine, state, engine.expand(state)
+        self.role = self.expansion.counts[0].argmax()
+        priors, values = whimsical(state, self.expansion)
+        self.priors = priors[slice(*self.expansion.offsets[self.role : self.role + 2])]
+        self.results, self.children = [values[0]], {}
+
+    @property
+    def visits(self):
+        return np.array([len(self.children[m].results) if m in self.children else 0 for m in range(len(self.priors))])
+
+    def simulate(self):
+        visits, own = self.visits, np.mean(self.results, axis=0)[self.role]
+        values = np.full(len(visits), own - UNTRIED_PENALTY * np.sqrt(self.priors[visits > 0].sum()))
+        for move, child in self.children.items():
+            values[move] = np.mean(child.results, axis=0)[self.role]
+        move = int(np.argmax(values + np.sqrt(len(self.results)) * self.priors / (1 + visits)))
+        if move in self.children:
+            self.children[move].simulate()
+        else:
+            self.children[move] = PlainNode(self.engine, self.engine.advance(self.state, self.joint(move)))
+        self.results.append(self.children[move].results[-1])
+
+    def joint(self, move):
+        return self.expansion.moves[self.expansion.offsets[:-1] + move * (np.arange(2) == self.role)][None]
+
+
+def test_puct_and_its_reuse_agree_with_a_plain_search():
+    engine = ggp.load("breakthrough").batched
+    plain, search = PlainNode(engine, engine.initial(1)), search_for(engine, whimsical, simulations=60)
+    for ply in range(4):
+        for _ in range(60):
+            plain.simulate()
+        visits = search.run(plain.state, plain.expansion).visits
+        assert visits[slice(*plain.expansion.offsets[plain.role : plain.role + 2])].tolist() == plain.visits.tolist()
+        # Go on from a subtree, and from a leaf that has no edges yet.
+        move = int(np.flatnonzero(plain.visits == 1)[0] if ply == 1 else plain.visits.argmax())
+        search.reuse(plain.joint(move), np.array([True]))
+        plain = plain.children[move]
+
+
+def test_large_batches_of_playouts_spend_the_budget_and_still_deepen_the_tree():
+    batches = []
+
+    def noting(states, expansion):
+        batches.append(len(states))
+        return clueless(states, expansion)
+
+    state = ggp.load("reversi").initial
+    search = search_for(state.game.batched, noting, simulations=1000, rule="ucb", leaves=256)
+    assert search.run(state._batch, state._expansion).visits[:4].sum() == sum(batches) == 1000
+    assert batches[0] == 8 and max(batches) == 256
+    assert search._forest.used[NODES_USED] > 500
+
+
+def test_uct_heeds_its_last_batch():
+    """All moves get alike visits from a single batch, so only the results can tell them apart."""
+    state = ggp.load("breakthrough").initial
+    move = state.legal("white")[13]
+
+    def one_good_move(states, expansion):
+        good = (states.rows == state.play(move)._batch.rows).all(axis=1)
+        return clueless(states, expansion)[0], np.where(good[:, None], np.float32([0.9, 0.1]), np.float32(0.5))
+
+    analysis = analyse(state, evaluator=one_good_move, simulations=44, rule="ucb", leaves=44)
+    assert set(analysis.visits[:22]) == {2}
+    assert best_move(state, analysis) == move
+
+
+def test_a_search_against_the_clock_stops_before_it_fills_the_memory(monkeypatch):
+    monkeypatch.setattr("selfplay.search.search.MOST_MOVES_ON_THE_CLOCK", 5000)
+    state = ggp.load("breakthrough").initial
+    search = search_for(state.game.batched, simulations=5000, leaves=8)
+    assert 150 < search.run(state._batch, state._expansion, deadline=math.inf).visits[:22].sum() < 250
