@@ -59,7 +59,8 @@ def time_rules(engine: Engine, seconds: float) -> Iterator[Stage]:
 def _compiled_playouts(engine: Engine, seconds: float) -> Stage:
     """Batches grow while they are quick, as lanes stand idle at the end of each."""
     engine.playouts(engine.initial(0), seed=0)  # derives the instructions
-    states, lengths = engine.initial(WIDE), []
+    states = engine.initial(WIDE)
+    lengths: list[NDArray[np.int32]] = []
 
     def play() -> int:
         nonlocal states
