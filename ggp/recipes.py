@@ -53,7 +53,8 @@ def read_recipe(
     if is_config:
         draft.read(text, path)
     if run.exists:
-        draft.forget("workers", "device", "net.precision")  # they were chosen for the machine that it last ran on
+        # These were chosen for the machine that it last ran on.
+        draft.forget("workers", "device", "net.precision", "net.inference")
     if "game" in settings:
         draft.forget("options", "two_nets.openings")
     if flags.get("generations") is not None or flags.get("minutes") is not None:

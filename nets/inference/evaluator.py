@@ -5,16 +5,22 @@ import torch
 from numpy.typing import NDArray
 
 from engines.interface import Engine, Expansion, States
-from engines.jit import kernel
+from engines.jit import inner_kernel
 from nets.encoding.encoder import Encoder
 from nets.encoding.leads import score_leads
+from nets.inference.cache import AnswerCache, Answers
+from nets.inference.cuda import CudaRunner
+from nets.inference.int8.runner import Int8Runner
+from nets.inference.running import Outputs, Runner, TorchRunner, Wanted
 from nets.models.model import Model
 
-# Larger batches fall out of a CPU's cache. Sizes are rounded up, as torch prepares its kernels anew for each one.
-CPU_BATCH = 128
-BATCH_STEP = 4
-
 LOWEST_LOGIT = -60.0  # below the best move's, so that no prior is 0
+
+
+def runner_for(model: Model, device: torch.device, dtype: torch.dtype) -> Runner:
+    if device.type == "cuda":
+        return CudaRunner(model, device, dtype)
+    return Int8Runner(model) if dtype == torch.int8 else TorchRunner(model, dtype)
 
 
 class NetEvaluator:
@@ -31,48 +37,68 @@ class NetEvaluator:
         rng: np.random.Generator | None = None,
         dtype: torch.dtype = torch.float32,
         score_utility: float = 0.0,
+        cached: bool = False,
     ) -> None:
+        self.evaluations = 0  # by the net; answers from the cache do not count
+        self._model, self._device, self._dtype = model, device, dtype
         self._encoder = Encoder(model.encoding, engine)
-        self._net = model.net.to(device, dtype).eval()
-        self._device, self._dtype = device, dtype
-        self._largest_batch = CPU_BATCH if device.type == "cpu" and model.encoding.shape else 4096
+        self._runner = runner_for(model, device, dtype)
+        self._cache = AnswerCache(len(engine.roles)) if cached else None
         self._rng = rng
         self._score_utility = score_utility
 
-    def __call__(self, states: States, expansion: Expansion) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
-        counts, leads = expansion.counts, score_leads(expansion)
+    def refresh(self) -> None:
+        """After the model's weights have changed."""
+        if isinstance(self._runner, CudaRunner):
+            self._runner.refresh()
+        else:
+            self._runner = runner_for(self._model, self._device, self._dtype)
+        if self._cache:
+            self._cache.clear()
+
+    def __call__(self, states: States, expansion: Expansion) -> Answers:
+        return self._cache.answers(states, expansion, self._ask) if self._cache else self._ask(states, expansion)
+
+    def predict(self, inputs: NDArray[np.float32], wanted: Wanted) -> Outputs:
+        """The net alone."""
+        self.evaluations += len(inputs)
+        return self._runner(inputs, wanted)
+
+    def _ask(self, states: States, expansion: Expansion) -> Answers:
+        counts, leads, offsets = expansion.counts, score_leads(expansion), expansion.offsets
         views = self._encoder.views(counts, self._rng)
-        logits, values, gains = self.predict(self._encoder.inputs(states, leads, views))
-        priors = _softmax(logits, self._encoder.slots(counts, expansion.moves, views), expansion.offsets)
+        wanted = Wanted(offsets[:: counts.shape[1]].copy(), self._encoder.slots(counts, expansion.moves, views))
+        logits, values, gains = self.predict(self._encoder.inputs(states, leads, views), wanted)
         seats = np.arange(len(states))[:, None], self._encoder.seats(views)
-        if not self._score_utility:
-            return priors, values[seats]
-        utilities = 0.5 + np.arctan(leads / self._encoder.encoding.lead_spread + gains[seats]) / np.pi
-        return priors, (values[seats] + self._score_utility * (utilities - values[seats])).astype(np.float32)
-
-    @torch.inference_mode()
-    def predict(self, inputs: NDArray[np.float32]) -> tuple[NDArray[np.float32], ...]:
-        """The net alone: logits, values from 0 to 1, and gains."""
-        n = len(inputs)
-        padded = torch.nn.functional.pad(torch.from_numpy(inputs), (0, 0, 0, -n % BATCH_STEP))
-        parts = [self._net(batch) for batch in padded.to(self._device, self._dtype).split(self._largest_batch)]
-        logits, values, gains = (torch.cat(outputs)[:n].float().cpu() for outputs in zip(*parts, strict=True))
-        return logits.numpy(), values.sigmoid().numpy(), gains.numpy()
+        values = 0.5 + 0.5 * np.tanh(0.5 * values[seats])  # the sigmoid, in a form that cannot overflow
+        if self._score_utility:
+            utilities = 0.5 + np.arctan(leads / self._encoder.encoding.lead_spread + gains[seats]) / np.pi
+            values += self._score_utility * (utilities - values)
+        return _softmax(logits, offsets), values
 
 
-@kernel
-def _softmax(logits: NDArray[np.float32], slots: NDArray[np.int32], offsets: NDArray[np.int64]) -> NDArray[np.float32]:
-    """Over each role's legal moves only, so that no other logit can drown them."""
-    priors = np.empty(len(slots), np.float32)
-    roles = (len(offsets) - 1) // len(logits)
+def _softmax(logits: NDArray[np.float32], offsets: NDArray[np.int64]) -> NDArray[np.float32]:
+    """Over each role's legal moves, in place. numpy's `exp` is vectorised, and numba's is not."""
+    _lower_to_zero(logits, offsets)
+    _normalise(np.exp(logits, out=logits), offsets)
+    return logits
+
+
+@inner_kernel
+def _lower_to_zero(logits: NDArray[np.float32], offsets: NDArray[np.int64]) -> None:
     for segment in range(len(offsets) - 1):
-        own, moves = logits[segment // roles], range(offsets[segment], offsets[segment + 1])
-        top, total = -np.inf, 0.0
-        for move in moves:
-            top = max(top, own[slots[move]])
-        for move in moves:
-            priors[move] = np.exp(max(own[slots[move]] - top, LOWEST_LOGIT))
-            total += priors[move]
-        for move in moves:
-            priors[move] /= total
-    return priors
+        own, top = logits[offsets[segment] : offsets[segment + 1]], np.float32(-np.inf)
+        for logit in own:
+            top = max(top, logit)
+        for move in range(len(own)):
+            own[move] = max(own[move] - top, np.float32(LOWEST_LOGIT))
+
+
+@inner_kernel
+def _normalise(shares: NDArray[np.float32], offsets: NDArray[np.int64]) -> None:
+    for segment in range(len(offsets) - 1):
+        own, total = shares[offsets[segment] : offsets[segment + 1]], np.float32(0)
+        for share in own:
+            total += share
+        for move in range(len(own)):
+            own[move] /= total

@@ -45,13 +45,13 @@ def rectified(layer: nn.Linear | nn.Conv1d | nn.Conv2d | nn.Conv3d, gain: float 
 
 def linear(inputs: int, outputs: int, gain: float = 1.0) -> nn.Module:
     """A game may have no global inputs or no loose moves, and torch cannot initialise a layer without weights."""
-    return rectified(nn.Linear(inputs, outputs), gain) if inputs and outputs else _Nothing(outputs)
+    return rectified(nn.Linear(inputs, outputs), gain) if inputs and outputs else _Nothing(inputs, outputs)
 
 
 class _Nothing(nn.Module):
-    def __init__(self, outputs: int) -> None:
+    def __init__(self, inputs: int, outputs: int) -> None:
         super().__init__()
-        self.outputs = outputs
+        self.inputs, self.outputs = inputs, outputs
 
     def forward(self, inputs: Tensor) -> Tensor:
         return inputs.new_zeros((*inputs.shape[:-1], self.outputs))

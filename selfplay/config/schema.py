@@ -30,7 +30,9 @@ class NetSettings(Section):
     builder: str | None = None
     """Your own net, as `module:Name`; by default ggp's."""
     precision: Annotated[Literal["auto", "fp32", "bf16"], AnyCase] = "auto"
-    """The arithmetic of training and self-play; `auto` is bf16 for board nets where the processor has it."""
+    """The arithmetic of training; `auto` is bf16 for board nets where the processor has it."""
+    inference: Annotated[Literal["auto", "int8", "fp16", "bf16", "fp32"], AnyCase] = "auto"
+    """The arithmetic of self-play; `auto` is `precision` if that is set, and else the quickest: mostly int8 or fp16."""
 
 
 class EvaluationSettings(Section):

@@ -83,13 +83,17 @@ def net_player(
     rng: np.random.Generator,
 ) -> SearchingPlayer:
     # Only a net needs torch, which takes seconds to import.
+    from nets.inference.choice import DTYPES, usual_arithmetic
     from nets.inference.device import choose_device
     from nets.inference.evaluator import NetEvaluator
     from nets.models.model import Model
 
-    evaluator = NetEvaluator(Model.from_snapshot(snapshot, builder), engine, choose_device(device))
     seconds = spec.given.get("seconds")
     simulations = MOST_NET_SIMULATIONS if seconds else spec.count("sims")
+    model, where = Model.from_snapshot(snapshot, builder), choose_device(device)
+    # The policy alone is cheap, and so is worked out exactly.
+    dtype = DTYPES[usual_arithmetic(model, where) if simulations else "fp32"]
+    evaluator = NetEvaluator(model, engine, where, dtype=dtype, cached=simulations > 0)
     leaves = int(np.clip(simulations // 48, 1, 16))
     settings = SearchSettings(simulations, "puct", PUCT_EXPLORATION, leaves, width=spec.given.get("width"))
     return SearchingPlayer(engine, evaluator, settings, seconds, rng, spec.given.get("temperature", 0.0))

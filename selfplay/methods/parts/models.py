@@ -3,7 +3,6 @@
 from dataclasses import asdict, dataclass, replace
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
 
 from engines.interface import Engine, Expansion, States
@@ -11,6 +10,7 @@ from gdl.errors import GGPError
 from nets.checkpoint import Snapshot
 from nets.encoding.anatomy import dissect
 from nets.encoding.layout import SWAPPED, Encoding, lay_out
+from nets.inference.choice import DTYPES, choose_arithmetic
 from nets.inference.device import choose_device
 from nets.inference.evaluator import NetEvaluator
 from nets.inference.precision import choose_precision
@@ -43,10 +43,12 @@ class FirstNet:
 
     @property
     def summary(self) -> dict[str, str]:
+        trains, plays = self.config.net.precision, self.config.net.inference
+        arithmetic = trains if trains == plays else f"{trains} (playing in {plays})"
         return {
             "board": self.model.encoding.describe_board(),
             "symmetries": self.model.encoding.symmetries.describe(),
-            "net": f"{self.model.describe()}, {self.config.net.precision} on {self.config.device}",
+            "net": f"{self.model.describe()}, {arithmetic} on {self.config.device}",
         }
 
 
@@ -55,7 +57,10 @@ def first_net(task: Task, twin: bool = False) -> FirstNet:
     device, settings = choose_device(task.config.device), task.config.net
     precision = choose_precision(settings.precision, device, [] if task.net_builder else model.encoding.shape)
     shape = {} if task.resumed else {key: getattr(model.architecture, key) for key in ("blocks", "channels", "pooling")}
-    net = settings.model_copy(update={**shape, "precision": precision})
+    asked = settings.precision if settings.inference == "auto" else settings.inference
+    # With one worker, nothing depends on timing.
+    inference = choose_arithmetic(asked, model, device, precision, timed=task.config.workers != 1)
+    net = settings.model_copy(update={**shape, "precision": precision, "inference": inference})
     return FirstNet(model, task.config.model_copy(update={"net": net, "device": str(device)}))
 
 
@@ -105,28 +110,32 @@ class PlayingNet:
     def __init__(self, job: Job, engine: Engine, rng: np.random.Generator, score_utility: float = 0.0) -> None:
         self._job, self._engine, self._rng, self._score_utility = job, engine, rng, score_utility * engine.has_score
         self._model: Model | None = None
-        self._evaluations = 0
+        self._evaluators: list[NetEvaluator] = []  # of the whole net and, if it has twins, of its policy net
 
     def adopt(self, snapshot: Snapshot) -> None:
         if self._model and asdict(self._model.architecture) == snapshot.description["architecture"]:
             self._model.load_weights(snapshot)
+            for evaluator in self._evaluators:
+                evaluator.refresh()
             return
         model = self._model = Model.from_snapshot(snapshot, self._job.net_builder)
         device = choose_device(self._job.config.device)
-        dtype = torch.bfloat16 if self._job.config.net.precision == "bf16" else torch.float32
-        self._whole = self._policy = NetEvaluator(model, self._engine, device, self._rng, dtype, self._score_utility)
-        if isinstance(model.net, TwinNet):
-            self._policy = NetEvaluator(replace(model, net=model.net.policy), self._engine, device, self._rng, dtype)
+        dtype = DTYPES[self._job.config.net.inference]
+        models = [model, replace(model, net=model.net.policy)] if isinstance(model.net, TwinNet) else [model]
+        self._evaluators = [
+            NetEvaluator(one, self._engine, device, self._rng, dtype, self._score_utility, cached=True)
+            for one in models
+        ]
 
     def __call__(self, states: States, expansion: Expansion) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
-        self._evaluations += len(states)
-        return self._whole(states, expansion)
+        return self._evaluators[0](states, expansion)
 
     def policy(self, states: States, expansion: Expansion) -> NDArray[np.float32]:
-        self._evaluations += len(states)
-        return self._policy(states, expansion)[0]
+        return self._evaluators[-1](states, expansion)[0]
 
     def take_count(self) -> int:
         """The evaluations since the last call."""
-        count, self._evaluations = self._evaluations, 0
+        count = sum(evaluator.evaluations for evaluator in self._evaluators)
+        for evaluator in self._evaluators:
+            evaluator.evaluations = 0
         return count

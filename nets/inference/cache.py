@@ -1,0 +1,127 @@
+"""Remembers a net's answers, since a search reaches many positions more than once."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engines.interface import Expansion, States
+from engines.jit import helper_kernel, inner_kernel
+
+ENTRIES = 1 << 17
+PRIORS = 1 << 22
+
+Answers = tuple[NDArray[np.float32], NDArray[np.float32]]
+
+
+class _Table(NamedTuple):
+    """Each key has one place, which the newest takes. Priors are written round a ring, and so the oldest go."""
+
+    keys: NDArray[np.uint64]  # [entries]; 0 in an empty one
+    starts: NDArray[np.int64]  # [entries]: how many priors had been written before this entry's
+    values: NDArray[np.float32]  # [entries, roles]
+    priors: NDArray[np.float32]
+    written: NDArray[np.int64]  # [1]: priors, in all
+
+
+class AnswerCache:
+    """A position is known by a 64-bit hash of its facts and legal moves, which are all that a net sees."""
+
+    def __init__(self, roles: int, entries: int = ENTRIES, priors: int = PRIORS) -> None:
+        """The sizes must be powers of two."""
+        self._table = _Table(
+            np.zeros(entries, np.uint64),
+            np.zeros(entries, np.int64),
+            np.zeros((entries, roles), np.float32),
+            np.zeros(priors, np.float32),
+            np.zeros(1, np.int64),
+        )
+
+    def clear(self) -> None:
+        self._table.keys[:] = 0
+
+    def answers(self, states: States, expansion: Expansion, ask: Callable[[States, Expansion], Answers]) -> Answers:
+        n, roles = len(states), self._table.values.shape[1]
+        answers = np.empty(len(expansion.moves), np.float32), np.empty((n, roles), np.float32)
+        keys, missing, starts = np.empty(n, np.uint64), np.empty(n, np.int64), expansion.offsets[::roles].copy()
+        rows = np.ascontiguousarray(states.rows)
+        missing = missing[: _look_up(self._table, rows, starts, expansion.moves, keys, missing, *answers)]
+        if len(missing):
+            asked = (states, expansion) if len(missing) == n else (states[missing], expansion[missing])
+            _fill_in(self._table, starts, keys, missing, *ask(*asked), *answers)
+        return answers
+
+
+@inner_kernel
+def _look_up(
+    table: _Table,
+    rows: NDArray[np.uint64],
+    starts: NDArray[np.int64],
+    moves: NDArray[np.int32],
+    keys: NDArray[np.uint64],
+    missing: NDArray[np.int64],
+    priors: NDArray[np.float32],
+    values: NDArray[np.float32],
+) -> int:
+    """Copies the answers that are known. Lists the other states in `missing`, and returns how many they are."""
+    count, ring = 0, len(table.priors)
+    for state in range(len(rows)):
+        keys[state] = _key(rows[state], moves[starts[state] : starts[state + 1]])
+    for state in range(len(rows)):
+        entry = _entry(table, keys[state])
+        if table.keys[entry] != keys[state] or table.written[0] - table.starts[entry] > ring:
+            missing[count] = state
+            count += 1
+            continue
+        for move in range(starts[state + 1] - starts[state]):
+            priors[starts[state] + move] = table.priors[(table.starts[entry] + move) & (ring - 1)]
+        for role in range(values.shape[1]):
+            values[state, role] = table.values[entry, role]
+    return count
+
+
+@inner_kernel
+def _fill_in(
+    table: _Table,
+    starts: NDArray[np.int64],
+    keys: NDArray[np.uint64],
+    missing: NDArray[np.int64],
+    new_priors: NDArray[np.float32],
+    new_values: NDArray[np.float32],
+    priors: NDArray[np.float32],
+    values: NDArray[np.float32],
+) -> None:
+    """Copies the missing states' answers to their places, and to the table."""
+    read, ring = 0, len(table.priors)
+    for number, state in enumerate(missing):
+        entry = _entry(table, keys[state])
+        table.keys[entry], table.starts[entry] = keys[state], table.written[0] + read
+        for move in range(starts[state], starts[state + 1]):
+            priors[move] = table.priors[(table.written[0] + read) & (ring - 1)] = new_priors[read]
+            read += 1
+        for role in range(values.shape[1]):
+            values[state, role] = table.values[entry, role] = new_values[number, role]
+    table.written[0] += read
+
+
+@helper_kernel
+def _entry(table: _Table, key: np.uint64) -> int:
+    return int(np.int64(key >> np.uint64(1))) & (len(table.keys) - 1)
+
+
+@helper_kernel
+def _key(row: NDArray[np.uint64], moves: NDArray[np.int32]) -> np.uint64:
+    """Never 0. The moves count since superko may forbid some of those that the facts allow."""
+    key = np.uint64(len(moves))
+    for number, move in enumerate(moves):
+        key += np.uint64(move + 1) * np.uint64(move + 1 + (number << 24))
+    for word in row:
+        key = _mixed(_mixed(key) ^ word)
+    return key | np.uint64(1)
+
+
+@helper_kernel
+def _mixed(bits: np.uint64) -> np.uint64:
+    bits = (bits ^ (bits >> np.uint64(32))) * np.uint64(0x9E3779B97F4A7C15)
+    return bits ^ (bits >> np.uint64(29))
