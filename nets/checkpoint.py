@@ -11,7 +11,7 @@ from gdl.errors import GGPError
 from gdl.loading import rules_from_text
 from gdl.rulesheet import Rulesheet
 
-CHECKPOINT = Format("checkpoint", 1)
+CHECKPOINT = Format("checkpoint", 2)
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ class Architecture:
     pooling: bool  # whether every second block of a board net also sees the mean of the whole board
     twin: bool = False  # two such nets: one for the policy, and one for the value
     builder: str | None = None  # the name of a user's own net, which then decides all else; only ever shown
+    ownership: bool = False  # whether a board net also learns what each cell will hold when the game ends
 
 
 class Prediction(NamedTuple):

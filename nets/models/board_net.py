@@ -65,6 +65,7 @@ class BoardNet(Net):
         self.loose = linear(SUMMARY_WIDTH, len(encoding.loose_moves), gain=0.05)
         self.values = linear(SUMMARY_WIDTH, len(encoding.roles), gain=0.05)
         self.gains = linear(SUMMARY_WIDTH, len(encoding.roles), gain=0.05)
+        self.ownership = linear(channels, len(encoding.input_planes), gain=0.05) if architecture.ownership else None
 
         self.labels = {
             "stem.weight": (1, encoding.input_planes),
@@ -72,6 +73,7 @@ class BoardNet(Net):
             "summary_globals.weight": (1, encoding.global_inputs),
             **output_labels("moves", encoding.move_planes),
             **output_labels("loose", encoding.loose_moves),
+            **output_labels("ownership", encoding.input_planes),
         }
         per_cell = (self.stem, self.blocks, self.moves)
         self.multiplications = cells * sum(weights.numel() for part in per_cell for weights in part.parameters())
@@ -80,13 +82,24 @@ class BoardNet(Net):
             self.to(memory_format=layout)  # type: ignore[call-overload]
 
     def forward(self, inputs: Tensor) -> Prediction:
+        return self._heads(self._cells(inputs), inputs[:, self.board_inputs :])
+
+    def with_ownership(self, inputs: Tensor) -> tuple[Prediction, Tensor]:
+        """Also the logits of the final position's board inputs."""
+        assert self.ownership is not None
+        cells = self._cells(inputs)
+        return self._heads(cells, inputs[:, self.board_inputs :]), self.ownership(cells).flatten(1)
+
+    def _cells(self, inputs: Tensor) -> Tensor:
         planes = inputs[:, : self.board_inputs].contiguous().view(len(inputs), *self.shape, -1).movedim(-1, 1)
         global_inputs = inputs[:, self.board_inputs :]
         features = self.stem(planes).add_(self.bearings(self.landmarks))
         features = self._on_board(_add_everywhere(features, self.globals(global_inputs)).relu_())
         for block in self.blocks:
             features = self._on_board(block(features))
-        cells = _by_cell(features)
+        return _by_cell(features)
+
+    def _heads(self, cells: Tensor, global_inputs: Tensor) -> Prediction:
         pooled = torch.cat([_mean(cells), _maximum(cells)], dim=1)
         summary = self.summary(pooled) + self.summary_globals(global_inputs)
         if self.glance is not None:

@@ -42,3 +42,9 @@ def value_loss(logits: Tensor, targets: Tensor) -> Tensor:
 
 def gain_loss(predictions: Tensor, targets: Tensor) -> Tensor:
     return functional.smooth_l1_loss(predictions, targets, reduction="sum") / len(predictions)
+
+
+def ownership_loss(logits: Tensor, targets: Tensor, cells: int) -> Tensor:
+    """The cross-entropy of the final board, summed over its planes, for each cell."""
+    total = functional.binary_cross_entropy_with_logits(logits, targets.clamp(0, 1), reduction="sum")
+    return total / (len(logits) * cells)

@@ -23,6 +23,12 @@ class OptimiserSettings(Section):
     """The net that plays is an average over about this many training steps; 1 turns that off."""
 
 
+class Growth(Section):
+    generation: Whole = Field(ge=1)
+    blocks: Whole = Field(ge=0, le=64)
+    channels: Whole = Field(ge=1, le=2048)
+
+
 class ImitationSettings(OptimiserSettings):
     """For the methods whose net learns to predict a search."""
 
@@ -38,6 +44,8 @@ class ImitationSettings(OptimiserSettings):
     """The weight of the loss for predicting how the lead in `score` will change, in games that define it."""
     exploration: float = Field(default=1.0, ge=0, le=100)
     """The PUCT constant, for values from 0 to 1."""
+    growth: list[Growth] = []
+    """When the net grows, such as `[{generation: 10, blocks: 6, channels: 48}]`; growing does not change its play."""
 
 
 class SelfPlaySettings(ImitationSettings):
@@ -69,6 +77,10 @@ class SelfPlaySettings(ImitationSettings):
     """The lambda of value targets: 1 is the game's result alone, and less mixes in the values of nearby searches."""
     score_utility: float = Field(default=0.0, ge=0, le=1)
     """The share of a search's values that is the predicted lead in `score`: it rewards progress long before a win."""
+    quick_share: float = Field(default=0.0, ge=0, le=0.95)
+    """The share of plies that get a quarter of the simulations and are not learned from, so that more games end."""
+    resign: float = Field(default=0.0, ge=0, lt=0.5)
+    """One of two roles resigns at values below this, while at most 5% of such games that are played out turn round."""
 
 
 class CurriculumSettings(Section):
@@ -81,6 +93,8 @@ class CurriculumSettings(Section):
 
 
 class AlphaZeroSettings(SelfPlaySettings):
+    ownership_weight: float | None = Field(default=None, ge=0, le=100)
+    """The weight of the loss for predicting the final board. A run that starts with 0 cannot take it up later."""
     curriculum: CurriculumSettings = CurriculumSettings()
 
 
@@ -101,12 +115,6 @@ class TwoNetsSettings(SelfPlaySettings):
     """The share of positions that get a value target; the others train only the policy net."""
 
 
-class Growth(Section):
-    generation: Whole = Field(ge=1)
-    blocks: Whole = Field(ge=0, le=64)
-    channels: Whole = Field(ge=1, le=2048)
-
-
 class ExpertIterationSettings(ImitationSettings):
     replay_ratio: float = Field(default=30.0, gt=0, le=1000)
     """How many samples are trained on for each searched position; those of the first generation get 3."""
@@ -114,8 +122,6 @@ class ExpertIterationSettings(ImitationSettings):
     """PUCT simulations for each position's policy target."""
     first_rollouts: Whole = Field(default=50_000, ge=0, le=100_000_000)
     """Random games, in which immediate wins are taken, that the first generation learns from."""
-    growth: list[Growth] = []
-    """When the net grows, such as `[{generation: 10, blocks: 6, channels: 48}]`; growing does not change its play."""
 
 
 class RewardSettings(Section):

@@ -14,7 +14,7 @@ from engines.interface import NO_GOAL, Expansion, States, take_segments
 from engines.storage import Format
 from nets.encoding.leads import score_leads
 
-EPISODES = Format("episodes", 1)
+EPISODES = Format("episodes", 2)
 
 EVERY_SEAT = -1
 
@@ -36,6 +36,7 @@ class Positions(_Columns):
     gains: NDArray[np.float32]  # [n, roles]: the change of lead to come or, without a search, the reward to come
     moves: NDArray[np.int32]  # the legal moves, by position and then by role
     policy: NDArray[np.float16]  # along `moves`: the search's policy or, without one, 1 at the learner's move
+    endings: NDArray[np.uint64]  # [n, width]: the state in which the game ended; its own where that is not kept
 
     @staticmethod
     def of(states: States, expansion: Expansion, policy: Any, values: Any = 0, gains: Any = 0) -> Positions:
@@ -43,7 +44,8 @@ class Positions(_Columns):
             np.broadcast_to(figure, expansion.goals.shape).astype(np.float32) for figure in (values, gains)
         )
         counts, shares = expansion.counts.astype(np.int32), np.asarray(policy, np.float16)
-        return Positions(states.rows.copy(), counts, score_leads(expansion), values, gains, expansion.moves, shares)
+        rows = states.rows.copy()
+        return Positions(rows, counts, score_leads(expansion), values, gains, expansion.moves, shares, rows)
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -133,6 +135,7 @@ class Episodes:
     @staticmethod
     def read(path: Path) -> Episodes:
         _, arrays = EPISODES.read(path)
+        arrays.setdefault("endings", arrays["rows"])  # version 1 has none
         positions = Positions(*(arrays[field.name] for field in fields(Positions)))
         results = Results(*(arrays[f"results.{field.name}"] for field in fields(Results)))
         return Episodes(positions, arrays["games"], results)

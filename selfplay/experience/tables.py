@@ -1,12 +1,24 @@
 """Many games in progress, each at its table, with the positions noted in them so far."""
 
+from dataclasses import replace
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
-from engines.interface import PLY_CAP, Engine, Expansion, States
+from engines.interface import NO_GOAL, PLY_CAP, Engine, Expansion, States
 from selfplay.experience.episodes import EVERY_SEAT, Episodes, Positions, Results
 from selfplay.experience.rewards import Rewards
 from selfplay.players.base import Player
+
+
+class Endings(NamedTuple):
+    """Of the games that one ply ended."""
+
+    tables: NDArray[np.int64]
+    games: NDArray[np.int64]  # their numbers
+    rows: NDArray[np.uint64]  # their last states
+    results: Results
 
 
 class Tables:
@@ -28,14 +40,14 @@ class Tables:
     ) -> None:
         self.seating_opponent = opponent is not None  # in the games that begin from now on
         self.ended = 0  # games
-        self._engine, self._rng, self._opponent, self._rewards = engine, rng, opponent, rewards
+        self.engine, self._rng, self._opponent, self._rewards = engine, rng, opponent, rewards
         self._starts = engine.initial(1) if starts is None else starts
         self.states = engine.initial(count)
         self.plies, self._seats = np.zeros(count, np.int32), np.zeros(count, np.int32)
         self.earned = np.zeros((count, len(engine.roles)), np.float32)
         self._games, self._begun = np.zeros(count, np.int64), 0  # games are numbered as they begin
         self._notes: list[tuple[Positions, NDArray[np.int64], NDArray[np.bool_]]] = []
-        self._endings: list[tuple[Results, NDArray[np.int64]]] = []
+        self._endings: list[Endings] = []
         self._begin(np.arange(count))
 
     @property
@@ -44,7 +56,7 @@ class Tables:
         if self._opponent is None:
             return np.ones(self.earned.shape, bool)
         seats = self._seats[:, None]
-        return np.asarray((seats == EVERY_SEAT) | (seats == np.arange(len(self._engine.roles))))
+        return np.asarray((seats == EVERY_SEAT) | (seats == np.arange(len(self.engine.roles))))
 
     def note(self, tables: NDArray[np.int64], positions: Positions, strayed: NDArray[np.bool_] | None = None) -> None:
         """Keep the positions at these tables. `strayed` marks those where a random move replaces the learner's."""
@@ -52,25 +64,35 @@ class Tables:
             (positions, self._games[tables], np.zeros(len(tables), bool) if strayed is None else strayed)
         )
 
-    def play(self, moves: NDArray[np.int32]) -> NDArray[np.bool_]:
-        """Put the opponent's choices into `moves`, and play them. Returns the tables at which that ended the game."""
+    @property
+    def last_endings(self) -> Endings:
+        return self._endings[-1]
+
+    def play(self, moves: NDArray[np.int32], conceded: NDArray[np.int32] | None = None) -> NDArray[np.bool_]:
+        """Put the opponent's choices into `moves`, and play them. Returns the tables at which that ended the game.
+
+        `conceded` [tables, roles] has the goals of games that end by resignation, and NO_GOAL in the others.
+        """
         states, expansion = self.states, self.expansion
         if self._opponent:
             for role, asked in enumerate(((expansion.counts > 1) & ~self.learners).T):
                 if asked.any():
                     moves[asked, role] = self._opponent.choose(states[asked], role)
-        self.states = self._engine.advance(states, moves)
-        self.expansion = self._engine.expand(self.states)
+        self.states = self.engine.advance(states, moves)
+        self.expansion = self.engine.expand(self.states)
         self.plies += 1
+        if conceded is not None:
+            resigned = (conceded[:, 0] != NO_GOAL) & ~self.expansion.over
+            goals = np.where(resigned[:, None], conceded, self.expansion.goals)
+            self.expansion = replace(self.expansion, terminal=self.expansion.terminal | resigned, goals=goals)
         ended = self.expansion.over | (self.plies >= PLY_CAP)
         if self._rewards:
             self.earned += self._rewards.of_ply(states, expansion, self.states, self.expansion)
         if len(tables := np.flatnonzero(ended)):
             final = self.expansion[tables]
             rewards = self.earned[tables] + self._rewards.of_goals(final.outcomes) if self._rewards else None
-            self._endings.append(
-                (Results.of(final, self.plies[tables], rewards, self._seats[tables]), self._games[tables])
-            )
+            results = Results.of(final, self.plies[tables], rewards, self._seats[tables])
+            self._endings.append(Endings(tables, self._games[tables], self.states.rows[tables], results))
             self.ended += len(tables)
             self._begin(tables)
         return ended
@@ -80,7 +102,7 @@ class Tables:
         nothing = Episodes.none(self.states, self.expansion)
         if not self._endings:
             return nothing, np.zeros(0, bool)
-        (results, numbers), self._endings = zip(*self._endings, strict=True), []
+        (_, numbers, last_rows, results), self._endings = zip(*self._endings, strict=True), []
         parts, *columns = zip((nothing.positions, nothing.games, np.zeros(0, bool)), *self._notes, strict=True)
         noted, (games, strayed) = Positions.concatenate(parts), map(np.concatenate, columns)
         ended, oldest = np.concatenate(numbers), min(games.min(initial=self._begun), *map(np.min, numbers))
@@ -88,13 +110,14 @@ class Tables:
         rows[ended - oldest] = np.arange(len(ended))
         done, offsets = rows[games - oldest] >= 0, noted.offsets()
         self._notes = [(noted.take(np.flatnonzero(~done), offsets), games[~done], strayed[~done])]
-        positions = noted.take(np.flatnonzero(done), offsets)
-        return Episodes(positions, rows[games[done] - oldest], Results.concatenate(results)), strayed[done]
+        own_games = rows[games[done] - oldest]
+        positions = replace(noted.take(np.flatnonzero(done), offsets), endings=np.concatenate(last_rows)[own_games])
+        return Episodes(positions, own_games, Results.concatenate(results)), strayed[done]
 
     def _begin(self, tables: NDArray[np.int64]) -> None:
         self._games[tables] = self._begun + np.arange(len(tables))
         self._begun += len(tables)
-        self._seats[tables] = self._games[tables] % len(self._engine.roles) if self.seating_opponent else EVERY_SEAT
+        self._seats[tables] = self._games[tables] % len(self.engine.roles) if self.seating_opponent else EVERY_SEAT
         self.plies[tables] = self.earned[tables] = 0
         self.states[tables] = self._starts[self._rng.integers(len(self._starts), size=len(tables))]
-        self.expansion = self._engine.expand(self.states)
+        self.expansion = self.engine.expand(self.states)

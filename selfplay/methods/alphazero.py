@@ -16,12 +16,12 @@ from selfplay.methods.base import Job, Order, Plan, Task
 from selfplay.methods.parts.imitation import ImitationLearner
 from selfplay.methods.parts.models import FirstNet, PlayingNet, first_net
 from selfplay.methods.parts.searching import SearchedGames, describe_search, search_settings, with_defaults
-from selfplay.search.search import Search
 
 
 def plan(task: Task) -> Plan:
-    first = first_net(task)
-    settings = with_defaults(task.config.alphazero, task, first)
+    settings = task.config.alphazero.filled(ownership_weight=0.0)
+    first = first_net(task, ownership=bool(settings.ownership_weight))
+    settings = with_defaults(settings, task, first)
     config, curriculum = first.config.model_copy(update={"alphazero": settings}), settings.curriculum
     summary = first.summary | {"search": describe_search(settings)}
     learner, opponent = ImitationLearner(task, first, settings), None
@@ -47,9 +47,7 @@ class AlphaZeroActor:
             settings, engine, rng = self._job.config.alphazero, self._engine, self._rng
             opponent = self._job.seated_opponent(engine, rng) if in_curriculum else None
             tables = Tables(engine, settled(settings.parallel_games), rng, opponent)
-            self._games = SearchedGames(
-                tables, Search(engine, self._net, search_settings(settings), rng), settings, rng
-            )
+            self._games = SearchedGames(tables, self._net, search_settings(settings), settings, rng)
         self._games.tables.seating_opponent = in_curriculum
         return replace(self._games.play(order.quota), evaluations=self._net.take_count())
 

@@ -7,7 +7,6 @@ from numpy.typing import NDArray
 
 from engines.circuit.engine import CompiledEngine
 from engines.interface import Expansion, States
-from gdl.errors import GGPError
 from selfplay.arena.report import winners
 from selfplay.config.section import settled
 from selfplay.experience.episodes import Episodes, Positions, Results
@@ -28,14 +27,12 @@ LEAVES = 8
 
 def plan(task: Task) -> Plan:
     first, settings = first_net(task), task.config.expert_iteration
-    if settings.growth and task.net_builder:
-        raise GGPError("expert_iteration.growth: only ggp's own nets can grow. Remove it, or net.builder.")
     evaluations = settings.simulations + 2 * task.survey.length
     settings = settings.filled(**sizes(settings, task, first, evaluations, fewest=200))
     config = first.config.model_copy(update={"expert_iteration": settings})
     search = f"puct, {settings.simulations} simulations, {settings.positions:,} positions a generation"
     return Plan(
-        learner=GrowingLearner(task, replace(first, config=config)),
+        learner=ApprenticeLearner(task, replace(first, config=config)),
         job=task.job(ExpertActor, config),
         quota=settled(settings.positions),
         rounds=settings.updates,
@@ -94,18 +91,16 @@ def _episodes(games: Results, positions: Positions, endings: Results) -> Episode
     return episodes.with_targets(values=(endings.goals / 100).astype(np.float32), gains=endings.leads - positions.leads)
 
 
-class GrowingLearner(ImitationLearner):
+class ApprenticeLearner(ImitationLearner):
     def __init__(self, task: Task, first: FirstNet) -> None:
         super().__init__(task, first, first.config.expert_iteration)
-        self._own, self._notify = first.config.expert_iteration, task.notify
+        self._own = first.config.expert_iteration
         self._rollouts = ReplayWindow(self._own.first_rollouts, self._own.first_rollouts)
 
     def update(self, episodes: Episodes, generation: int) -> dict[str, float]:
-        for size in self._own.growth:
-            if size.generation <= generation and self._trainer.grow(size.blocks, size.channels):
-                self._notify(f"The net has grown to {self._trainer.average.describe()}.")
         if generation > 1 or not self._own.first_rollouts:
             return super().update(episodes, generation)
+        self._grow(generation)
         # Random games would drown the few searched positions that follow, and so stay out of their window.
         self._rollouts.add(episodes.positions)
         return self._train(self._rollouts, FIRST_REPLAY_RATIO * len(episodes.positions))

@@ -19,7 +19,6 @@ from selfplay.methods.parts.rollouts import roll_out
 from selfplay.methods.parts.searching import SearchedGames, describe_search, search_settings, with_defaults
 from selfplay.players.searching import uct_settings
 from selfplay.search.evaluators import RolloutEvaluator
-from selfplay.search.search import Search
 
 ROLLOUTS_AT_ONCE = 2048
 
@@ -48,10 +47,10 @@ class TwoNetsActor:
         self._engine, self._rng = engine, rng
         self._net = PlayingNet(job, engine, rng, settings.score_utility)
         tables = settled(settings.parallel_games)
-        uct = Search(engine, RolloutEvaluator(engine, rng), uct_settings(settings.uct_playouts), rng)
-        self._uct_games = SearchedGames(Tables(engine, tables, rng, starts=openings), uct, settings, rng)
-        search = Search(engine, self._net, search_settings(settings), rng)
-        self._own_games = SearchedGames(Tables(engine, tables, rng), search, settings, rng)
+        uct = RolloutEvaluator(engine, rng), uct_settings(settings.uct_playouts)
+        self._uct_games = SearchedGames(Tables(engine, tables, rng, starts=openings), *uct, settings, rng)
+        search = self._net, search_settings(settings)
+        self._own_games = SearchedGames(Tables(engine, tables, rng), *search, settings, rng)
 
     def collect(self, order: Order) -> Episodes:
         if order.generation == 1:

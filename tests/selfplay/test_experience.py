@@ -19,9 +19,8 @@ def numbered(first, n):
     numbers = np.arange(first, first + n)
     counts = (numbers[:, None] % 3 + 1).astype(np.int32)
     moves, zeros = np.repeat(numbers, counts[:, 0]).astype(np.int32), np.zeros((n, 1), np.float32)
-    return Positions(
-        numbers[:, None].astype(np.uint64), counts, zeros, zeros, zeros, moves, np.ones(len(moves), np.float16)
-    )
+    rows = numbers[:, None].astype(np.uint64)
+    return Positions(rows, counts, zeros, zeros, zeros, moves, np.ones(len(moves), np.float16), rows)
 
 
 @pytest.mark.parametrize(
@@ -66,7 +65,8 @@ def test_a_transition_ends_after_the_opponents_reply():
     counts = np.int32([[2, 1], [1, 2], [2, 1]])
     to_come, zeros = np.float32([[98, -101], [99, -101], [99, -100]]), np.zeros((3, 2), np.float32)
     played = np.float16([0, 1, 0, 0, 1, 0, 1, 0, 0])
-    positions = Positions(np.zeros((3, 1), np.uint64), counts, zeros, zeros, to_come, np.arange(9), played)
+    rows = np.zeros((3, 1), np.uint64)
+    positions = Positions(rows, counts, zeros, zeros, to_come, np.arange(9), played, rows)
     steps = transitions_of(Episodes(positions, np.zeros(3, np.int64), [None]))
     assert [column.tolist() for column in steps] == [[0, 1, 2], [0, 1, 0], [1, 4, 6], [-1, -101, 99], [2, END, END]]
     assert discounted(steps.rewards, steps.following, 0.5).tolist() == [48.5, -101, 99]

@@ -5,9 +5,10 @@ from typing import Any
 import numpy as np
 
 from engines.storage import Arrays
+from gdl.errors import GGPError
 from nets.checkpoint import Snapshot
-from nets.training.losses import gain_loss, policy_loss, value_loss
-from selfplay.config.methods import ImitationSettings
+from nets.training.losses import gain_loss, ownership_loss, policy_loss, value_loss
+from selfplay.config.methods import AlphaZeroSettings, ImitationSettings
 from selfplay.config.section import settled
 from selfplay.experience.episodes import Episodes, Positions
 from selfplay.experience.replay import ReplayWindow
@@ -30,10 +31,15 @@ def sizes(settings: ImitationSettings, task: Task, first: FirstNet, evaluations:
 
 class ImitationLearner(Learner):
     def __init__(self, task: Task, first: FirstNet, settings: ImitationSettings) -> None:
-        self.losses = (
-            ("policy", "value", "score") if task.engine.has_score and settings.score_weight else ("policy", "value")
-        )
-        self._settings, self._rng = settings, task.rng
+        if settings.growth and task.net_builder:
+            raise GGPError(f"{task.config.method}.growth: only ggp's own nets can grow. Remove it, or net.builder.")
+        self._weights = {"policy": 1.0, "value": 1.0}
+        if task.engine.has_score and settings.score_weight:
+            self._weights["score"] = settings.score_weight
+        if first.model.architecture.ownership and isinstance(settings, AlphaZeroSettings):
+            self._weights["ownership"] = settled(settings.ownership_weight)
+        self.losses = tuple(self._weights)
+        self._settings, self._rng, self._notify = settings, task.rng, task.notify
         self._trainer = Trainer(first, task.engine, settings, task.rng)
         self._window = ReplayWindow(settled(settings.positions) // 2 + 1, settled(settings.window))
         self._samples_owed = 0.0
@@ -43,6 +49,7 @@ class ImitationLearner(Learner):
         return len(self._window)
 
     def update(self, episodes: Episodes, generation: int) -> dict[str, float]:
+        self._grow(generation)
         self._window.add(episodes.positions)
         return self._train(self._window, self._settings.replay_ratio * len(episodes.positions))
 
@@ -63,11 +70,16 @@ class ImitationLearner(Learner):
         stored = len(episodes.positions)  # which may include some that never entered the window
         self._window.hold(episodes.positions.take(np.arange(max(0, stored - self._window.seen), stored)))
 
+    def _grow(self, generation: int) -> None:
+        for size in self._settings.growth:
+            if size.generation <= generation and self._trainer.grow(size.blocks, size.channels):
+                self._notify(f"The net has grown to {self._trainer.average.describe()}.")
+
     def _train(self, window: ReplayWindow, samples: float) -> dict[str, float]:
         size = self._settings.batch_size
         steps, self._samples_owed = divmod(self._samples_owed + samples, size)
         batches = (window[self._rng.integers(len(window), size=size)] for _ in range(int(steps)))
-        return self._trainer.train(map(self._losses, batches), {"score": self._settings.score_weight})
+        return self._trainer.train(map(self._losses, batches), self._weights)
 
     def _losses(self, batch: Positions) -> Losses:
         tensor, outputs = self._trainer.tensor, self._trainer.predict(batch)
@@ -77,4 +89,6 @@ class ImitationLearner(Learner):
         }
         if "score" in self.losses:
             losses["score"] = gain_loss(outputs.gains, tensor(batch.gains) / self._trainer.encoding.lead_spread)
+        if "ownership" in self.losses and outputs.ownership:
+            losses["ownership"] = ownership_loss(*outputs.ownership, cells=len(self._trainer.encoding.mask))
         return losses

@@ -1,6 +1,6 @@
 """The net that a run starts or resumes with, and the copy of it that a worker plays with."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -52,8 +52,8 @@ class FirstNet:
         }
 
 
-def first_net(task: Task, twin: bool = False) -> FirstNet:
-    model = Model.from_snapshot(task.resumed, task.net_builder) if task.resumed else _new_model(task, twin)
+def first_net(task: Task, twin: bool = False, ownership: bool = False) -> FirstNet:
+    model = Model.from_snapshot(task.resumed, task.net_builder) if task.resumed else _new_model(task, twin, ownership)
     device, settings = choose_device(task.config.device), task.config.net
     precision = choose_precision(settings.precision, device, [] if task.net_builder else model.encoding.shape)
     shape = {} if task.resumed else {key: getattr(model.architecture, key) for key in ("blocks", "channels", "pooling")}
@@ -64,7 +64,7 @@ def first_net(task: Task, twin: bool = False) -> FirstNet:
     return FirstNet(model, task.config.model_copy(update={"net": net, "device": str(device)}))
 
 
-def _new_model(task: Task, twin: bool) -> Model:
+def _new_model(task: Task, twin: bool, ownership: bool) -> Model:
     settings = task.config.net
     anatomy = dissect(task.rules, task.engine, task.survey, settings.board, settings.axes)
     symmetries = find_symmetries(anatomy) if settings.symmetries else no_symmetries(anatomy)
@@ -81,7 +81,8 @@ def _new_model(task: Task, twin: bool) -> Model:
     usual = donor.architecture if donor and alike else default_architecture(encoding, settings.pooling)
     chosen = settings.model_dump(include={"blocks", "channels", "pooling"}, exclude_unset=True, exclude_none=True)
     builder = name_of_maker(task.net_builder) if task.net_builder else None
-    architecture = replace(usual, **chosen, twin=twin, builder=builder)
+    ownership = ownership and bool(encoding.shape) and not builder
+    architecture = replace(usual, **chosen, twin=twin, builder=builder, ownership=ownership)
     model = Model.untrained(encoding, architecture, int(task.rng.integers(2**63)), task.net_builder)
     if donor:
         task.notify(_transfer_notice([name for name in transfer_weights(donor.net, model.net) if name != SWAPPED]))
@@ -113,7 +114,7 @@ class PlayingNet:
         self._evaluators: list[NetEvaluator] = []  # of the whole net and, if it has twins, of its policy net
 
     def adopt(self, snapshot: Snapshot) -> None:
-        if self._model and asdict(self._model.architecture) == snapshot.description["architecture"]:
+        if self._model and self._model.architecture == Architecture(**snapshot.description["architecture"]):
             self._model.load_weights(snapshot)
             for evaluator in self._evaluators:
                 evaluator.refresh()

@@ -1,10 +1,12 @@
 """Self-play: many games side by side, each move chosen by a search."""
 
+from dataclasses import replace
 from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from engines.interface import NO_GOAL
 from selfplay.config.methods import SelfPlaySettings
 from selfplay.config.section import settled
 from selfplay.experience.episodes import Episodes, Positions
@@ -13,7 +15,9 @@ from selfplay.experience.tables import Tables
 from selfplay.methods.base import Task
 from selfplay.methods.parts.imitation import sizes
 from selfplay.methods.parts.models import FirstNet
+from selfplay.methods.parts.resigning import NOBODY, Resignation
 from selfplay.search.analysis import Analysis
+from selfplay.search.evaluators import Evaluator
 from selfplay.search.search import Search, SearchSettings
 
 Settings = TypeVar("Settings", bound=SelfPlaySettings)
@@ -62,10 +66,31 @@ def search_settings(settings: SelfPlaySettings) -> SearchSettings:
     )
 
 
+def _quickened(search: SearchSettings) -> SearchSettings:
+    return replace(
+        search,
+        simulations=max(2, search.simulations // 4),
+        considered=max(2, search.considered // 4),
+        leaves=max(1, search.leaves // 4),
+        dirichlet_weight=0.0,
+    )
+
+
 class SearchedGames:
-    def __init__(self, tables: Tables, search: Search, settings: SelfPlaySettings, rng: np.random.Generator) -> None:
+    def __init__(
+        self,
+        tables: Tables,
+        evaluator: Evaluator,
+        search: SearchSettings,
+        settings: SelfPlaySettings,
+        rng: np.random.Generator,
+    ) -> None:
         self.tables = tables
-        self._search, self._settings, self._rng = search, settings, rng
+        self._settings, self._rng = settings, rng
+        self._full = self._search = Search(tables.engine, evaluator, search, rng)
+        self._quick = Search(tables.engine, evaluator, _quickened(search), rng)
+        resigning = settings.resign and len(tables.engine.roles) == 2
+        self._resignation = Resignation(settings.resign, len(tables.plies), rng) if resigning else None
         self._owed = 0  # positions; a ply at every table may overshoot one quota, and counts towards the next
 
     def play(self, positions: int) -> Episodes:
@@ -86,10 +111,28 @@ class SearchedGames:
         choosing = np.asarray((expansion.counts > 1).any(axis=1))
         analysis = self._search.run(states, expansion, wanted=choosing)
         moves, strayed = self._choose(analysis)
-        kept = np.flatnonzero(choosing)
-        tables.note(kept, Positions.of(states, expansion, analysis.policy, analysis.values).take(kept), strayed[kept])
-        self._owed -= max(1, len(kept))
-        self._search.reuse(moves, ~tables.play(moves))
+        if self._search is self._full:
+            kept, searched = np.flatnonzero(choosing), Positions.of(states, expansion, analysis.policy, analysis.values)
+            tables.note(kept, searched.take(kept), strayed[kept])
+            self._owed -= max(1, len(kept))
+        ended = self._play_or_resign(moves, analysis.values, choosing)
+        quick = self._settings.quick_share and self._rng.random() < self._settings.quick_share
+        following = self._quick if quick else self._full
+        if following is self._search:
+            following.reuse(moves, ~ended)
+        self._search = following
+
+    def _play_or_resign(
+        self, moves: NDArray[np.int32], values: NDArray[np.float32], searched: NDArray[np.bool_]
+    ) -> NDArray[np.bool_]:
+        if self._resignation is None:
+            return self.tables.play(moves)
+        losers = self._resignation.losers(values, searched)[:, None]
+        ended = self.tables.play(moves, np.where(losers == NOBODY, NO_GOAL, 100 * (losers != [0, 1])).astype(np.int32))
+        if ended.any():
+            endings = self.tables.last_endings
+            self._resignation.note_endings(endings.tables, endings.results.goals, losers[endings.tables, 0] != NOBODY)
+        return ended
 
     def _choose(self, analysis: Analysis) -> tuple[NDArray[np.int32], NDArray[np.bool_]]:
         """The joint moves, and which of them chance put in place of the search's."""

@@ -11,12 +11,13 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from engines.interface import Engine
+from engines.interface import Engine, States
 from engines.storage import Arrays
 from gdl.errors import GGPError
 from nets.checkpoint import Snapshot, nested, section
 from nets.encoding.encoder import Encoder
 from nets.models.base import Net
+from nets.models.board_net import BoardNet
 from nets.models.growing import grown
 from nets.models.model import Model
 from nets.training.losses import LegalLogits
@@ -32,6 +33,7 @@ class Outputs(NamedTuple):
     legal: LegalLogits
     values: Tensor  # [n, roles]: logits
     gains: Tensor  # [n, roles]
+    ownership: tuple[Tensor, Tensor] | None  # logits of the final board as the net sees it, and that board
 
 
 class Trainer:
@@ -56,12 +58,18 @@ class Trainer:
         counts = batch.counts.astype(np.int64)
         views = self._encoder.views(counts, self._rng)
         inputs = self.tensor(self._encoder.inputs(batch.states, batch.leads, views))
+        net, ownership = net or self.net, None
         with torch.autocast(self._device.type, torch.bfloat16, enabled=self._config.net.precision == "bf16"):
-            logits, values, gains = (net or self.net)(inputs)
+            if isinstance(net, BoardNet) and net.ownership is not None:
+                (logits, values, gains), foreseen = net.with_ownership(inputs)
+                finals = self._encoder.inputs(States(batch.endings), batch.leads, views)[:, : net.board_inputs]
+                ownership = foreseen.float(), self.tensor(finals)
+            else:
+                logits, values, gains = net(inputs)
         slots = self.tensor(self._encoder.slots(counts, batch.moves, views))
         seats = self.tensor(self._encoder.seats(views)).long()
         legal = LegalLogits.of(logits.float(), self.tensor(counts), slots)
-        return Outputs(legal, values.float().gather(1, seats), gains.float().gather(1, seats))
+        return Outputs(legal, values.float().gather(1, seats), gains.float().gather(1, seats), ownership)
 
     def train(self, batches: Iterable[Losses], weights: Mapping[str, float]) -> dict[str, float]:
         """Take a step for each batch's losses, which are worked out as they are needed. Returns their means."""

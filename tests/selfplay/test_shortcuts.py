@@ -1,0 +1,74 @@
+"""What makes self-play go further: the final board as a target, quick searches, resignation and growing nets."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import ggp
+from engines.interface import States
+from selfplay.config.methods import SelfPlaySettings
+from selfplay.experience.tables import Tables
+from selfplay.methods.parts.resigning import FEWEST_CHECKED, NOBODY, PATIENCE, PLAYED_OUT, Resignation
+from selfplay.methods.parts.searching import SearchedGames
+from selfplay.search.evaluators import RolloutEvaluator
+from selfplay.search.search import SearchSettings
+from tests import small_games
+
+
+def self_play(positions, **changes):
+    engine, rng = small_games.game(small_games.NIM).batched, np.random.default_rng(0)
+    settings = SelfPlaySettings(temperature_plies=1, random_moves=0, outcome_weight=1, **changes)
+    search = SearchSettings(400, "ucb", leaves=4)
+    return engine, SearchedGames(Tables(engine, 16, rng), RolloutEvaluator(engine, rng), search, settings, rng).play(
+        positions
+    )
+
+
+def test_each_position_knows_the_state_that_its_game_ended_in():
+    engine, episodes = self_play(300)
+    final = engine.expand(States(episodes.positions.endings))
+    assert final.terminal.all()
+    assert len(np.unique(final.goals, axis=0)) == 2
+    assert np.array_equal(final.goals, episodes.results.goals[episodes.games])
+
+
+def test_quick_searches_are_not_learned_from():
+    full, mixed = (self_play(600, quick_share=share)[1] for share in (0, 0.6))
+    assert len(mixed.positions) / len(mixed.results) < 0.6 * len(full.positions) / len(full.results)
+
+
+def test_a_resigned_game_ends_early_with_the_result_that_best_play_gives():
+    engine, episodes = self_play(2500, resign=0.05)
+    resigned = ~engine.expand(States(episodes.positions.endings)).terminal
+    assert resigned.mean() > 0.1
+    assert episodes.results.decided.all()
+    game = small_games.game(small_games.NIM)
+    for position in np.flatnonzero(resigned)[:20]:
+        ending = ggp.State(game, States(episodes.positions.endings[[position]]))
+        assert small_games.best_goals(ending) == tuple(episodes.results.goals[episodes.games[position]])
+
+
+@pytest.mark.parametrize(("comebacks", "share"), [(0, 1 - PLAYED_OUT), (1, 1 - PLAYED_OUT), (2, 0)])
+def test_nobody_resigns_until_that_has_proved_safe(comebacks, share):
+    resignation, everywhere = Resignation(0.1, 1000, np.random.default_rng(0)), np.ones(1000, bool)
+
+    def resigning():
+        verdicts = [resignation.losers(np.tile([0.97, 0.03], (1000, 1)), everywhere) for _ in range(PATIENCE + 2)]
+        assert (np.delete(verdicts, PATIENCE - 1, axis=0) == NOBODY).all()
+        return (verdicts[PATIENCE - 1] == 1).mean()
+
+    assert resigning() == 0
+    goals = np.array([[50, 50]] * comebacks + [[100, 0]] * (1000 - comebacks))
+    resignation.note_endings(np.arange(1000), goals, resigned=np.arange(1000) >= FEWEST_CHECKED)
+    assert resigning() == pytest.approx(share, abs=0.04)
+
+
+def test_a_growing_net_learns_the_final_board(workspace):
+    Path("game.gdl").write_text(small_games.TIC_TAC_TOE)
+    method = {"positions": 1200, "simulations": 8, "ownership_weight": 1}
+    method["growth"] = [{"generation": 2, "blocks": 2, "channels": 24}]
+    settings = {"alphazero": method, "net": {"blocks": 1, "channels": 16}, "evaluation.games": 0}
+    reports = ggp.train("game.gdl", generations=3, workers=1, seed=0, settings=settings).generations
+    assert reports[-1].losses["ownership"] < 0.8 * reports[0].losses["ownership"]
+    assert ggp.train("game.gdl", generations=4, workers=1, settings=settings).generations[0].losses["ownership"] < 1
