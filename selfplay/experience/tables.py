@@ -81,11 +81,11 @@ class Tables:
         self.states = self.engine.advance(states, moves)
         self.expansion = self.engine.expand(self.states)
         self.plies += 1
-        if conceded is not None:
-            resigned = (conceded[:, 0] != NO_GOAL) & ~self.expansion.over
-            goals = np.where(resigned[:, None], conceded, self.expansion.goals)
-            self.expansion = replace(self.expansion, terminal=self.expansion.terminal | resigned, goals=goals)
         ended = self.expansion.over | (self.plies >= PLY_CAP)
+        if conceded is not None:
+            resigned = (conceded[:, 0] != NO_GOAL) & ~ended
+            self.expansion.goals[resigned] = conceded[resigned]
+            ended |= resigned
         if self._rewards:
             self.earned += self._rewards.of_ply(states, expansion, self.states, self.expansion)
         if len(tables := np.flatnonzero(ended)):

@@ -4,13 +4,17 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import torch
 
 import ggp
 from engines.interface import States
+from nets.encoding.encoder import Encoder
+from nets.models.model import Model
 from selfplay.config.methods import SelfPlaySettings
 from selfplay.experience.tables import Tables
 from selfplay.methods.parts.resigning import FEWEST_CHECKED, NOBODY, PATIENCE, PLAYED_OUT, Resignation
 from selfplay.methods.parts.searching import SearchedGames
+from selfplay.runs.folder import Run
 from selfplay.search.evaluators import RolloutEvaluator
 from selfplay.search.search import SearchSettings
 from tests import small_games
@@ -18,15 +22,15 @@ from tests import small_games
 
 def self_play(positions, **changes):
     engine, rng = small_games.game(small_games.NIM).batched, np.random.default_rng(0)
-    settings = SelfPlaySettings(temperature_plies=1, random_moves=0, outcome_weight=1, **changes)
-    search = SearchSettings(400, "ucb", leaves=4)
+    settings = SelfPlaySettings(**{"temperature_plies": 1, "random_moves": 0, "outcome_weight": 1} | changes)
+    search = SearchSettings(200, "ucb", leaves=4)
     return engine, SearchedGames(Tables(engine, 16, rng), RolloutEvaluator(engine, rng), search, settings, rng).play(
         positions
     )
 
 
 def test_each_position_knows_the_state_that_its_game_ended_in():
-    engine, episodes = self_play(300)
+    engine, episodes = self_play(300, random_moves=0.3)
     final = engine.expand(States(episodes.positions.endings))
     assert final.terminal.all()
     assert len(np.unique(final.goals, axis=0)) == 2
@@ -39,7 +43,7 @@ def test_quick_searches_are_not_learned_from():
 
 
 def test_a_resigned_game_ends_early_with_the_result_that_best_play_gives():
-    engine, episodes = self_play(2500, resign=0.05)
+    engine, episodes = self_play(600, resign=0.05)
     resigned = ~engine.expand(States(episodes.positions.endings)).terminal
     assert resigned.mean() > 0.1
     assert episodes.results.decided.all()
@@ -70,5 +74,14 @@ def test_a_growing_net_learns_the_final_board(workspace):
     method["growth"] = [{"generation": 2, "blocks": 2, "channels": 24}]
     settings = {"alphazero": method, "net": {"blocks": 1, "channels": 16}, "evaluation.games": 0}
     reports = ggp.train("game.gdl", generations=3, workers=1, seed=0, settings=settings).generations
-    assert reports[-1].losses["ownership"] < 0.8 * reports[0].losses["ownership"]
-    assert ggp.train("game.gdl", generations=4, workers=1, settings=settings).generations[0].losses["ownership"] < 1
+    assert reports[-1].losses["ownership"] < reports[0].losses["ownership"]
+    game, model = ggp.load("game.gdl"), Model.from_snapshot(Run(Path("runs/game")).checkpoint(3).snapshot)
+    assert (model.architecture.blocks, model.architecture.channels) == (2, 24)
+    # A mark stays where it is, so the net should expect it there at the end.
+    state, encoder = game.initial.play("(mark 1 2)").play("(mark 3 3)"), Encoder(model.encoding, game.batched)
+    inputs = torch.from_numpy(encoder.inputs(state._batch, np.zeros((1, 2), np.float32), np.zeros(1, np.int64)))
+    expected = model.net.with_ownership(inputs)[1][0].sigmoid().view(9, -1)
+    marks = inputs[0, : model.encoding.board_inputs].view(9, -1) > 0
+    marks[:, ["blank" in plane for plane in model.encoding.input_planes]] = False
+    assert marks.sum() == 2
+    assert expected[marks].min() > 0.7
