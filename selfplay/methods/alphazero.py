@@ -17,9 +17,11 @@ from selfplay.methods.parts.imitation import ImitationLearner
 from selfplay.methods.parts.models import FirstNet, PlayingNet, first_net
 from selfplay.methods.parts.searching import SearchedGames, describe_search, search_settings, with_defaults
 
+OWNERSHIP_WEIGHT = 1.0  # where there is a score, it is mostly a count of what is on the board at the end
+
 
 def plan(task: Task) -> Plan:
-    settings = task.config.alphazero.filled(ownership_weight=0.0)
+    settings = task.config.alphazero.filled(ownership_weight=OWNERSHIP_WEIGHT * task.engine.has_score)
     first = first_net(task, ownership=bool(settings.ownership_weight))
     settings = with_defaults(settings, task, first)
     config, curriculum = first.config.model_copy(update={"alphazero": settings}), settings.curriculum

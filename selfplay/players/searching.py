@@ -93,7 +93,8 @@ def net_player(
     model, where = Model.from_snapshot(snapshot, builder), choose_device(device)
     # The policy alone is cheap, and so is worked out exactly.
     dtype = DTYPES[usual_arithmetic(model, where) if simulations else "fp32"]
-    evaluator = NetEvaluator(model, engine, where, dtype=dtype, cached=simulations > 0)
+    utility = snapshot.description.get("score_utility", 0.0) if simulations and engine.has_score else 0.0
+    evaluator = NetEvaluator(model, engine, where, None, dtype, utility, cached=simulations > 0)
     leaves = int(np.clip(simulations // 48, 1, 16))
     settings = SearchSettings(simulations, "puct", PUCT_EXPLORATION, leaves, width=spec.given.get("width"))
     return SearchingPlayer(engine, evaluator, settings, seconds, rng, spec.given.get("temperature", 0.0))

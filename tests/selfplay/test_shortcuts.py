@@ -70,7 +70,7 @@ def test_nobody_resigns_until_that_has_proved_safe(comebacks, share):
 
 def test_a_growing_net_learns_the_final_board(workspace):
     Path("game.gdl").write_text(small_games.TIC_TAC_TOE)
-    method = {"positions": 1200, "simulations": 8, "ownership_weight": 1}
+    method = {"positions": 1200, "simulations": 8, "ownership_weight": 1, "batch_size": 32}
     method["growth"] = [{"generation": 2, "blocks": 2, "channels": 24}]
     settings = {"alphazero": method, "net": {"blocks": 1, "channels": 16}, "evaluation.games": 0}
     reports = ggp.train("game.gdl", generations=3, workers=1, seed=0, settings=settings).generations

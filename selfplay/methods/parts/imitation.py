@@ -1,5 +1,6 @@
 """The learner that trains a net to predict a search, on a window of recent positions."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -16,8 +17,8 @@ from selfplay.methods.base import Learner, Task
 from selfplay.methods.parts.models import FirstNet
 from selfplay.methods.parts.trainer import Losses, Trainer, in_batches
 
-GENERATION_WORK = 2.5e12  # multiplications
-TRAINING_EVALUATIONS = 9  # what training on a position costs
+GENERATION_WORK = 6e12  # multiplications
+TRAINING_EVALUATIONS = 36  # what training on a position costs
 WINDOW_MOVES = 30_000_000  # legal moves in the replay window, at 6 bytes each
 
 
@@ -59,7 +60,9 @@ class ImitationLearner(Learner):
         return self._trainer.assess(self._losses(positions.take(batch, offsets)) for batch in batches)
 
     def snapshot(self) -> Snapshot:
-        return self._trainer.snapshot()
+        """A net plays best with the values that it was trained to search with."""
+        snapshot, utility = self._trainer.snapshot(), getattr(self._settings, "score_utility", 0)
+        return replace(snapshot, description=snapshot.description | {"score_utility": utility}) if utility else snapshot
 
     def save(self) -> tuple[dict[str, Any], Arrays]:
         return {"seen": self._window.seen, "samples_owed": self._samples_owed}, self._trainer.save()

@@ -28,13 +28,15 @@ def with_defaults(settings: Settings, task: Task, first: FirstNet, other_evaluat
     survey, board = task.survey, bool(first.model.encoding.shape)
     # Visit counts, which PUCT and simultaneous moves learn from, say little until there are many.
     by_visits = settings.search == "puct" or survey.simultaneous
-    simulations = settings.simulations or (48 if by_visits else 16 if board else 32)
+    simulations = settings.simulations or (48 if by_visits else 32)
     amounts = sizes(settings, task, first, simulations + other_evaluations, fewest=2000)
     # More games fill the net's batches, but each then takes longer to end, and to be learned from.
-    games = np.clip(amounts["positions"] / settings.updates / survey.decisions, 12, 64 if board else 256)
+    games = np.clip(
+        amounts["positions"] / settings.updates / survey.decisions, 32 if board else 12, 128 if board else 256
+    )
     return settings.filled(
         simulations=simulations,
-        considered=int(np.clip(simulations // 2, 2, 32)),
+        considered=int(np.clip(simulations // (4 if board and simulations > 16 else 2), 2, 32)),
         leaves=int(np.clip(simulations // (8 if by_visits else 2), 1, 16)),
         parallel_games=256 if first.config.device != "cpu" else int(games),
         dirichlet_alpha=round(min(1.0, 10 / survey.branching), 3),
