@@ -69,8 +69,7 @@ class Manager:
         if self._prepared.ray:
             from selfplay.workers.cluster.pool import RayPool
 
-            gpus = self._prepared.task.config.device != "cpu"  # as asked for, not as found on this machine
-            return RayPool(job, seed, self._prepared.most_workers, gpus, self._notify, lambda: self._out_of_time)
+            return RayPool(job, seed, self._prepared.asked, self._notify, lambda: self._out_of_time)
         if workers == 1:
             return InlinePool(job, seed)
         return ProcessPool(job, seed, workers, self._notify)

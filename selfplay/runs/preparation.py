@@ -55,7 +55,7 @@ class Preparation:
     worker_seed: np.random.SeedSequence
     opponents: set[int]  # the generations of this run that the config names as players
     ray: str | None
-    most_workers: int | None  # as asked for; a cluster's size is not known beforehand
+    asked: Config  # before any default was worked out for this machine
 
     @property
     def config(self) -> Config:
@@ -71,7 +71,7 @@ class Preparation:
         limits += [f"{config.minutes:g} minute{'s' * (config.minutes != 1)} from now"] if config.minutes else []
         workers = "1 worker" if config.workers == 1 else f"{config.workers} workers"
         if self.ray:
-            workers = f"{workers if self.most_workers else 'a worker for each core'} on Ray at {self.ray}"
+            workers = f"{workers if self.asked.workers else 'a worker for each core'} on Ray at {self.ray}"
         start = f"resumed after gen{self.generation}" if self.task.resumed else "new"
         summary = {
             "game": f"{self.task.rules.label}: {len(machine.facts):,} facts, {len(machine.moves):,} moves",
@@ -114,7 +114,7 @@ def prepare(config: Config, rules: Rulesheet, run: Run, extras: Extras, notify: 
     if not survey.decisions:
         raise GGPError(f"There is nothing to learn in {rules.label}: no role had a choice in any random game.")
 
-    most_workers, opponents = config.workers, set[int]()
+    asked, opponents = config, set[int]()
     minutes = DEFAULT_MINUTES if config.generations is None else None
     config = config.filled(seed=secrets.randbelow(2**31), workers=default_workers(), minutes=minutes)
     own_seed, worker_seed = np.random.SeedSequence([settled(config.seed), generation]).spawn(2)
@@ -125,7 +125,7 @@ def prepare(config: Config, rules: Rulesheet, run: Run, extras: Extras, notify: 
     if resumed:
         resuming.restore_learner(run, generation, plan.learner, Episodes.none(survey.states, survey.expansion), notify)
     examiner = _examiner(task, run, generation, plan.learner.snapshot())
-    return Preparation(run, task, plan, examiner, generation, worker_seed, opponents, extras.ray, most_workers)
+    return Preparation(run, task, plan, examiner, generation, worker_seed, opponents, extras.ray, asked)
 
 
 def _compiled(rules: Rulesheet, notify: Notify) -> CompiledEngine:

@@ -5,7 +5,6 @@ import threading
 import time
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
@@ -19,8 +18,8 @@ from selfplay.workers.stalls import WatchedEngine
 class Worker:
     """Values travel pickled: Ray would hand arrays over read-only, and numba would compile anew for those."""
 
-    def __init__(self, job: bytes, seed: np.random.SeedSequence, device: str) -> None:
-        self._job, self._seed, self._device = job, seed, device
+    def __init__(self, job: bytes, seed: np.random.SeedSequence, device: str, arithmetic: str) -> None:
+        self._job, self._seed, self._device, self._arithmetic = job, seed, device, arithmetic
         self._carry_out: Callable[[Order], Episodes] | None = None
         self._clock = time.CLOCK_PROCESS_CPUTIME_ID
 
@@ -29,7 +28,7 @@ class Worker:
             self._clock = time.pthread_getcpuclockid(threading.get_ident())
         piece = replace(pickle.loads(order), quota=quota)
         if self._carry_out is None:
-            job = _suited(pickle.loads(self._job), piece.snapshot, self._device)
+            job = _suited(pickle.loads(self._job), piece.snapshot, self._device, self._arithmetic)
             self._carry_out = worker_for(job, self._seed, WatchedEngine)
         return pickle.dumps(self._carry_out(piece))
 
@@ -38,16 +37,17 @@ class Worker:
         return time.clock_gettime(self._clock)
 
 
-def _suited(job: Job, snapshot: Snapshot, device_name: str) -> Job:
+def _suited(job: Job, snapshot: Snapshot, device_name: str, arithmetic: str) -> Job:
     """The job's device and arithmetic were chosen for the learner's machine."""
     if snapshot.kind != "net":
         return job
+    from nets.inference.choice import choose_arithmetic
     from nets.inference.device import choose_device
     from nets.inference.precision import choose_precision
+    from nets.models.model import Model
 
-    device, net = choose_device(device_name), job.config.net
-    if net.precision != "fp32":
-        board = snapshot.description["encoding"]["shape"]
-        net = net.model_copy(update={"precision": choose_precision("auto", device, board)})
-    changes: dict[str, Any] = {"device": str(device), "net": net}
-    return replace(job, config=job.config.model_copy(update=changes))
+    device, model = choose_device(device_name), Model.from_snapshot(snapshot, job.net_builder)
+    precision = choose_precision("auto", device, [] if job.net_builder else model.encoding.shape)
+    inference = choose_arithmetic(arithmetic, model, device, precision, timed=True)
+    net = job.config.net.model_copy(update={"inference": inference})
+    return replace(job, config=job.config.model_copy(update={"device": str(device), "net": net}))

@@ -12,6 +12,7 @@ from ray.exceptions import RayError, RayTaskError
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 from gdl.errors import GGPError
+from selfplay.config.schema import Config
 from selfplay.experience.episodes import Episodes
 from selfplay.methods.base import Job
 from selfplay.workers.cluster.actor import Worker
@@ -66,12 +67,13 @@ class Hand:
 
 
 class Crew:
-    def __init__(
-        self, job: Job, seed: np.random.SeedSequence, most: int | None, gpus: bool, notify: Callable[[str], None]
-    ) -> None:
+    """`asked` is the config before its defaults were worked out for the learner's machine."""
+
+    def __init__(self, job: Job, seed: np.random.SeedSequence, asked: Config, notify: Callable[[str], None]) -> None:
         self.hands: list[Hand] = []
         self._job, self._patience = ray.put(pickle.dumps(job)), job.config.stall_seconds
-        self._seed, self._most, self._gpus, self._notify = seed, most, gpus, notify
+        self._seed, self._most, self._gpus, self._notify = seed, asked.workers, asked.device != "cpu", notify
+        self._arithmetic = asked.net.precision if asked.net.inference == "auto" else asked.net.inference
         self._actors: Any = ray.remote(Worker)
         self._nodes: dict[str, Node] = {}
         self._failures = Counter[str]()  # in a row, by node
@@ -125,7 +127,7 @@ class Crew:
             num_gpus=int(gpus * 10_000) / 10_000,  # Ray counts in ten-thousandths
             max_concurrency=2,
             scheduling_strategy=NodeAffinitySchedulingStrategy(node.id, soft=False),
-        ).remote(self._job, self._seed.spawn(1)[0], "auto" if gpus else "cpu")
+        ).remote(self._job, self._seed.spawn(1)[0], "auto" if gpus else "cpu", self._arithmetic)
         return Hand(node, actor, self._patience)
 
     def _given_up(self, node: Node) -> bool:

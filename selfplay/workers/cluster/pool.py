@@ -11,6 +11,7 @@ import numpy as np
 import ray
 
 from gdl.errors import GGPError
+from selfplay.config.schema import Config
 from selfplay.experience.episodes import Episodes
 from selfplay.methods.base import Job, Order
 from selfplay.workers.cluster.crew import Crew
@@ -19,6 +20,7 @@ from selfplay.workers.stalls import LOOK_SECONDS
 PIECES = 2  # of a round, for each worker
 PAUSE_SECONDS = 0.02  # the longest that a new order goes unnoticed
 CLOSING_SECONDS = 2
+QUIET_SECONDS = 15  # without a worker, before that is said
 
 
 class RayPool:
@@ -32,17 +34,16 @@ class RayPool:
         self,
         job: Job,
         seed: np.random.SeedSequence,
-        most_workers: int | None,
-        gpus: bool,
+        asked: Config,
         notify: Callable[[str], None],
         out_of_time: Callable[[], bool],
     ) -> None:
         self._notify, self._out_of_time = notify, out_of_time
         self._orders: SimpleQueue[Order] = SimpleQueue()
         self._news: SimpleQueue[list[Episodes] | str | Exception] = SimpleQueue()
-        self._crew = Crew(job, seed, most_workers, gpus, self._news.put)
+        self._crew = Crew(job, seed, asked, self._news.put)
         self._pieces: deque[tuple[float, Episodes]] = deque()
-        self._looked, self._told_of_waiting = 0.0, False
+        self._looked, self._waited = 0.0, 0  # the latter in looks
         self._closing = threading.Event()
         self._thread = threading.Thread(target=self._serve, daemon=True)
         self._thread.start()
@@ -89,7 +90,7 @@ class RayPool:
             if not (ready := [hand for hand in self._crew.hands if hand.started]):
                 self._wait_for_workers()
                 continue
-            self._told_of_waiting = False
+            self._waited = 0
             quota = -(-order.quota // (PIECES * len(ready)))
             for hand in (hand for hand in ready if hand.task is None):
                 hand.give(stored, quota, quota / order.quota)
@@ -103,9 +104,9 @@ class RayPool:
             self._looked = time.monotonic()
 
     def _wait_for_workers(self) -> None:
-        if not self._told_of_waiting:
-            self._news.put("Waiting for a worker to start on a free core of the Ray cluster.")
-            self._told_of_waiting = True
+        self._waited += 1
+        if self._waited == QUIET_SECONDS / LOOK_SECONDS:
+            self._news.put("Waiting for a worker: no node of the Ray cluster has started one on a free core.")
         if self._out_of_time():
             raise GGPError("The time ran out while the Ray cluster had no worker. `ray status` shows its nodes.")
         self._closing.wait(LOOK_SECONDS)
