@@ -17,7 +17,6 @@ from fastapi.staticfiles import StaticFiles
 from gdl.errors import GGPError
 from ggp.web import limits
 from ggp.web.catalogue import Catalogue
-from ggp.web.charts import runs_described
 from ggp.web.guard import Guard
 from ggp.web.messages import MESSAGE, NEW_TABLE, NewTable, SeatChoice, read
 from ggp.web.seats import HUMAN, Lineup
@@ -77,7 +76,7 @@ class Hall:
         timeline, games = Timeline.new(stage), 0
         if wanted.record is not None:
             timeline, games = Timeline.loaded(stage, wanted.record, wanted.record_game)
-        return Table(timeline, seats, self._lineup.analyst(choices, stage), self._thinkers, not wanted.paused), games
+        return Table(timeline, seats, self._lineup.analyst(choices, stage), self._thinkers, wanted), games
 
 
 def create_app(catalogue: Catalogue, lineup: Lineup, host: str = "127.0.0.1", allowed: Collection[str] = ()) -> FastAPI:
@@ -99,6 +98,8 @@ def create_app(catalogue: Catalogue, lineup: Lineup, host: str = "127.0.0.1", al
 
     @app.get("/api/runs")
     def runs() -> JSONResponse:
+        from ggp.web.charts import runs_described  # it brings matplotlib along, which is slow to import
+
         return JSONResponse(runs_described(catalogue))
 
     @app.post("/api/tables", status_code=201)

@@ -1,37 +1,60 @@
 """The curves of `ggp report`, as figures for the page to draw."""
 
+import contextlib
+import functools
 import math
 import time
 from collections import defaultdict
+from pathlib import Path
 from typing import Any
 
+from engines.storage import StorageError
 from ggp.reporting.curves import Curve, curves_of
 from ggp.reporting.plots import PANELS
 from ggp.web.catalogue import Catalogue
 from selfplay.runs.finding import _finished
+from selfplay.runs.folder import Run
 
 # A run counts as training until its next generation is this many times later than its last one took.
-PATIENCE = 3
+PATIENCE = 2
+LEAST_WAIT_SECONDS = 30
 
 
 def runs_described(catalogue: Catalogue) -> list[dict[str, Any]]:
-    runs, described = catalogue.runs(), []
-    for (name, run), curve in zip(runs.items(), curves_of(list(runs.values())), strict=True):
-        last, idle = curve.points[-1], time.time() - _finished(run)
-        described.append(
-            {
-                "id": name,
-                "label": run.header["game"]["label"],
-                "game": catalogue.game_of(run),
-                "options": run.header["game"]["options"],
-                "generation": last.generation,
-                "minutes": last.seconds / 60,
-                "games": last.games,
-                "training": idle < max(30.0, PATIENCE * last.report.seconds if last.report else 0),
-                "panels": _panels(curve),
-            }
-        )
-    return described
+    """The last trained first. The runs of a game are read together, as they share their ratings."""
+    runs, described = catalogue.runs(), {}
+    by_game = defaultdict(list)
+    for name, run in runs.items():
+        by_game[run.header["game"]["identity"]].append(name)
+    for names in by_game.values():
+        with contextlib.suppress(StorageError, OSError):  # one game's damaged files need not hide the others
+            curves = _curves(tuple((runs[name].folder, _version(runs[name])) for name in names))
+            for name, curve in zip(names, curves, strict=True):
+                described[name] = {"id": name, "game": catalogue.game_of(runs[name]), **_summary(runs[name], curve)}
+    return [described[name] for name in runs if name in described]
+
+
+@functools.lru_cache(32)
+def _curves(versions: tuple[tuple[Path, object], ...]) -> list[Curve]:
+    return curves_of([Run(folder) for folder, _ in versions])
+
+
+def _version(run: Run) -> object:
+    """Changes with a new generation, and with new ratings, which are moved into the folder."""
+    return _finished(run), run.folder.stat().st_mtime_ns
+
+
+def _summary(run: Run, curve: Curve) -> dict[str, Any]:
+    last, idle = curve.points[-1], time.time() - _finished(run)
+    return {
+        "label": run.header["game"]["label"],
+        "options": run.header["game"]["options"],
+        "generation": last.generation,
+        "minutes": last.seconds / 60,
+        "games": last.games,
+        "training": idle < max(LEAST_WAIT_SECONDS, PATIENCE * last.report.seconds if last.report else 0),
+        "panels": _panels(curve),
+    }
 
 
 def _panels(curve: Curve) -> dict[str, dict[str, list[list[float]]]]:

@@ -13,7 +13,7 @@ from gdl.rulesheet import Rulesheet
 from ggp.entrants import OwnPlayer, net_builder_of
 from ggp.games import State
 from ggp.opponents import needs_builder
-from ggp.players import Analysis, Player
+from ggp.players import Player
 from ggp.web.catalogue import Catalogue
 from ggp.web.messages import SeatChoice
 from ggp.web.stage import Stage
@@ -21,8 +21,10 @@ from ggp.web.thinking import restart_clock
 from nets.checkpoint import Checkpoint
 from selfplay.players.building import BuiltIn, Entrant
 from selfplay.players.pretrained import find_pretrained
+from selfplay.players.searching import SearchingPlayer
 from selfplay.players.specs import PlayerSpec
 from selfplay.runs.finding import find_checkpoint
+from selfplay.search.analysis import Analysis
 
 HUMAN = "human"
 
@@ -76,7 +78,9 @@ class Machine:
 
     def analyse(self, state: State) -> Analysis:
         with self._lock:
-            return self._built().analyse(state)
+            searcher = self._built()._batched
+            assert isinstance(searcher, SearchingPlayer)
+            return searcher.analyse(state._batch)
 
     def _built(self) -> Player:
         if self._player is None:
@@ -137,7 +141,7 @@ class Lineup:
         nets = [choice for choice in choices if choice.player in ("run", "pretrained")]
         choice = next((net for net in nets if self._checkpoint(net, rules).snapshot.kind != "table"), None)
         choice = choice or self.default(rules, searching=True)
-        strength = "seconds=0.5" if choice.player == "uct" else "sims=200"
+        strength = "seconds=1" if choice.player == "uct" else "sims=200"
         return Machine(*self._entrant(choice, strength, stage), stage, self._device)
 
     def _kinds(self, rules: Rulesheet) -> dict[str, Kind]:

@@ -9,6 +9,7 @@ import numpy as np
 from ggp.boards import Board, board_of
 from ggp.games import Game, State
 from ggp.web.thinking import clocked
+from nets.encoding.board import Point
 
 if TYPE_CHECKING:
     from ggp.web.seats import Machine
@@ -16,8 +17,6 @@ if TYPE_CHECKING:
 SAMPLED_PLIES = 12
 MOST_TRIED_MOVES = 512  # of a role, to see where on the board they land
 MOST_LANDING_CELLS = 2
-
-Cells = Sequence[Sequence[int]]
 
 
 @dataclass(frozen=True)
@@ -34,18 +33,13 @@ class Stage:
         self.board = None if view else board_of(game)
         self.clocked_engine = clocked(game.batched)
         self.shared_players: dict[str, Machine] = {}
+        self._drawn = self.board and _described(self.board)
         self._waits = _waiting_moves(game)
 
     def described(self) -> dict[str, Any]:
-        game, board = self.game, self.board
-        drawn = board and {
-            "axes": board.axes,
-            "cells": sorted(board.cells),
-            "kinds": {kind: board.owners.get(kind) for kind in sorted({mark.kind for mark in board.facts.values()})},
-        }
-        rules = game._rules
+        game, rules = self.game, self.game._rules
         about = {"name": rules.name, "label": game.name, "options": rules.options, "engine": game.engine}
-        return about | {"roles": game.roles, "view": self.view, "board": drawn}
+        return about | {"roles": game.roles, "view": self.view, "board": self._drawn}
 
     def position(self, state: State, played: Sequence[str] = ()) -> Position:
         """Where nobody has a choice, a forced move such as a pass is still its player's to make."""
@@ -66,15 +60,20 @@ class Stage:
             "marks": {fact: [marks[fact].kind, marks[fact].cells] for fact in facts if fact in marks},
             "movers": position.movers,
             "legal": [self._placed(state, seat, state.legal(role)) for seat, role in enumerate(roles)],
-            "last": [
-                {"seat": seat, **self._placed(before.state, seat, [position.played[seat]])[0]} for seat in before.movers
-            ]
-            if before
-            else [],
+            "last": self._last(before, position.played) if before else [],
             "score": state.score,
             "over": position.over,
             "goals": [None if goal < 0 else goal for goal in goals] if state.terminal else None,
         }
+
+    def _last(self, before: Position, played: Sequence[str]) -> list[dict[str, Any]]:
+        roles = self.game.roles
+        return [
+            {"seat": seat, **move}
+            for seat in before.movers
+            for move in self._placed(before.state, seat, before.state.legal(roles[seat]))
+            if move["move"] == played[seat]
+        ]
 
     def _placed(self, state: State, seat: int, moves: Sequence[str]) -> list[dict[str, Any]]:
         """Each move with the cells that are clicked to make it."""
@@ -86,7 +85,22 @@ class Stage:
         return [{"move": m, "cells": named[m].cells if m in named else landed.get(m, [])} for m in moves]
 
 
-def _landings(board: Board, state: State, seat: int, moves: Sequence[str]) -> dict[str, Cells]:
+def _described(board: Board) -> dict[str, Any]:
+    """Where facts are lines, the cells are dots, and a kind that keeps off the last row and column lies among them."""
+    marks = board.facts.values()
+    kinds = sorted({mark.kind for mark in marks})
+    dots = len(board.shape) == 2 and any(len(set(mark.cells)) == 2 for mark in marks)
+    at_rim = {mark.kind for mark in marks for cell in mark.cells if (np.add(cell, 1) == board.shape).any()}
+    return {
+        "axes": board.axes,
+        "cells": sorted(board.cells),
+        "kinds": {kind: board.owners.get(kind) for kind in kinds},
+        "dots": dots,
+        "boxes": [kind for kind in kinds if dots and kind not in at_rim],
+    }
+
+
+def _landings(board: Board, state: State, seat: int, moves: Sequence[str]) -> dict[str, tuple[Point, ...]]:
     """Where moves that name no cell put something on the board: a disc dropped into a column, or a step north."""
     game = state.game
     legal = [state._expansion.legal(0, other) for other in range(len(game.roles))]
@@ -97,10 +111,15 @@ def _landings(board: Board, state: State, seat: int, moves: Sequence[str]) -> di
     results = game.batched.facts(game.batched.advance(state._batch[[0] * len(moves)], joint))
     # What comes about whichever move is chosen, such as another role's piece, says nothing of this one.
     anyway = state.facts | (frozenset.intersection(*results) if len(set(results)) > 1 else frozenset())
-    added = ({board.facts[fact].cells[0] for fact in facts - anyway if fact in board.facts} for facts in results)
-    return {
-        move: sorted(cells)[:1] for move, cells in zip(moves, added, strict=True) if len(cells) <= MOST_LANDING_CELLS
-    }
+    landings = {}
+    for move, facts in zip(moves, results, strict=True):
+        marks = [board.facts[fact] for fact in sorted(facts - anyway) if fact in board.facts]
+        own = [mark for mark in marks if board.owners.get(mark.kind) == game.roles[seat]]
+        if 1 <= len(own or marks) <= MOST_LANDING_CELLS:
+            landings[move] = (own or marks)[0].cells[:1]
+    # Half of a family of moves on the board, and half beside it, would only confuse.
+    unplaced = {move.split()[0] for move in moves if move not in landings}
+    return {move: cells for move, cells in landings.items() if move.split()[0] not in unplaced}
 
 
 def _waiting_moves(game: Game) -> set[str]:

@@ -9,12 +9,13 @@ from typing import Any
 
 from anyio import to_thread
 
+from engines.interface import Engine
 from gdl.errors import GGPError
-from ggp.players import Analysis
-from ggp.web.messages import Action, Message, Move, Seek
+from ggp.web.messages import Action, Message, Move, NewTable, Seek
 from ggp.web.seats import HUMAN, Machine
 from ggp.web.thinking import Thinkers
 from ggp.web.timeline import Timeline
+from selfplay.search.analysis import Analysis
 
 PACE_SECONDS = 0.5  # a machine takes at least this long over a move, so that people can follow
 BEST_MOVES = 5
@@ -24,7 +25,12 @@ class Table:
     """Every change is made under one lock, and only once it is known to succeed."""
 
     def __init__(
-        self, timeline: Timeline, seats: Sequence[Machine | None], analyst: Machine, thinkers: Thinkers, running: bool
+        self,
+        timeline: Timeline,
+        seats: Sequence[Machine | None],
+        analyst: Machine,
+        thinkers: Thinkers,
+        wanted: NewTable,
     ) -> None:
         self.timeline, self._picture = timeline, timeline.picture()
         self.players = [seat.name if seat else HUMAN for seat in seats]
@@ -35,7 +41,8 @@ class Table:
         self._humans = [seat for seat, machine in enumerate(seats) if machine is None]
         self._turn = 0  # counts the positions shown, so that a late message is known as such
         self._chosen: dict[int, str] = {}  # secret until every mover has chosen
-        self._running, self._stepping, self._analysing = running, False, False
+        self._running, self._stepping, self._analysing = not wanted.paused, False, False
+        self._wanted = wanted.model_dump(include={"game", "options", "seats"})  # for opening another like it
         self._analysis: dict[str, Any] | None = None
         self._trouble: str | None = None
         self._tasks: dict[str, asyncio.Task[None]] = {}
@@ -43,7 +50,8 @@ class Table:
 
     def setup(self) -> dict[str, Any]:
         seats = [{"player": name, "human": seat in self._humans} for seat, name in enumerate(self.players)]
-        return {"type": "setup", **self.timeline.stage.described(), "seats": seats, "analyst": self._analyst.name}
+        players = {"seats": seats, "analyst": self._analyst.name}
+        return {"type": "setup", **self.timeline.stage.described(), **players, "wanted": self._wanted}
 
     def state(self) -> dict[str, Any]:
         return {
@@ -184,7 +192,8 @@ class Table:
         turn, shown = self._turn, self.timeline.shown
         try:
             found = await self._thinkers.run(partial(self._analyst.analyse, shown.state))
-            analysis = {"values": found.values, "best": [_best(found, self._roles, seat) for seat in shown.movers]}
+            best = [{"seat": seat, "moves": _best(found, shown.state.game.batched, seat)} for seat in shown.movers]
+            analysis = {"values": found.values[0].tolist(), "best": best}
         except Exception as error:
             analysis = {"error": explained(error)}
         if turn == self._turn:
@@ -203,10 +212,9 @@ def explained(error: Exception) -> str:
     return f"It failed unexpectedly: {type(error).__name__}: {error}"
 
 
-def _best(found: Analysis, roles: Sequence[str], seat: int) -> dict[str, Any]:
-    """The most searched moves, each with its share of the search; by the policy where a proof made searching moot."""
-    visits, priors = found.visits[roles[seat]], found.priors[roles[seat]]
-    weights: dict[str, float] = dict(visits) if any(visits.values()) else priors
-    best = sorted(weights, key=lambda move: (-weights[move], -priors[move]))[:BEST_MOVES]
-    total = sum(weights.values()) or 1
-    return {"seat": seat, "moves": [[move, weights[move] / total] for move in best if weights[move]]}
+def _best(found: Analysis, engine: Engine, seat: int) -> list[tuple[str, float]]:
+    """Each with its share of the search's policy. Visits would not do: a move that is proven to win gets few."""
+    span = slice(*found.expansion.offsets[seat : seat + 2])
+    shares = dict(zip(found.expansion.moves[span].tolist(), found.policy[span].tolist(), strict=True))
+    best = sorted(shares, key=lambda move: (move != found.best[0, seat], -shares[move]))[:BEST_MOVES]
+    return [(engine.move_text(move), shares[move]) for move in best if shares[move]]

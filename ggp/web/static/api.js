@@ -1,18 +1,24 @@
 // The server, and this browser's note of the games that it opened there.
 
 export async function ask(path, body) {
-  const posting = body && { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
+  const posting = body && {
+    method: "POST",
+    headers: { "Content-Type": "application/json" },
+    body: JSON.stringify(body),
+  };
   const response = await fetch(`api/${path}`, posting).catch(() => {
     throw new Error("The server does not answer. Is ggp serve still running?");
   });
   const answer = await response.json().catch(() => ({}));
   if (response.ok) return answer;
-  throw Object.assign(new Error(answer.error ?? `The server failed (${response.status}).`), { status: response.status });
+  throw Object.assign(new Error(answer.error ?? `The server failed (${response.status}).`), {
+    status: response.status,
+  });
 }
 
 const REMEMBERED = 8;
 
-/** Newest first: each has the `id` of a table, what was `wanted` of it, and the number of `games` in its record. */
+/** The ids of the tables that this browser has shown, the latest first. */
 export function openedTables() {
   try {
     return JSON.parse(localStorage.getItem("tables")) ?? [];
@@ -29,7 +35,9 @@ function remember(tables) {
   }
 }
 
-export const forgetTable = (id) => remember(openedTables().filter((table) => table.id !== id));
+export const rememberTable = (id) => remember([...new Set([id, ...openedTables()])]);
+
+export const forgetTable = (id) => remember(openedTables().filter((other) => other !== id));
 
 /** The record last loaded, kept so that one can page through its games. */
 export const loaded = { id: null, wanted: null, games: 0 };
@@ -37,9 +45,7 @@ export const loaded = { id: null, wanted: null, games: 0 };
 export async function openTable(wanted) {
   const from = location.hash;
   const { id, record_games: games } = await ask("tables", wanted);
-  const { game, options, seats } = wanted;
   if (wanted.record != null) Object.assign(loaded, { id, wanted, games });
-  remember([{ id, wanted: { game, options, seats } }, ...openedTables()]);
   if (location.hash === from) location.hash = `#/game/${id}`;
 }
 
@@ -48,7 +54,10 @@ const LONGEST_RETRY = 4000;
 
 /** A table's websocket, which connects again whenever it drops. */
 export function connect(id, { receive, online, turnedAway }) {
-  let socket, timer, closed, delay = 250;
+  let socket,
+    timer,
+    closed,
+    delay = 250;
   function open() {
     socket = new WebSocket(new URL(`api/tables/${id}/socket`, location.href.replace(/^http/, "ws")));
     socket.onmessage = (event) => {

@@ -24,10 +24,13 @@ const scale = (ticks, from, to) => (value) => from + ((to - from) * (value - tic
 export function chart(title, lines) {
   const heading = html("h3", null, title);
   const points = lines.flatMap((line) => line.points);
-  if (!points.length) return html("figure", { class: "card" }, heading, html("p", { class: "muted" }, "Nothing to show."));
+  if (!points.length)
+    return html("figure", { class: "card" }, heading, html("p", { class: "muted" }, "Nothing to show."));
 
   const across = ticksOver(points.map(([minutes]) => minutes));
-  const up = ticksOver(title.endsWith("%") ? [100] : points.flatMap(([, value, , ...interval]) => [value, ...interval]));
+  const up = ticksOver(
+    title.endsWith("%") ? [100] : points.flatMap(([, value, , ...interval]) => [value, ...interval]),
+  );
   const [x, y] = [scale(across, LEFT, WIDTH - RIGHT), scale(up, HEIGHT - BOTTOM, TOP)];
   const names = [...new Set(lines.map(({ name }) => name))];
   const dashes = (name) => DASHES[names.indexOf(name) % DASHES.length];
@@ -36,7 +39,10 @@ export function chart(title, lines) {
     svg(
       "g",
       { class: "line", color: colour },
-      svg("polyline", { points: points.map(([minutes, value]) => [x(minutes), y(value)]).join(" "), "stroke-dasharray": dashes(name) }),
+      svg("polyline", {
+        points: points.map(([minutes, value]) => [x(minutes), y(value)]).join(" "),
+        "stroke-dasharray": dashes(name),
+      }),
       points.map(([minutes, value, generation, low, high], index) => [
         low != null && svg("path", { class: "interval", d: `M${x(minutes)} ${y(low)}V${y(high)}` }),
         svg(
@@ -47,7 +53,8 @@ export function chart(title, lines) {
       ]),
     ),
   );
-  const sample = (name) => svg("svg", { viewBox: "0 0 26 4" }, svg("path", { d: "M1 2H25", "stroke-dasharray": dashes(name) }));
+  const sample = (name) =>
+    svg("svg", { viewBox: "0 0 26 4" }, svg("path", { d: "M1 2H25", "stroke-dasharray": dashes(name) }));
   return html(
     "figure",
     { class: "card" },
@@ -59,10 +66,16 @@ export function chart(title, lines) {
         svg("path", { class: "rule", d: `M${LEFT} ${y(tick)}H${WIDTH - RIGHT}` }),
         svg("text", { x: LEFT - 8, y: y(tick) + 4, "text-anchor": "end" }, compact(tick)),
       ]),
-      across.map((tick) => svg("text", { x: x(tick), y: HEIGHT - BOTTOM + 17, "text-anchor": "middle" }, compact(tick))),
+      across.map((tick) =>
+        svg("text", { x: x(tick), y: HEIGHT - BOTTOM + 17, "text-anchor": "middle" }, compact(tick)),
+      ),
       svg("text", { x: (WIDTH + LEFT - RIGHT) / 2, y: HEIGHT - 3, "text-anchor": "middle" }, "minutes of training"),
       drawn,
     ),
-    html("figcaption", null, names.filter(Boolean).map((name) => html("span", null, sample(name), name))),
+    html(
+      "figcaption",
+      null,
+      names.filter(Boolean).map((name) => html("span", null, sample(name), name)),
+    ),
   );
 }

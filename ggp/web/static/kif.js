@@ -8,7 +8,10 @@ export const bare = (text) => text.replace(/^\((.*)\)$/s, "$1");
 
 /** The arguments of each fact of one relation, with numbers as numbers. */
 export const argumentsOf = (facts, relation) =>
-  facts.map(termOf).filter((term) => term[0] === relation).map((term) => term.slice(1));
+  facts
+    .map(termOf)
+    .filter((term) => term[0] === relation)
+    .map((term) => term.slice(1));
 
 export const termOf = (text) => wordsOf(text.toLowerCase()).map((word) => (/^\d+$/.test(word) ? Number(word) : word));
 

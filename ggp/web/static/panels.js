@@ -25,17 +25,25 @@ export function statusOf(table) {
   let headline = state.waiting.length ? `${names(state.waiting)} to move` : "Nobody has a choice";
   if (state.over) headline = resultOf(table);
   else if (acting !== undefined) headline = humans.length === 1 && live ? "Your move" : `${names([acting])} to move`;
-  else if (state.thinking.length) headline = `${names(state.thinking)} ${state.thinking.length > 1 ? "are" : "is"} thinking`;
+  else if (state.thinking.length)
+    headline = `${names(state.thinking)} ${state.thinking.length > 1 ? "are" : "is"} thinking`;
 
   const last = state.last.map(({ seat, move }) => `${roleOf(table, seat)} played ${table.nameOf(move)}`).join(" · ");
-  const note = (text, label, act) => html("p", { class: "note" }, html("span", null, text), act && html("button", { "data-key": "note", onclick: act }, label));
+  const note = (text, label, act) =>
+    html(
+      "p",
+      { class: "note" },
+      html("span", null, text),
+      act && html("button", { "data-key": "note", onclick: act }, label),
+    );
   return html(
     "div",
     { class: ["card", state.over && "result"] },
     html("h2", { class: acting === undefined && state.thinking.length > 0 && "busy" }, headline),
     html("p", { class: "muted" }, last || (state.ply ? `Ply ${state.ply}` : "The game begins")),
     state.movers.length > 1 && note("All choose at once, in secret."),
-    !live && note(`Looking at ply ${state.ply} of ${state.history.length}.`, "Play from here", () => table.act("branch")),
+    !live &&
+      note(`Looking at ply ${state.ply} of ${state.history.length}.`, "Play from here", () => table.act("branch")),
     state.trouble && note(state.trouble, "Try again", () => table.send({ type: "run", on: true })),
     state.over && note("", "Play again", () => table.use("restart")),
   );
@@ -54,7 +62,13 @@ export function seatsPanel(table) {
       html(
         "div",
         null,
-        html("strong", null, roleOf(table, seat), goal != null && html("em", null, `goal ${goal}`), chosen && html("em", null, "has chosen")),
+        html(
+          "strong",
+          null,
+          roleOf(table, seat),
+          goal != null && html("em", null, `goal ${goal}`),
+          chosen && html("em", null, "has chosen"),
+        ),
         html("small", { title: player }, human ? (table.humans.length === 1 ? "you" : "human") : player),
         detail && html("small", { class: "detail" }, detail),
       ),
@@ -72,8 +86,8 @@ export function analysisPanel(table) {
     html(
       "div",
       { class: "estimate" },
-      html("span", null, roleOf(table, seat)),
-      html("div", { class: "meter" }, html("i", { style: { width: percent(values?.[seat] ?? 0), "--colour": table.colours[seat] } })),
+      html("span", null, chip(table, seat), roleOf(table, seat)),
+      html("div", { class: "meter" }, html("i", { style: { width: percent(values?.[seat] ?? 0) } })),
       html("b", null, values ? percent(values[seat]) : "…"),
     );
   const advice = ({ seat, moves }) =>
@@ -87,7 +101,9 @@ export function analysisPanel(table) {
     "div",
     { class: "card" },
     html("h3", null, "Win estimate", html("small", { title: table.setup.analyst }, table.setup.analyst)),
-    error ? html("p", { class: "note" }, error) : [table.setup.roles.map(bar), best.length ? best.map(advice) : html("p", { class: "advice" })],
+    error
+      ? html("p", { class: "note" }, error)
+      : [table.setup.roles.map(bar), best.length ? best.map(advice) : html("p", { class: "advice" })],
   );
 }
 
@@ -100,12 +116,23 @@ export function movesPanel(table) {
     html("button", { title: move.move, disabled: acting === undefined, onclick: () => table.play(move) }, move.name);
   const shown = html("div", { class: "list" }, moves.slice(0, MOST_LISTED).map(button));
   const narrow = ({ target }) =>
-    shown.replaceChildren(...moves.filter(({ name }) => name.includes(target.value)).slice(0, MOST_LISTED).map(button));
+    shown.replaceChildren(
+      ...moves
+        .filter(({ name }) => name.includes(target.value))
+        .slice(0, MOST_LISTED)
+        .map(button),
+    );
   return html(
     "div",
     { class: "card" },
     html("h3", null, "Legal moves", html("small", null, `${moves.length} for ${table.setup.roles[seat]}`)),
-    moves.length > MOST_LISTED && html("input", { placeholder: "Search", "aria-label": "Search the moves", oninput: narrow, onkeydown: (event) => event.stopPropagation() }),
+    moves.length > MOST_LISTED &&
+      html("input", {
+        placeholder: "Search",
+        "aria-label": "Search the moves",
+        oninput: narrow,
+        onkeydown: (event) => event.stopPropagation(),
+      }),
     shown,
   );
 }
@@ -114,14 +141,23 @@ export function movesPanel(table) {
 export function historyPanel(table, pager) {
   const { ply, history } = table.state;
   const arrow = (name, label, off, act) =>
-    html("button", { class: "quiet", "data-key": label, "aria-label": label, title: label, disabled: off, onclick: act }, icon(name));
-  const jump = (name, label, to) => arrow(name, label, to === ply || to < 0 || to > history.length, () => table.seek(to));
+    html(
+      "button",
+      { class: "quiet", "data-key": label, "aria-label": label, title: label, disabled: off, onclick: act },
+      icon(name),
+    );
+  const jump = (name, label, to) =>
+    arrow(name, label, to === ply || to < 0 || to > history.length, () => table.seek(to));
   const row = (moves, index) =>
     html(
       "li",
       { "aria-current": index + 1 === ply && "step", onclick: () => table.seek(index + 1) },
       html("small", null, String(index + 1)),
-      html("div", null, moves.map(([seat, move]) => html("span", { title: move }, chip(table, seat), table.nameOf(move)))),
+      html(
+        "div",
+        null,
+        moves.map(([seat, move]) => html("span", { title: move }, chip(table, seat), table.nameOf(move))),
+      ),
     );
   const wide = history.some((moves) => moves.length > 1 || moves.some(([, move]) => table.nameOf(move).length > 12));
   return html(
@@ -131,7 +167,14 @@ export function historyPanel(table, pager) {
       "h3",
       null,
       history.length ? counted(history.length, "ply", "plies") : "Moves",
-      html("nav", null, jump("first", "To the start", 0), jump("back", "Back", ply - 1), jump("forward", "Forward", ply + 1), jump("last", "To the end", history.length)),
+      html(
+        "nav",
+        null,
+        jump("first", "To the start", 0),
+        jump("back", "Back", ply - 1),
+        jump("forward", "Forward", ply + 1),
+        jump("last", "To the end", history.length),
+      ),
     ),
     pager &&
       html(
@@ -151,4 +194,11 @@ export function historyPanel(table, pager) {
 
 /** From pairs of keys, parted by spaces, and what they do. */
 export const keyList = (pairs) =>
-  pairs.map(([keys, meaning]) => html("span", null, keys.split(" ").map((key) => html("kbd", null, key)), meaning));
+  pairs.map(([keys, meaning]) =>
+    html(
+      "span",
+      null,
+      keys.split(" ").map((key) => html("kbd", null, key)),
+      meaning,
+    ),
+  );

@@ -16,7 +16,8 @@ async function load(file, wanted) {
   try {
     const record = await file.text();
     const named = gameNamedIn(record, await ask("games"), wanted) ?? wanted;
-    const same = named.game === wanted.game && Object.entries(named.options).every(([k, v]) => wanted.options?.[k] === v);
+    const same =
+      named.game === wanted.game && Object.entries(named.options).every(([k, v]) => wanted.options?.[k] === v);
     const seats = same ? wanted.seats : null;
     const paused = Boolean(seats?.every((seat) => seat.player !== "human"));
     await openTable({ game: named.game, options: named.options, seats, paused, record });
@@ -31,6 +32,9 @@ function gameNamedIn(record, games, wanted) {
   const game = namesakes.find(({ id }) => id === wanted.game) ?? namesakes[0];
   if (!game) return null;
   const defaults = Object.entries(game.option_values).map(([option, values]) => [option, values[0]]);
-  const given = settings.split(",").filter(Boolean).map((setting) => setting.split("="));
+  const given = settings
+    .split(",")
+    .filter(Boolean)
+    .map((setting) => setting.split("="));
   return { game: game.id, options: Object.fromEntries([...defaults, ...given]) };
 }

@@ -16,7 +16,11 @@ export async function showRuns(screen, leaving) {
   function draw() {
     screen.className = runs.length ? "runs" : "empty";
     if (!runs.length) {
-      const advice = ["Start one with ", html("code", null, "ggp train breakthrough"), ", and its curves will grow here."];
+      const advice = [
+        "Start one with ",
+        html("code", null, "ggp train breakthrough"),
+        ", and its curves will grow here.",
+      ];
       return fill(screen, html("h1", null, "No runs yet"), html("p", { class: "muted" }, advice));
     }
     for (const run of runs) {
@@ -26,13 +30,27 @@ export async function showRuns(screen, leaving) {
     const chosen = runs.filter(({ id }) => shown.get(id));
     const linesOf = (title) =>
       chosen.flatMap((run) =>
-        Object.entries(run.panels[title]).map(([name, points]) => ({ run: run.id, colour: colours.get(run.id), name, points })),
+        Object.entries(run.panels[title]).map(([name, points]) => ({
+          run: run.id,
+          colour: colours.get(run.id),
+          name,
+          points,
+        })),
       );
     const toggle = (run) => (shown.set(run.id, !shown.get(run.id)), draw());
     fill(
       screen,
-      html("aside", null, html("h1", null, "Training runs"), runs.map((run) => runCard(run, colours.get(run.id), shown.get(run.id), toggle))),
-      html("div", { class: "charts" }, Object.keys(runs[0].panels).map((title) => chart(title, linesOf(title)))),
+      html(
+        "aside",
+        null,
+        html("h1", null, "Training runs"),
+        runs.map((run) => runCard(run, colours.get(run.id), shown.get(run.id), toggle)),
+      ),
+      html(
+        "div",
+        { class: "charts" },
+        Object.keys(runs[0].panels).map((title) => chart(title, linesOf(title))),
+      ),
     );
   }
 

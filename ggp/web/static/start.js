@@ -4,7 +4,7 @@ import { ask, forgetTable, openedTables, openTable } from "./api.js";
 import { capitalised, counted, dropdown, fill, html, icon, toast } from "./dom.js";
 import { naturally } from "./kif.js";
 import { loadRecord } from "./records.js";
-import { colourOf, thumbnail, titleOf } from "./views/index.js";
+import { blurbOf, colourOf, thumbnail, titleOf } from "./views/index.js";
 
 // These outlast the screen, so that coming back to it finds it as it was left.
 let chosen = null;
@@ -42,7 +42,12 @@ export async function showStart(screen, leaving) {
   }
 
   const machinesOnly = () => seats.every((seat) => seat.player !== "human");
-  const wanted = () => ({ game: game.id, options: draft.options, seats, paused: machinesOnly() && draft.pace === "step" });
+  const wanted = () => ({
+    game: game.id,
+    options: draft.options,
+    seats,
+    paused: machinesOnly() && draft.pace === "step",
+  });
 
   async function start() {
     if (busy) return;
@@ -60,12 +65,21 @@ export async function showStart(screen, leaving) {
 
   function draw() {
     const options = Object.entries(game.option_values).map(([name, values]) =>
-      dropdown(capitalised(name), `option-${name}`, values.toSorted(byNumber).map((v) => [v, v]), draft.options[name], (value) => {
-        draft.options = { ...draft.options, [name]: value };
-        choose(game);
-      }),
+      dropdown(
+        capitalised(name),
+        `option-${name}`,
+        values.toSorted(byNumber).map((v) => [v, v]),
+        draft.options[name],
+        (value) => {
+          draft.options = { ...draft.options, [name]: value };
+          choose(game);
+        },
+      ),
     );
-    const paces = [["run", "Running"], ["step", "One move for each press of Space"]];
+    const paces = [
+      ["run", "Running"],
+      ["step", "One move for each press of Space"],
+    ];
     fill(
       form,
       html("h2", null, titleOf(game)),
@@ -73,22 +87,45 @@ export async function showStart(screen, leaving) {
       options.length > 0 && html("div", { class: "fields" }, options),
       seats.map((choice, seat) => seatFields(game, offer, choice, seat, (change) => setSeat(seat, change))),
       machinesOnly() && dropdown("Pace", "pace", paces, draft.pace, (pace) => (draft.pace = pace)),
-      html("button", { class: ["primary", busy && "busy"], "data-key": "start" }, busy ? "Loading the rules" : ["Play", html("kbd", null, "Enter")]),
-      busy && html("p", { class: "muted late" }, "Rules are compiled the first time they are played, which can take a minute."),
-      html("button", { type: "button", class: "quiet", "data-key": "load", onclick: () => loadRecord(wanted()) }, icon("load"), "Load a record"),
+      html(
+        "button",
+        { class: ["primary", busy && "busy"], "data-key": "start" },
+        busy ? "Loading the rules" : ["Play", html("kbd", null, "Enter")],
+      ),
+      busy &&
+        html(
+          "p",
+          { class: "muted late" },
+          "Rules are compiled the first time they are played, which can take a minute.",
+        ),
+      html(
+        "button",
+        { type: "button", class: "quiet", "data-key": "load", onclick: () => loadRecord(wanted()) },
+        icon("load"),
+        "Load a record",
+      ),
     );
   }
 
-  const first = games.find(({ id }) => id === chosen) ?? games.find(({ own }) => own) ?? games.find(({ view }) => view === "breakthrough");
+  const first =
+    games.find(({ id }) => id === chosen) ??
+    games.find(({ own }) => own) ??
+    games.find(({ view }) => view === "breakthrough");
   const cards = games.map((one) => gameCard(one, one === first, () => choose(one)));
   screen.className = "start";
   fill(
     screen,
-    html("div", { class: "shelf" }, html("h1", null, "Pick a game"), html("div", { class: "games", role: "radiogroup", "aria-label": "Game" }, cards)),
+    html(
+      "div",
+      { class: "shelf" },
+      html("h1", null, "Pick a game"),
+      html("div", { class: "games", role: "radiogroup", "aria-label": "Game" }, cards),
+    ),
     form,
     resumable,
   );
-  const enter = (event) => event.key === "Enter" && !event.target.closest("button, a") && (event.preventDefault(), start());
+  const enter = (event) =>
+    event.key === "Enter" && !event.target.closest("button, a") && (event.preventDefault(), start());
   document.addEventListener("keydown", enter, { signal: leaving });
   screen.querySelector(":checked").focus({ preventScroll: true });
   await Promise.all([choose(first), listOpenGames(resumable)]);
@@ -128,9 +165,18 @@ function seatFields(game, offer, choice, seat, change) {
     html(
       "div",
       { class: "fields" },
-      field("player", offer.players.map(({ id, title }) => [id, title])),
+      field(
+        "player",
+        offer.players.map(({ id, title }) => [id, title]),
+      ),
       strengths.length > 0 && field("strength", strengths),
-      run && [field("run", offer.runs.map(({ id }) => [id, id])), field("generation", generationsOf(run))],
+      run && [
+        field(
+          "run",
+          offer.runs.map(({ id }) => [id, id]),
+        ),
+        field("generation", generationsOf(run)),
+      ],
     ),
   );
 }
@@ -142,13 +188,13 @@ function gameCard(game, checked, choose) {
     html("input", { type: "radio", name: "game", checked, onchange: choose }),
     html("div", { class: ["thumbnail", game.view], "aria-hidden": "true" }, thumbnail(game)),
     html("strong", null, titleOf(game)),
-    html("small", null, counted(game.roles.length, "player"), game.view ? "" : " · your rule file"),
+    html("small", null, game.own && !game.view ? "Your rule file" : blurbOf(game)),
   );
 }
 
 async function listOpenGames(section) {
   const found = await Promise.all(
-    openedTables().map(({ id }) =>
+    openedTables().map((id) =>
       ask(`tables/${id}`).then(
         (table) => ({ id, ...table }),
         (error) => void (error.status === 404 && forgetTable(id)),

@@ -1,6 +1,6 @@
 // The screen of an open game. The server says what is true and what is legal; a view draws it.
 
-import { connect, forgetTable, loaded, openedTables, openTable } from "./api.js";
+import { connect, forgetTable, loaded, openTable, rememberTable } from "./api.js";
 import { fill, html, icon, toast } from "./dom.js";
 import { bare, naturally, termOf } from "./kif.js";
 import { analysisPanel, historyPanel, keyList, movesPanel, seatsPanel, statusOf } from "./panels.js";
@@ -11,6 +11,7 @@ export async function showTable(screen, leaving, id) {
   let table, refusal;
   const link = connect(id, {
     receive(message) {
+      if (table) table.unanswered = false;
       if (message.type === "setup") table ??= new TableScreen(screen, id, message, link.send);
       else if (message.type === "state") table.update(message);
       else {
@@ -40,8 +41,13 @@ class TableScreen {
     this.view = createView({ ...setup, humans: this.humans, colours: this.colours }, () => this.drawBoard(false));
     const names = ["tools", "board", "prompt", "keys", "status", "seats", "analysis", "moves", "history"];
     const part = (this.part = Object.fromEntries(names.map((name) => [name, html("div", { class: name })])));
+    rememberTable(id);
     part.status.role = "status";
-    const changed = setup.label.slice(setup.name.length + 1).replaceAll("=", " ").replaceAll(",", ", ");
+    new ResizeObserver(() => this.scrollHistory()).observe(part.history);
+    const changed = setup.label
+      .slice(setup.name.length + 1)
+      .replaceAll("=", " ")
+      .replaceAll(",", ", ");
     document.title = `${titleOf(setup)} · ggp`;
     screen.className = "table";
     fill(
@@ -49,7 +55,11 @@ class TableScreen {
       html(
         "div",
         { class: "heading" },
-        html("a", { class: "button quiet", href: "#/", "aria-label": "Leave the game", title: "Leave the game (Q)" }, icon("back")),
+        html(
+          "a",
+          { class: "button quiet", href: "#/", "aria-label": "Leave the game", title: "Leave the game (Q)" },
+          icon("back"),
+        ),
         html("h1", null, titleOf(setup)),
         html("span", { class: "muted" }, changed, setup.engine === "prolog" && " on Prolog"),
         html("span", { class: "reconnecting" }, "Reconnecting…"),
@@ -105,6 +115,8 @@ class TableScreen {
   }
 
   play({ seat, move }) {
+    if (this.unanswered) return; // a double click is one move
+    this.unanswered = true;
     this.send({ type: "move", turn: this.state.turn, role: this.setup.roles[seat], move });
   }
 
@@ -159,18 +171,29 @@ class TableScreen {
     const number = wanted?.record_game ?? 1;
     const turnTo = (record_game) => openTable({ ...wanted, record_game }).catch((error) => toast(error.message));
     fill(this.part.history, historyPanel(this, id === this.id && games > 1 && { number, games, turnTo }));
+    this.scrollHistory();
+  }
+
+  scrollHistory() {
     const list = this.part.history.querySelector("ol");
-    list.scrollTop = (list.querySelector("[aria-current]")?.offsetTop ?? 0) - list.clientHeight / 2;
+    if (list) list.scrollTop = (list.querySelector("[aria-current]")?.offsetTop ?? 0) - list.clientHeight / 2;
   }
 
   tools() {
     const { state, setup } = this;
     const watching = !this.humans.length;
-    const wanted = openedTables().find(({ id }) => id === this.id)?.wanted ?? { game: setup.name, options: setup.options };
+    const { wanted } = setup;
     const run = () => this.send({ type: "run", on: !state.running });
     const analyse = () => this.send({ type: "analyse", on: !state.analysing });
     return [
-      (watching || !state.running) && { name: "run", icon: state.running ? "pause" : "run", label: state.running ? "Pause" : "Run", key: "r", off: state.over, act: run },
+      (watching || !state.running) && {
+        name: "run",
+        icon: state.running ? "pause" : "run",
+        label: state.running ? "Pause" : "Run",
+        key: "r",
+        off: state.over,
+        act: run,
+      },
       watching && { name: "step", label: "Step", key: " ", off: !this.canStep(), act: () => this.step() },
       { name: "undo", label: "Undo", key: "u", off: !state.can_undo, act: () => this.act("undo") },
       { name: "restart", label: "New game", key: "n", act: () => this.newGame(wanted) },
@@ -185,9 +208,9 @@ class TableScreen {
     else this.act("step");
   }
 
-  /** At a new table where the players are known, so that one key cannot wipe a game out. */
+  /** At a new table, so that one key cannot wipe a game out. */
   newGame(wanted) {
-    if (!wanted.seats || !this.state.history.length) return this.act("restart");
+    if (!this.state.history.length) return this.act("restart");
     openTable({ ...wanted, paused: !this.humans.length && !this.state.running }).catch((error) => toast(error.message));
   }
 
@@ -196,12 +219,19 @@ class TableScreen {
     const button = (tool) =>
       html(
         "button",
-        { "data-key": tool.name, disabled: tool.off, "aria-pressed": tool.pressed?.toString(), onclick: () => this.use(tool.name) },
+        {
+          "data-key": tool.name,
+          disabled: tool.off,
+          "aria-pressed": tool.pressed?.toString(),
+          onclick: () => this.use(tool.name),
+        },
         icon(tool.icon ?? tool.name),
         tool.label,
       );
     fill(this.part.tools, tools.map(button));
-    const keys = tools.filter(({ key }) => key).map(({ key, label }) => [key === " " ? "Space" : key.toUpperCase(), label.toLowerCase()]);
+    const keys = tools
+      .filter(({ key }) => key)
+      .map(({ key, label }) => [key === " " ? "Space" : key.toUpperCase(), label.toLowerCase()]);
     const stepping = this.view.press ? ", ." : "← →";
     fill(this.part.keys, keyList([...(this.view.keys ?? []), ...keys, [stepping, "step through"], ["Q Esc", "leave"]]));
   }
@@ -214,21 +244,24 @@ class TableScreen {
   press(event) {
     const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
     const typed = event.getModifierState("AltGraph"); // as [ and ] are on many keyboards
-    if (((event.ctrlKey || event.altKey) && !typed) || event.metaKey || (key === " " && event.target.closest("button"))) return;
+    if (((event.ctrlKey || event.altKey) && !typed) || event.metaKey || (key === " " && event.target.closest("button")))
+      return;
     const { ply, history } = this.state;
     const back = () => this.seek(ply - 1);
     const on = () => this.seek(ply + 1);
     const tool = this.tools().find((one) => one.key === key);
-    const action = tool ? () => event.repeat || this.use(tool.name) : {
-      ",": back,
-      ArrowLeft: back,
-      ".": on,
-      ArrowRight: on,
-      Home: () => this.seek(0),
-      End: () => this.seek(history.length),
-      q: leave,
-      Escape: () => (this.selection.length ? this.scene().select([]) : leave()),
-    }[key];
+    const action = tool
+      ? () => event.repeat || this.use(tool.name)
+      : {
+          ",": back,
+          ArrowLeft: back,
+          ".": on,
+          ArrowRight: on,
+          Home: () => this.seek(0),
+          End: () => this.seek(history.length),
+          q: leave,
+          Escape: () => (this.selection.length ? this.scene().select([]) : leave()),
+        }[key];
     const handled = this.view.press?.(key, event.repeat);
     if (!handled) action?.();
     if (handled || action) event.preventDefault();

@@ -3,9 +3,23 @@
 import { range, svg } from "../dom.js";
 import { argumentsOf } from "../kif.js";
 import { picker } from "./picking.js";
-import { at, BLACK, drawing, framed, hintMarks, letter, pictured, same, sliding, square, target, WHITE } from "./shapes.js";
+import {
+  at,
+  BLACK,
+  drawing,
+  framed,
+  hintMarks,
+  letter,
+  pictured,
+  same,
+  sliding,
+  square,
+  target,
+  WHITE,
+} from "./shapes.js";
 
 export const title = "Breakthrough";
+export const blurb = "Race to the far row";
 export const colours = [WHITE, BLACK];
 export const sample = { options: { size: 5 }, facts: pictured("bb.bb", "b.bb.", ".bw..", "w..ww", "ww.ww") };
 
@@ -44,11 +58,17 @@ export function create({ options, humans, thumbnail }) {
       from && [from, to].map((cell) => at(place(...cell), null, square({ class: "last" }))),
       scene.selection.map((cell) => at(place(...cell), null, square({ class: "selected" }))),
       pawns.map(([x, y, colour]) =>
-        at(place(x, y), { class: "piece" }, pawn(colour, scene.fresh && same([x, y], to) ? sliding(place(...from), place(x, y)) : null)),
+        at(
+          place(x, y),
+          { class: "piece" },
+          pawn(colour, scene.fresh && same([x, y], to) ? sliding(place(...from), place(x, y)) : null),
+        ),
       ),
       picking.starts.map((cell) => target(place(...cell), cell, () => picking.click(cell), square({ class: "area" }))),
       scene.selection.length > 0 &&
-        picking.next.map((cell) => target(place(...cell), cell, () => picking.click(cell), square({ class: "area" }), destination(cell))),
+        picking.next.map((cell) =>
+          target(place(...cell), cell, () => picking.click(cell), square({ class: "area" }), destination(cell)),
+        ),
       hintMarks(scene.hints, (move) => cellsOf(move).map((cell) => place(...cell))),
     );
   }

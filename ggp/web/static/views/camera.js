@@ -7,7 +7,7 @@ const clamp = (value, low, high) => Math.min(high, Math.max(low, value));
 
 export class Camera {
   yaw = 0.42;
-  pitch = 0.42;
+  pitch = 0.5;
   zoom = 1;
   perspective = true;
 
@@ -26,7 +26,7 @@ export class Camera {
     const away = x * Math.sin(this.yaw) + y * Math.cos(this.yaw);
     const up = z * Math.cos(this.pitch) + away * Math.sin(this.pitch);
     const depth = away * Math.cos(this.pitch) - z * Math.sin(this.pitch);
-    const scale = 265 * this.zoom * (this.perspective ? DISTANCE / (DISTANCE + depth) : 1);
+    const scale = 255 * this.zoom * (this.perspective ? DISTANCE / (DISTANCE + depth) : 1);
     return { point: [scale * right, -scale * up], depth, scale };
   }
 

@@ -5,13 +5,25 @@ import { argumentsOf } from "../kif.js";
 import { at, drawing, hintMarks, label, letter, same, target } from "./shapes.js";
 
 export const title = "Dots and Boxes";
+export const blurb = "Close the most boxes";
 export const colours = ["#3f8ae0", "#ec6a5c"];
 export const sample = {
   options: { rows: 3, columns: 3 },
   facts: [
-    ...["1 3 2 3", "1 4 2 4", "1 3 1 4", "2 3 2 4", "2 2 3 2", "2 3 3 3", "2 2 2 3", "3 2 3 3", "3 1 4 1", "4 1 4 2", "3 4 4 4", "1 1 1 2"].map(
-      (ends) => `(line ${ends})`,
-    ),
+    ...[
+      "1 3 2 3",
+      "1 4 2 4",
+      "1 3 1 4",
+      "2 3 2 4",
+      "2 2 3 2",
+      "2 3 3 3",
+      "2 2 2 3",
+      "3 2 3 3",
+      "3 1 4 1",
+      "4 1 4 2",
+      "3 4 4 4",
+      "1 1 1 2",
+    ].map((ends) => `(line ${ends})`),
     "(box 1 3 first)",
     "(box 2 2 second)",
   ],
@@ -41,7 +53,12 @@ export function create({ options, roles, thumbnail }) {
         ),
       );
     };
-    const line = (ends) => at(middleOf(ends), null, stroke(ends, { class: "ink", color: same(ends, last?.term.slice(1)) && colours[last.seat] }));
+    const line = (ends) =>
+      at(
+        middleOf(ends),
+        null,
+        stroke(ends, { class: "ink", color: same(ends, last?.term.slice(1)) && colours[last.seat] }),
+      );
     return drawing(
       box,
       svg("rect", { x: box[0], y: box[1], width: box[2], height: box[3], rx: 20, class: "paper" }),
@@ -51,11 +68,16 @@ export function create({ options, roles, thumbnail }) {
       scene.moves.map((move) => {
         const ends = move.term.slice(1);
         const area = svg("path", { d: "M-50 0L0-50 50 0 0 50Z", class: "unseen" });
-        const drawn = [stroke(ends, { class: "pencil" }), stroke(ends, { class: "ink ghost", color: colours[move.seat] })];
+        const drawn = [
+          stroke(ends, { class: "pencil" }),
+          stroke(ends, { class: "ink ghost", color: colours[move.seat] }),
+        ];
         return target(middleOf(ends), ends, () => scene.play(move), area, drawn);
       }),
       argumentsOf(scene.facts, "line").map(line),
-      range(columns + 1, 1).map((x) => range(rows + 1, 1).map((y) => at(place(x, y), null, svg("circle", { r: 8.5, class: "dot" })))),
+      range(columns + 1, 1).map((x) =>
+        range(rows + 1, 1).map((y) => at(place(x, y), null, svg("circle", { r: 8.5, class: "dot" }))),
+      ),
       hintMarks(scene.hints, ({ term }) => [middleOf(term.slice(1))], 0.75),
     );
   }

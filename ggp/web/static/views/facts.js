@@ -12,16 +12,26 @@ export function factGroups(facts, added) {
   for (const fact of facts.toSorted(naturally)) {
     const [relation] = wordsOf(fact);
     if (!groups.has(relation)) groups.set(relation, []);
-    groups.get(relation).push(html("span", { class: ["fact", fresh.has(fact) && "new"] }, bare(fact).slice(relation.length).trim() || "true"));
+    groups
+      .get(relation)
+      .push(
+        html("span", { class: ["fact", fresh.has(fact) && "new"] }, bare(fact).slice(relation.length).trim() || "true"),
+      );
   }
-  return [...groups].map(([relation, members]) => html("div", { class: "relation" }, html("b", null, relation), html("div", null, members)));
+  return [...groups].map(([relation, members]) =>
+    html("div", { class: "relation" }, html("b", null, relation), html("div", null, members)),
+  );
 }
 
 export function create({ roles, colours }) {
   function draw(scene) {
     const button = (move) => {
       const hint = scene.hints.find((one) => one.move === move.move);
-      const attributes = { "data-target": move.move, class: hint?.rank === 0 && "advised", onclick: () => scene.play(move) };
+      const attributes = {
+        "data-target": move.move,
+        class: hint?.rank === 0 && "advised",
+        onclick: () => scene.play(move),
+      };
       return html("button", attributes, move.name, hint && html("small", null, percent(hint.share)));
     };
     const chip = html("i", { class: "chip", style: { "--colour": colours[scene.seat] } });
@@ -29,7 +39,11 @@ export function create({ roles, colours }) {
       "div",
       { class: "plain" },
       html("h3", null, "What is true"),
-      html("div", { class: "relations" }, scene.facts.length ? factGroups(scene.facts, scene.added) : html("p", { class: "muted" }, "Nothing yet.")),
+      html(
+        "div",
+        { class: "relations" },
+        scene.facts.length ? factGroups(scene.facts, scene.added) : html("p", { class: "muted" }, "Nothing yet."),
+      ),
       scene.moves.length > 0 &&
         scene.moves.length <= MOST_BUTTONS && [
           html("h3", null, html("span", null, chip, `Moves for ${roles[scene.seat]}`)),
@@ -37,5 +51,8 @@ export function create({ roles, colours }) {
         ],
     );
   }
-  return { draw, prompt: ({ moves }) => ({ text: moves.length > MOST_BUTTONS && "Choose from the list of legal moves." }) };
+  return {
+    draw,
+    prompt: ({ moves }) => ({ text: moves.length > MOST_BUTTONS && "Choose from the list of legal moves." }),
+  };
 }

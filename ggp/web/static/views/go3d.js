@@ -6,20 +6,46 @@ import { Camera } from "./camera.js";
 import { at, BLACK, drawing, hintMarks, label, same, WHITE } from "./shapes.js";
 
 export const title = "Go3D";
+export const blurb = "Go, in a cube";
 export const colours = [BLACK, WHITE];
 export const sample = {
   options: { size: 3 },
-  facts: ["2 2 2 black", "1 1 2 white", "3 2 2 white", "2 1 1 black", "1 3 3 black", "3 3 3 white", "3 1 1 white", "1 2 1 black"].map(
-    (stone) => `(cell ${stone})`,
-  ),
+  facts: [
+    "2 2 2 black",
+    "1 1 2 white",
+    "3 2 2 white",
+    "2 1 1 black",
+    "1 3 3 black",
+    "3 3 3 white",
+    "3 1 1 white",
+    "1 2 1 black",
+  ].map((stone) => `(cell ${stone})`),
 };
 
 const KEYS = [
-  ["A D ← →", "yaw"], ["W S ↑ ↓", "pitch"], ["+ −", "zoom"], ["PgUp PgDn [ ] 9 0", "layer"], ["P Space", "pass"],
-  ["G", "territory"], ["H", "grid"], ["T", "XY or ZY layers"], ["F", "axes"], ["J", "pillars"], ["O", "perspective"],
+  ["A D ← →", "yaw"],
+  ["W S ↑ ↓", "pitch"],
+  ["+ −", "zoom"],
+  ["PgUp PgDn [ ] 9 0", "layer"],
+  ["P Space", "pass"],
+  ["G", "territory"],
+  ["H", "grid"],
+  ["T", "XY or ZY layers"],
+  ["F", "axes"],
+  ["J", "pillars"],
+  ["O", "perspective"],
 ];
 const SWITCHES = { g: "territory", h: "grid", f: "axes", j: "pillars", o: "perspective" };
-const TURNS = { a: [-1, 0], ArrowLeft: [-1, 0], d: [1, 0], ArrowRight: [1, 0], w: [0, 1], ArrowUp: [0, 1], s: [0, -1], ArrowDown: [0, -1] };
+const TURNS = {
+  a: [-1, 0],
+  ArrowLeft: [-1, 0],
+  d: [1, 0],
+  ArrowRight: [1, 0],
+  w: [0, 1],
+  ArrowUp: [0, 1],
+  s: [0, -1],
+  ArrowDown: [0, -1],
+};
 const ZOOMS = { "+": 1.1, "=": 1.1, "-": 1 / 1.1, _: 1 / 1.1 };
 const CLIMBS = { PageUp: 1, "]": 1, 0: 1, PageDown: -1, "[": -1, 9: -1 };
 const [X, Z] = [0, 2];
@@ -30,7 +56,9 @@ const stonesIn = (facts) => argumentsOf(facts, "cell").map(([x, y, z, colour]) =
 
 /** The colour of the stones nearest to a point, in steps along the lattice; nothing if both colours are as near. */
 function influenceAt(cell, stones) {
-  const distances = stones.map((stone) => stone.cell.reduce((sum, value, axis) => sum + Math.abs(value - cell[axis]), 0));
+  const distances = stones.map((stone) =>
+    stone.cell.reduce((sum, value, axis) => sum + Math.abs(value - cell[axis]), 0),
+  );
   const least = Math.min(...distances);
   const nearest = new Set(stones.filter((_, index) => distances[index] === least).map(({ colour }) => colour));
   return least > 0 && nearest.size === 1 ? [...nearest][0] : null;
@@ -65,27 +93,39 @@ export function create({ options, roles, thumbnail }, redraw) {
 
   function lattice(active) {
     const edges = range(3).flatMap((axis) =>
-      cells.filter((cell) => cell[axis] === 1 && (axis !== across && inLayer(cell)) === active).map((cell) => segment(cell, cell.with(axis, size))),
+      cells
+        .filter((cell) => cell[axis] === 1 && (axis !== across && inLayer(cell)) === active)
+        .map((cell) => segment(cell, cell.with(axis, size))),
     );
     return svg("path", { class: active ? "layer-lines" : "lattice", d: edges.join("") });
   }
 
   function plane(axis, level, kind) {
     const [low, high] = [1 - 0.14 / spacing, size + 0.14 / spacing];
-    const corners = [[low, low], [high, low], [high, high], [low, high]].map((corner) => corner.toSpliced(axis, 0, level));
+    const corners = [
+      [low, low],
+      [high, low],
+      [high, high],
+      [low, high],
+    ].map((corner) => corner.toSpliced(axis, 0, level));
     return svg("polygon", { class: kind, points: corners.map((corner) => see(corner).point).join(" ") });
   }
 
   function axes() {
     const out = 1 - 0.24 / spacing;
-    return [[1, out, 1], [out, 1, 1], [out, size + 1 - out, 1]].map((start, axis) => {
-      const beside = (value) => start.map((other, n) => (n === axis ? value : n === Z ? other : other + (other < 1 ? -0.1 : other > size ? 0.1 : 0) / spacing));
+    return [
+      [1, out, 1],
+      [out, 1, 1],
+      [out, size + 1 - out, 1],
+    ].map((start, axis) => {
+      const outward = start.map((value) => (value < 1 ? -1 : value > size ? 1 : 0) / spacing);
+      const beside = (value, gap) => see(start.map((other, n) => other + gap * outward[n]).with(axis, value)).point;
       return svg(
         "g",
         { class: `axis ${"xyz"[axis]}` },
-        svg("path", { d: segment(start, start.with(axis, size + 0.15 / spacing)) }),
-        line.map((value) => label(see(beside(value)).point, value, "tick")),
-        label(see(start.with(axis, size + 0.28 / spacing)).point, "XYZ"[axis], "axis-name"),
+        svg("path", { d: segment(start, start.with(axis, size)) }),
+        line.map((value) => label(beside(value, 0.11), value, "tick")),
+        label(beside((size + 1) / 2, 0.3), "XYZ"[axis], "axis-name"),
       );
     });
   }
@@ -97,7 +137,10 @@ export function create({ options, roles, thumbnail }, redraw) {
     const stone = ({ cell, colour }) => [
       cell,
       (r) => [
-        ball(r, { class: ["piece", `stone ${colour}`, inLayer(cell) && !thumbnail && "near"], fill: `url(#${colour})` }),
+        ball(r, {
+          class: ["piece", `stone ${colour}`, inLayer(cell) && !thumbnail && "near"],
+          fill: `url(#${colour})`,
+        }),
         same(last[0], cell) && ball(0.28 * r, { class: "last-dot" }),
       ],
     ];
@@ -108,7 +151,18 @@ export function create({ options, roles, thumbnail }, redraw) {
           ? ball(r, { class: "hovered", fill: `url(#${roles[move.seat].toLowerCase()})`, "data-target": cellOf(move) })
           : ball(0.2 * r, { class: "spot", "data-target": cellOf(move) }),
     ];
-    const tint = ([cell, colour]) => [cell, (r) => svg("rect", { x: -0.42 * r, y: -0.42 * r, width: 0.84 * r, height: 0.84 * r, rx: 0.2 * r, class: `territory ${colour}` })];
+    const tint = ([cell, colour]) => [
+      cell,
+      (r) =>
+        svg("rect", {
+          x: -0.33 * r,
+          y: -0.33 * r,
+          width: 0.66 * r,
+          height: 0.66 * r,
+          rx: 0.15 * r,
+          class: `territory ${colour}`,
+        }),
+    ];
     return [...(shown.territory ? influence.map(tint) : []), ...stones.map(stone), ...playable().map(spot)];
   }
 
@@ -118,17 +172,24 @@ export function create({ options, roles, thumbnail }, redraw) {
     // The active layer is glass: what lies beyond it is painted first, and the rest over it.
     const centre = Array(3).fill((size + 1) / 2);
     const towards = Math.sign(see(centre).depth - see(centre.with(across, size)).depth);
-    const sorted = things().map(([cell, drawn]) => ({ ...see(cell), drawn, beyond: (cell[across] - layer) * towards < 0 }));
+    const sorted = things().map(([cell, drawn]) => ({
+      ...see(cell),
+      drawn,
+      beyond: (cell[across] - layer) * towards < 0,
+    }));
     sorted.sort((a, b) => b.depth - a.depth);
     const painted = (beyond) =>
-      sorted.filter((thing) => thing.beyond === beyond).map(({ point, scale, drawn }) => at(point, null, drawn(radius * scale)));
+      sorted
+        .filter((thing) => thing.beyond === beyond)
+        .map(({ point, scale, drawn }) => at(point, null, drawn(radius * scale)));
     const foot = (cell) => cell.with(Z, 1);
     fill(
       root,
       plane(Z, 1, "floor"),
       shown.grid && lattice(false),
       shown.axes && axes(),
-      shown.pillars && svg("path", { class: "pillars", d: stones.map(({ cell }) => segment(foot(cell), cell)).join("") }),
+      shown.pillars &&
+        svg("path", { class: "pillars", d: stones.map(({ cell }) => segment(foot(cell), cell)).join("") }),
       painted(true),
       plane(across, layer, "layer"),
       shown.grid && lattice(true),
@@ -152,13 +213,19 @@ export function create({ options, roles, thumbnail }, redraw) {
     return root;
   }
 
+  /** The cube turns with them, as upright layers would be edge-on from the usual angle. */
+  function switchLayers() {
+    across = across === Z ? X : Z;
+    camera.turn(across === X ? 0.7 : -0.7, 0);
+  }
+
   function press(key, repeated) {
     const pass = scene.moves.find((move) => !placing(move));
     if (key in TURNS) camera.turn(...TURNS[key].map((sign) => 0.08 * sign));
     else if (key in ZOOMS) camera.magnify(ZOOMS[key]);
     else if (key in CLIMBS) layer = Math.min(size, Math.max(1, layer + CLIMBS[key]));
     else if (key in SWITCHES) shown[SWITCHES[key]] = !shown[SWITCHES[key]];
-    else if (key === "t") across = across === Z ? X : Z;
+    else if (key === "t") switchLayers();
     else if ((key === "p" || key === " ") && pass) repeated || scene.play(pass);
     else return false;
     if (key in TURNS || key in ZOOMS) repaintSoon();

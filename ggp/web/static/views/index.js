@@ -1,7 +1,7 @@
 // Which view draws a game.
 //
-// A view's module has `create(setup, redraw)`, and for a bundled game a `title`, the roles' `colours`, and a `sample`
-// position for the start screen. What `create` returns has:
+// A view's module has `create(setup, redraw)`, and for a bundled game a `title`, a `blurb`, the roles' `colours`, and a
+// `sample` position for the start screen. What `create` returns has:
 //   draw(scene)               an element
 //   prompt(scene)             {text, moves}: what to do now, and the moves that need a button under the board
 //   name(term), scoreDetail(state, seat), controls(), keys, press(key, repeated)      all optional
@@ -31,10 +31,21 @@ const VIEWS = {
   reversi,
 };
 
-const NAMED_COLOURS = new Map(Object.entries({
-  black: BLACK, white: WHITE, red: "#ee5d5d", blue: "#4a9df5", green: "#46c08a", yellow: "#f5cf4a",
-  orange: "#f59a4a", teal: "#3cc4c4", cyan: "#4fd6ee", magenta: "#e267d2", purple: "#a47cf0",
-}));
+const NAMED_COLOURS = new Map(
+  Object.entries({
+    black: BLACK,
+    white: WHITE,
+    red: "#ee5d5d",
+    blue: "#4a9df5",
+    green: "#46c08a",
+    yellow: "#f5cf4a",
+    orange: "#f59a4a",
+    teal: "#3cc4c4",
+    cyan: "#4fd6ee",
+    magenta: "#e267d2",
+    purple: "#a47cf0",
+  }),
+);
 const SEAT_COLOURS = ["#4a9df5", "#f2708f", "#46c08a", "#f5cf4a", "#a47cf0", "#f59a4a", "#3cc4c4", "#a9b4c8"];
 
 export function colourOf({ view, roles }, seat) {
@@ -46,11 +57,18 @@ export function colourOf({ view, roles }, seat) {
 
 export const titleOf = ({ name, view }) => (name === view && VIEWS[view] ? VIEWS[view].title : name);
 
+export const blurbOf = ({ view }) => VIEWS[view]?.blurb;
+
 export const createView = (setup, redraw) => (VIEWS[setup.view] ?? (setup.board ? grid : facts)).create(setup, redraw);
 
 export function thumbnail(game) {
   const view = VIEWS[game.view];
-  if (!view) return html("code", null, "(role", game.roles.slice(0, 3).map((role) => html("b", null, ` ${role}`)), ")");
+  if (!view)
+    return html(
+      "code",
+      null,
+      game.roles.slice(0, 4).map((role) => html("div", null, "(role ", html("b", null, role), ")")),
+    );
   const { options, facts } = view.sample;
   const scene = { facts, added: [], removed: [], moves: [], last: [], hints: [], selection: [], score: [0, 0] };
   return view.create({ options, roles: game.roles, humans: [], colours: view.colours, thumbnail: true }).draw(scene);

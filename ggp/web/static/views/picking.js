@@ -3,9 +3,12 @@
 import { same } from "./shapes.js";
 
 export function picker(scene, cellsOf) {
-  const through = (cells) => scene.moves.filter((move) => cells.every((cell, index) => same(cellsOf(move)[index], cell)));
+  const through = (cells) =>
+    scene.moves.filter((move) => cells.every((cell, index) => same(cellsOf(move)[index], cell)));
   const following = (cells) => {
-    const next = through(cells).map((move) => cellsOf(move)[cells.length]).filter(Boolean);
+    const next = through(cells)
+      .map((move) => cellsOf(move)[cells.length])
+      .filter(Boolean);
     return [...new Map(next.map((cell) => [String(cell), cell])).values()];
   };
   const { selection } = scene;

@@ -16,11 +16,16 @@ export const same = (a, b) => String(a) === String(b);
 
 export const letter = (number) => String.fromCharCode(96 + number);
 
-export const shadow = (radius) => svg("circle", { cx: 0.08 * radius, cy: 0.16 * radius, r: 1.16 * radius, fill: "url(#shadow)" });
+export const shadow = (radius) =>
+  svg("circle", { cx: 0.08 * radius, cy: 0.16 * radius, r: 1.16 * radius, fill: "url(#shadow)" });
 
 /** `colour` is "black" or "white". */
 export const stone = (colour, radius, attributes) =>
-  svg("g", { class: "piece" }, svg("g", attributes, shadow(radius), svg("circle", { r: radius, fill: `url(#${colour})` })));
+  svg(
+    "g",
+    { class: "piece" },
+    svg("g", attributes, shadow(radius), svg("circle", { r: radius, fill: `url(#${colour})` })),
+  );
 
 export const square = (attributes) => svg("rect", { x: -50, y: -50, width: 100, height: 100, ...attributes });
 
@@ -31,7 +36,8 @@ export const sliding = (from, to) => ({
 });
 
 /** Something to click. Its name is for tests and tooltips. */
-export const target = (point, name, onclick, ...children) => at(point, { class: "target", "data-target": name, onclick }, children);
+export const target = (point, name, onclick, ...children) =>
+  at(point, { class: "target", "data-target": name, onclick }, children);
 
 export function arrow(from, to, attributes, gap = 0) {
   const length = Math.hypot(to[0] - from[0], to[1] - from[1]) - gap;
@@ -49,7 +55,12 @@ export function hintMarks(hints, pathOf, size = 1) {
       "g",
       { class: ["hint", rank === 0 && "best"] },
       path.length > 1 && arrow(path.at(-2), path.at(-1), {}, 22),
-      !covered && at(path.at(-1), null, svg("g", { transform: `scale(${size})` }, svg("circle", { r: 27 }), label([0, 0], percent(share), "share"))),
+      !covered &&
+        at(
+          path.at(-1),
+          null,
+          svg("g", { transform: `scale(${size})` }, svg("circle", { r: 27 }), label([0, 0], percent(share), "share")),
+        ),
     );
   });
   return marks.reverse();
@@ -63,7 +74,11 @@ export function framed(size, place, labelled) {
     box: [-rim, -rim, side + 2 * rim, side + 2 * rim],
     frame: [
       svg("rect", { x: -rim, y: -rim, width: side + 2 * rim, height: side + 2 * rim, rx: 22, fill: "url(#walnut)" }),
-      labelled && range(size, 1).map((n) => [label([place(n, 1)[0], side + 21], letter(n), "on-wood"), label([-21, place(1, n)[1]], n, "on-wood")]),
+      labelled &&
+        range(size, 1).map((n) => [
+          label([place(n, 1)[0], side + 21], letter(n), "on-wood"),
+          label([-21, place(1, n)[1]], n, "on-wood"),
+        ]),
     ],
   };
 }
@@ -71,5 +86,7 @@ export function framed(size, place, labelled) {
 /** Facts for a sample position, from rows of "b", "w" and ".", the top row first. */
 export const pictured = (...rows) =>
   rows.flatMap((row, y) =>
-    [...row].flatMap((mark, x) => (mark === "." ? [] : [`(cell ${x + 1} ${rows.length - y} ${mark === "b" ? "black" : "white"})`])),
+    [...row].flatMap((mark, x) =>
+      mark === "." ? [] : [`(cell ${x + 1} ${rows.length - y} ${mark === "b" ? "black" : "white"})`],
+    ),
   );

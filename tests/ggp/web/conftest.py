@@ -1,0 +1,77 @@
+import contextlib
+import shutil
+from pathlib import Path
+
+import pytest
+
+from gdl.loading import GAMES_FOLDER
+from ggp.web import table
+from ggp.web.catalogue import Catalogue
+from tests import small_games
+from tests.ggp.web.serving import MARKUP, serving
+
+STORED = Path(__file__).parents[2] / "stored" / "version-1"
+
+# Discs fall down a column, so a move names no cell.
+DROPS = """
+(role red) (role blue) (succ 1 2) (succ 2 3) (index 1) (index 2) (index 3)
+(init (control red))
+(<= (filled ?x ?y) (true (cell ?x ?y ?r)))
+(<= (landing ?x 1) (index ?x) (not (filled ?x 1)))
+(<= (landing ?x ?y) (succ ?below ?y) (filled ?x ?below) (not (filled ?x ?y)))
+(<= (legal ?r (drop ?x)) (true (control ?r)) (landing ?x ?y))
+(<= (legal ?r rest) (role ?r) (not (true (control ?r))))
+(<= (next (cell ?x ?y ?r)) (does ?r (drop ?x)) (landing ?x ?y))
+(<= (next (cell ?x ?y ?r)) (true (cell ?x ?y ?r)))
+(<= (next (control ?r)) (role ?r) (not (true (control ?r))))
+(<= open (landing ?x ?y))
+(<= terminal (not open))
+(<= (goal ?r 50) (role ?r))
+"""
+
+WAITING = """
+(role ann) (init (step 0)) (succ 0 1) (succ 1 2) (legal ann noop) (goal ann 100)
+(<= (next (step ?n)) (true (step ?m)) (succ ?m ?n))
+(<= terminal (true (step 2)))
+"""
+
+FILES = {
+    "noughts": small_games.TIC_TAC_TOE,
+    "line": (STORED / "net" / "rules.gdl").read_text(),
+    "nim": small_games.NIM,
+    "hands": small_games.HANDS,
+    "council": small_games.COUNCIL,
+    "drops": DROPS,
+    "waiting": WAITING,
+    "markup": f"; {MARKUP} in a comment\n" + small_games.NIM.replace("ann", MARKUP).replace("take", f"{MARKUP}!"),
+    "reversi": small_games.NIM,
+    "pawns": "; A copy.\n" + (GAMES_FOLDER / "breakthrough.gdl").read_text(),
+}
+
+
+@pytest.fixture(scope="session")
+def home(tmp_path_factory):
+    """A working folder with rule files, and two runs."""
+    folder = tmp_path_factory.mktemp("home")
+    for name, text in FILES.items():
+        (folder / f"{name}.gdl").write_text(text)
+    for run in ("net", "table"):
+        shutil.copytree(STORED / run, folder / "runs" / run)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def catalogue(home):
+    with contextlib.chdir(home):
+        return Catalogue([str(home / f"{name}.gdl") for name in FILES])
+
+
+@pytest.fixture(scope="module")
+def site(catalogue):
+    with serving(catalogue) as client:
+        yield client
+
+
+@pytest.fixture(autouse=True)
+def no_pauses(monkeypatch):
+    monkeypatch.setattr(table, "PACE_SECONDS", 0)

@@ -1,0 +1,230 @@
+"""The page, in headless Chromium. One test, so that parallel workers do not each start a browser."""
+
+import shutil
+
+import pytest
+
+from tests.ggp.web.serving import HUMAN, MARKUP, PATIENCE, RANDOM, open_table
+
+playwright = pytest.importorskip("playwright.sync_api")
+expect = playwright.expect
+
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+pytestmark = pytest.mark.skipif(not CHROMIUM, reason="there is no chromium on PATH")
+
+
+class Visitor:
+    def __init__(self, page, site):
+        self.page, self.site = page, site
+
+    def visit(self, place):
+        self.page.goto(f"{self.site.base_url}#/{place}")
+
+    def sit(self, game, seats=None, ply=0, **more):
+        self.visit(f"game/{open_table(self.site, game, seats, **more)}")
+        self.at_ply(ply)
+
+    def at_ply(self, ply):
+        self.page.wait_for_selector(f'.board[data-ply="{ply}"]')
+
+    def click(self, *targets, ply=None):
+        """With the mouse, on whatever is uppermost there."""
+        for target in targets:
+            box = self.page.locator(f'.board [data-target="{target}"]').last.bounding_box()
+            self.page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+        if ply is not None:
+            self.at_ply(ply)
+
+    def press(self, *keys):
+        for key in keys:
+            self.page.keyboard.press(key)
+
+    def sees(self, selector, text):
+        expect(self.page.locator(selector)).to_contain_text(text)
+
+    def counts(self, selector, count):
+        expect(self.page.locator(selector)).to_have_count(count)
+
+    def played(self):
+        state = self.site.get(f"api/tables/{self.page.url.rpartition('/')[2]}").json()["state"]
+        return [move for ply in state["history"] for _, move in ply]
+
+
+def a_whole_game_from_the_start_screen(visitor, folder):
+    page = visitor.page
+    visitor.visit("")
+    visitor.sees(".setup h2", "noughts")
+    visitor.press("ArrowRight")
+    expect(page.locator('[data-key="player-1"]')).to_have_value("run")  # `line` has runs
+    visitor.press("ArrowLeft")
+    visitor.sees(".setup h2", "noughts")
+    visitor.press("Tab", "Tab", "Tab", "Home")  # past the size and the first role, to the second role's first choice
+    expect(page.locator('[data-key="player-1"]')).to_have_value("human")
+    visitor.press("Enter")
+    visitor.at_ply(0)
+    for ply, cell in enumerate(["0,0", "1,0", "1,1", "2,0", "2,2"], start=1):
+        visitor.click(cell, ply=ply)
+    visitor.sees(".status", "Cross wins")
+    page.reload()
+    visitor.sees(".status", "Cross played mark 3 3")
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Save").click()
+    download.value.save_as(folder / "saved.record")
+    visitor.press("u")
+    visitor.at_ply(4)
+    visitor.press("n")
+    visitor.at_ply(0)
+    with page.expect_file_chooser() as chooser:
+        page.get_by_role("button", name="Load").click()
+    chooser.value.set_files(folder / "saved.record")
+    visitor.at_ply(5)
+    visitor.press("ArrowLeft")
+    visitor.at_ply(4)
+    visitor.counts(".board .piece", 4)
+
+
+def breakthrough(visitor):
+    visitor.sit("breakthrough", options={"size": "5"})
+    visitor.click("1,2", "2,3", ply=1)
+    visitor.click("3,4", "2,3", ply=2)
+    assert visitor.played() == ["(move 1 2 2 3)", "(move 3 4 2 3)"]
+    visitor.sees(".score", ["9", "10"])
+    visitor.press("e")
+    visitor.counts(".board .hint.best", 1)
+    visitor.sees(".estimate b", ["%", "%"])
+
+
+def reversi(visitor):
+    visitor.sit("reversi-2", [HUMAN, RANDOM], options={"size": "4"})
+    visitor.click("1,2", ply=2)
+    assert visitor.played()[0] == "(move 1 2)"
+    visitor.counts(".board .piece", 6)
+
+
+def dots_and_boxes(visitor):
+    visitor.sit("dots_and_boxes", options={"rows": "2", "columns": "3"})
+    for ply, line in enumerate(["3,2,4,2", "3,2,3,3", "4,2,4,3", "3,3,4,3"], start=1):
+        visitor.click(line, ply=ply)
+    visitor.sees(".board .box-owner", "2")
+    visitor.sees(".status", "Second to move")
+
+
+def abalone(visitor):
+    visitor.sit("abalone")
+    visitor.click("c3", "c5", "northwest", ply=1)
+    visitor.click("h5", "g5", "southeast", ply=2)
+    visitor.click("b1", "northeast", ply=3)
+    assert visitor.played() == ["(move c 3 c 5 northwest)", "(move g 5 h 5 southeast)", "(move b 1 b 1 northeast)"]
+
+
+def chopsticks(visitor):
+    visitor.sit("chopsticks_classic")
+    visitor.click("0,left", "1,right", ply=1)
+    visitor.page.locator('.prompt [data-move="(split 3 0)"]').click()
+    visitor.at_ply(2)
+    assert visitor.played() == ["(tap left right)", "(split 3 0)"]
+    visitor.sees(".fingers", ["1", "1", "3", "0"])
+
+
+def go3d(visitor):
+    page = visitor.page
+    visitor.sit("go3d", options={"size": "3", "komi": "2.5"})
+    visitor.click("1,3,2", ply=1)
+    visitor.press("PageUp", "[", "9")
+    visitor.click("3,1,1", ply=2)
+    visitor.press("t", "]", "0")
+    visitor.click("3,2,3", ply=3)
+    visitor.press("p")
+    visitor.at_ply(4)
+    assert visitor.played() == ["(place 1 3 2)", "(place 3 1 1)", "(place 3 2 3)", "pass"]
+    visitor.sees(".seat .detail", ["stones 2 · territory 0", "stones 1 · territory 0 · komi 2.5"])
+
+    def changes(act):
+        before = page.inner_html(".board")
+        act()
+        page.wait_for_function("before => document.querySelector('.board').innerHTML !== before", arg=before)
+
+    for key in ("a", "ArrowRight", "w", "ArrowDown", "+", "-", "o", "h"):
+        changes(lambda key=key: visitor.press(key))
+    changes(lambda: page.mouse.wheel(0, 100))
+    changes(lambda: (page.mouse.down(), page.mouse.move(200, 200), page.mouse.up()))
+    visitor.press("g", "f", "j")
+    for selector, count in {".territory.white": 7, ".lattice": 0, ".axis": 3, ".pillars": 1, ".stone": 3}.items():
+        visitor.counts(f".board {selector}", count)
+    visitor.press(" ")
+    visitor.sees(".status", "White wins")
+    visitor.press("Escape")
+    visitor.sees(".resumable", "Go3D")
+
+
+def games_with_no_view(visitor):
+    visitor.sit("drops")
+    visitor.click("(drop 2)", ply=1)
+    visitor.click("1,1", ply=2)
+    assert visitor.played() == ["(drop 2)", "(drop 2)"]
+    visitor.sit("hands", [HUMAN, RANDOM])
+    visitor.click("rock", ply=1)
+    visitor.sees(".status", "Ann played rock")
+    visitor.sit("council")
+    visitor.click("(ask cat)", ply=1)
+    visitor.click("(pick left)", ply=2)
+    visitor.sees(".status", "Cat wins")
+    visitor.sit("markup")
+    visitor.click(f"({MARKUP}! 1)", ply=1)
+    visitor.sees(".status", f"{MARKUP} played {MARKUP}! 1")
+    assert "bold" not in visitor.page.locator("b").all_inner_texts()
+
+
+def machines_and_a_dropped_connection(visitor):
+    visitor.sit("nim", [RANDOM, RANDOM], paused=True)
+    visitor.press(" ")
+    visitor.at_ply(1)
+    visitor.page.evaluate("sockets.at(-1).close()")
+    visitor.counts(".offline", 1)
+    visitor.counts(".offline", 0)
+    visitor.press("r")
+    visitor.sees(".status", "wins")
+
+
+def runs_as_they_train(visitor, home):
+    manifest = home / "runs/net/gen1/manifest.json"
+    manifest.rename(unfinished := manifest.with_name("unfinished"))
+    try:
+        visitor.visit("runs")
+        visitor.sees('.run:has-text("runs/net")', "gen0")
+    finally:
+        unfinished.rename(manifest)
+    visitor.sees('.run:has-text("runs/net")', "gen1")
+    visitor.sees('figure:has-text("Losses") figcaption', "policy")
+    visitor.page.locator('[data-key="play runs/net"]').click()
+    expect(visitor.page.locator('[data-key="run-1"]')).to_have_value("runs/net")
+
+
+def test_the_page(site, home, tmp_path):
+    expect.set_options(timeout=1000 * PATIENCE)
+    with playwright.sync_playwright() as driver:
+        browser = driver.chromium.launch(executable_path=CHROMIUM, args=["--disable-gpu"])
+        page = browser.new_page(viewport={"width": 1000, "height": 640}, reduced_motion="reduce")
+        page.set_default_timeout(1000 * PATIENCE)
+        page.add_init_script(
+            "window.sockets = [];"
+            "WebSocket = class extends WebSocket { constructor(url) { super(url); sockets.push(this); } };"
+        )
+        faults, requested = [], []
+        page.on("pageerror", lambda error: faults.append(error.stack))
+        page.on("console", lambda message: faults.append(message.text))
+        page.on("request", lambda request: requested.append(request.url))
+
+        visitor = Visitor(page, site)
+        a_whole_game_from_the_start_screen(visitor, tmp_path)
+        for scene in (breakthrough, reversi, dots_and_boxes, abalone, chopsticks, go3d):
+            scene(visitor)
+        games_with_no_view(visitor)
+        machines_and_a_dropped_connection(visitor)
+        runs_as_they_train(visitor, home)
+
+        page.set_viewport_size({"width": 360, "height": 700})
+        visitor.sit("go3d", options={"size": "3", "komi": "2.5"})
+        assert page.evaluate("document.documentElement.scrollWidth") == 360
+        assert faults == []
+        assert [url for url in requested if not url.startswith(str(site.base_url))] == []

@@ -1,0 +1,231 @@
+"""Games played over the websocket."""
+
+import contextlib
+import random
+import threading
+
+import pytest
+
+import ggp
+from ggp.games import game_of
+from ggp.web import limits, seats
+from ggp.web.catalogue import Catalogue
+from ggp.web.stage import Stage
+from selfplay.arena.records import read_openings
+from selfplay.players.base import RandomPlayer
+from tests import small_games
+from tests.ggp.web.serving import HUMAN, PATIENCE, RANDOM, open_table, seated, serving, socket_to
+
+
+def moves_of(state, seat):
+    return [legal["move"] for legal in state["legal"][seat]]
+
+
+def played(state):
+    return [move for ply in state["history"] for _, move in ply]
+
+
+@pytest.fixture
+def ponderer(monkeypatch):
+    """Makes `random` ask its engine for ever, and tells when it has started and been stopped."""
+    started, stopped = threading.Event(), threading.Event()
+
+    def choose(player, states, role):
+        started.set()
+        try:
+            while not stopped.wait(0.005):
+                player._engine.expand(states)
+        finally:
+            stopped.set()
+
+    monkeypatch.setattr(RandomPlayer, "choose", choose)
+    yield started, stopped
+    stopped.set()
+
+
+def test_every_state_agrees_with_the_api(site):
+    state, rng = ggp.load("reversi:size=4").initial, random.Random(3)
+    with seated(site, open_table(site, "reversi-2", options={"size": "4"})) as seat:
+        while not state.terminal:
+            (mover,) = seat.state["movers"]
+            role = state.game.roles[mover]
+            assert f"(control {role})" in state.facts
+            assert (set(seat.state["facts"]), seat.state["score"]) == (state.facts, list(state.score))
+            assert moves_of(seat.state, mover) == list(state.legal(role))
+            state = state.play(move := rng.choice(state.legal(role)))
+            assert seat.send("move", role=role, move=move).at_ply(seat.state["ply"] + 1)["last"][0]["move"] == move
+        assert seat.state["over"] and seat.state["goals"] == list(state.goals)
+        assert "over" in seat.send("move", role="black", move="pass").error()
+
+
+def test_a_forced_move_is_its_players_but_a_wait_by_any_name_is_not():
+    stage = Stage(small_games.game(small_games.NIM.replace("noop", "idle")), None)
+    state = stage.game.initial.play("(take 3)").play("(take 3)").play("(take 3)")
+    assert (state.legal("ann"), state.legal("bob")) == (("idle",), ("(take 1)",))
+    assert stage.position(state).movers == (1,)
+
+
+def test_a_game_on_prolog_is_played_by_the_clock(home, monkeypatch):
+    monkeypatch.setattr("ggp.web.catalogue.game_of", lambda rules, engine: game_of(rules, "prolog"))
+    with serving(Catalogue([str(home / "nim.gdl")])) as site:
+        key = open_table(site, "nim", [HUMAN, {"player": "uct"}], record="(take 3)\n(take 3)")
+        with seated(site, key) as seat:
+            assert (seat.setup["engine"], seat.setup["seats"][1]["player"]) == ("prolog", "uct:seconds=1")
+            assert seat.send("move", role="ann", move="(take 1)").once("over")["goals"] == [0, 100]
+
+
+def test_plies_in_which_all_wait_pass_by_themselves(site):
+    with seated(site, open_table(site, "waiting")) as seat:
+        assert seat.once("over")["history"] == [[], []]
+
+
+def test_bad_messages_get_an_error_and_change_nothing(site):
+    with seated(site, key := open_table(site, "nim", [HUMAN, RANDOM])) as seat:
+        before = site.get(f"api/tables/{key}").json()
+        for type, fields, cause in [
+            ("move", {"role": "ann", "move": "(take 4)"}, "not legal"),
+            ("move", {"role": "ann", "move": "(take"}, "Cannot read"),
+            ("move", {"role": "ann", "move": "(take 1)", "turn": 7}, "too late"),
+            ("move", {"role": "bob", "move": "noop"}, "played by random"),
+            ("move", {"role": "cat", "move": "noop"}, "no role"),
+            ("move", {"role": "ann"}, "Malformed"),
+            ("move", {"role": "ann", "move": "x" * limits.LONGEST_MESSAGE}, "limit"),
+            ("seek", {"ply": 1}, "no ply"),
+            ("seek", {"ply": -1}, "no ply"),
+            ("seek", {"ply": "0"}, "Malformed"),
+            ("undo", {}, "nothing to undo"),
+            ("step", {}, "No machine"),
+            ("resign", {}, "Malformed"),
+        ]:
+            assert cause in seat.send(type, **fields).error()
+        for garbage in ("", "{", "[]", b"\xff"):
+            seat.socket.send(garbage)
+            assert "Malformed" in seat.error()
+        assert site.get(f"api/tables/{key}").json() == before
+        assert played(seat.send("move", role="ANN", move="( Take 2 )").at_ply(2))[0] == "(take 2)"
+
+
+def test_undo_returns_to_the_humans_last_decision(site):
+    with seated(site, open_table(site, "nim", [HUMAN, {"player": "perfect"}])) as seat:
+        assert played(seat.send("move", role="ann", move="(take 1)").at_ply(2)) == ["(take 1)", "(take 1)"]
+        assert played(seat.send("move", role="ann", move="(take 1)").at_ply(4))[2:] == ["(take 1)", "(take 3)"]
+        assert len(seat.send("undo").at_ply(2)["history"]) == 2
+        assert seat.send("restart").at_ply(0)["history"] == []
+
+
+def test_stepping_through_keeps_the_game_until_a_move_branches_off(site):
+    with seated(site, open_table(site, "nim", record="(take 1)\n(take 2)\n(take 3)\n")) as seat:
+        assert "(pile 9)" in seat.send("seek", ply=1).at_ply(1)["facts"]
+        assert len(seat.state["history"]) == 3
+        assert "not ann's turn" in seat.send("move", role="ann", move="noop").error()
+        assert played(seat.send("move", role="bob", move="(take 1)").at_ply(2)) == ["(take 1)", "(take 1)"]
+
+
+def test_machines_step_or_run(site):
+    with seated(site, open_table(site, "noughts", [RANDOM, RANDOM], paused=True)) as seat:
+        assert seat.state["thinking"] == []
+        assert seat.send("step").at_ply(1)["thinking"] == []
+        assert seat.send("run", on=True).once("over")["ply"] >= 5
+
+
+def test_simultaneous_moves_stay_secret_until_all_are_made(site):
+    with seated(site, open_table(site, "hands")) as seat:
+        start = seat.state
+        chosen = seat.send("move", role="ann", move="rock").until(lambda state: state["waiting"] == [1])
+        assert chosen == start | {"waiting": [1], "can_undo": True}
+        assert "not ann's turn" in seat.send("move", role="ann", move="paper").error()
+        seat.send("undo").until(lambda state: state["waiting"] == [0, 1])
+        seat.send("move", role="ann", move="scissors").send("move", role="bob", move="paper")
+        assert seat.at_ply(1)["goals"] == [100, 0]
+
+
+def test_twenty_games_at_once(site):
+    with contextlib.ExitStack() as stack:
+        keys = [open_table(site, "nim", [HUMAN, {"player": "perfect"}]) for _ in range(20)]
+        tables = [stack.enter_context(seated(site, key)) for key in keys]
+        for number, seat in enumerate(tables):
+            seat.send("move", role="ann", move=f"(take {1 + 2 * (number % 2)})")
+        for number, seat in enumerate(tables):  # `perfect` leaves a multiple of four
+            assert f"(pile {8 - 4 * (number % 2)})" in seat.at_ply(2)["facts"]
+
+
+def test_a_thinking_machine_holds_nothing_up_and_undo_stops_it(site, ponderer):
+    started, stopped = ponderer
+    with seated(site, open_table(site, "nim", [HUMAN, RANDOM])) as seat:
+        assert seat.send("move", role="ann", move="(take 1)").at_ply(1)["thinking"] == [1]
+        assert started.wait(PATIENCE) and site.get("api/games").is_success and not stopped.is_set()
+        assert seat.send("undo").at_ply(0)["trouble"] is None
+        assert stopped.wait(PATIENCE)
+
+
+def test_nothing_thinks_for_an_empty_room_and_the_game_is_kept(site, ponderer):
+    started, stopped = ponderer
+    with seated(site, key := open_table(site, "nim", [HUMAN, RANDOM])) as seat:
+        seat.send("move", role="ann", move="(take 1)")
+        assert started.wait(PATIENCE)
+    assert stopped.wait(PATIENCE)
+    assert played(site.get(f"api/tables/{key}").json()["state"]) == ["(take 1)"]
+
+
+def test_thinking_time_is_limited(site, ponderer, monkeypatch):
+    monkeypatch.setattr(limits, "THINKING_SECONDS", 0.02)
+    with seated(site, open_table(site, "nim", [RANDOM, HUMAN])) as seat:
+        state = seat.once("trouble")
+        assert "limit of 0.02 seconds" in state["trouble"] and state["ply"] == 0
+
+
+def test_a_player_that_cannot_play_says_why(site):
+    with seated(site, open_table(site, "hands", [HUMAN, {"player": "perfect"}])) as seat:
+        state = seat.once("trouble")
+        assert "simultaneous" in state["trouble"]
+
+
+def test_every_player_and_strength_on_offer_is_a_valid_one(site):
+    for name, kind in seats.KINDS.items():
+        for strength in kind.strengths if name != "pretrained" else ():
+            open_table(site, "line", [HUMAN, {"player": name, "strength": strength, "run": "runs/net"}])
+
+
+def test_analysis_finds_the_winning_move(site):
+    with seated(site, open_table(site, "nim", record="(take 3)\n(take 1)\n(take 3)")) as seat:
+        analysis = seat.send("analyse", on=True).once("analysis")["analysis"]
+        assert analysis["best"][0]["moves"][0][0] == "(take 3)"
+        assert analysis["values"][1] > 0.9
+
+
+def test_a_net_plays_and_analyses(site):
+    net = {"player": "run", "run": "runs/net", "generation": "gen0", "strength": "sims=50"}
+    with seated(site, open_table(site, "line", [HUMAN, net])) as seat:
+        assert seat.setup["seats"][1]["player"] == "runs/net/gen0:sims=50"
+        assert seat.setup["analyst"] == "runs/net/gen0:sims=200"
+        seat.send("move", role="cross", move="(mark 2 2)").at_ply(2)
+        (best,) = seat.send("analyse", on=True).once("analysis")["analysis"]["best"]
+        assert {move for move, _ in best["moves"]} <= set(moves_of(seat.state, 0))
+
+
+def test_records_pass_between_the_page_and_matches(site, home, tmp_path):
+    game = ggp.load(home / "nim.gdl")
+    ggp.match("random", "random", game=game, games=4, record=tmp_path / "match.record", seed=0)
+    record = (tmp_path / "match.record").read_text()
+    opened = site.post("api/tables", json={"game": "nim", "record": record, "record_game": 2}).json()
+    assert opened["record_games"] == 4
+    saved = site.get(f"api/tables/{opened['id']}/record").text
+    assert saved.splitlines()[5:] == record.split("\n\n")[2].splitlines()[2:]
+    (tmp_path / "saved.record").write_text(saved)
+    assert len(read_openings(tmp_path / "saved.record", game.batched, 1)) == 1
+
+    refused = site.post("api/tables", json={"game": "nim", "record": "(take 1)\r\n(take 9)"})
+    assert refused.status_code == 400 and refused.json()["error"].startswith("record:2:1: (take 9) is not legal")
+
+
+def test_a_full_server_drops_only_games_that_nobody_watches(catalogue, monkeypatch):
+    monkeypatch.setattr(limits, "MOST_TABLES", 2)
+    monkeypatch.setattr(limits, "MOST_VIEWERS", 1)
+    with serving(catalogue) as site, seated(site, watched := open_table(site, "nim")):
+        unwatched = open_table(site, "nim")
+        with seated(site, open_table(site, "nim")):
+            assert site.post("api/tables", json={"game": "nim"}).status_code == 429
+        assert [site.get(f"api/tables/{key}").status_code for key in (watched, unwatched)] == [200, 404]
+        for key, cause in ((watched, "the limit"), (unwatched, "no longer open")):
+            with socket_to(site, key) as socket:
+                assert cause in socket.recv(PATIENCE)
