@@ -11,7 +11,7 @@ import ggp
 from selfplay.arena.report import score_interval
 from selfplay.players.searching import UCB_EXPLORATION
 
-# OpenSpiel's results run from -1 to 1 and ours from 0 to 1, so this is the same amount of exploration.
+# OpenSpiel's results run from -1 to 1 and ours from 0 to 1, so this explores as much as `uct` does without batches.
 UCT_CONSTANT = 2 * UCB_EXPLORATION
 MEMORY_MB = 8000  # so much that it never prunes its tree
 OPENING_PLIES = 2

@@ -3,7 +3,6 @@
 import math
 import time
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -60,18 +59,18 @@ class SearchingPlayer(Player):
 
 def uct_player(engine: Engine, spec: PlayerSpec, rng: np.random.Generator) -> SearchingPlayer:
     seconds = spec.given.get("seconds")
-    settings = uct_settings(MOST_PLAYOUTS if seconds else spec.count("playouts"))
-    if engine.kind != "compiled":
-        settings = replace(settings, leaves=1)  # Prolog gains nothing from a batch
-    elif seconds:
-        settings = replace(settings, leaves=PLAYOUTS_ON_THE_CLOCK)
+    # Prolog gains nothing from a batch.
+    batch = 1 if engine.kind != "compiled" else PLAYOUTS_ON_THE_CLOCK if seconds else None
+    settings = uct_settings(MOST_PLAYOUTS if seconds else spec.count("playouts"), batch)
     return SearchingPlayer(engine, RolloutEvaluator(engine, rng), settings, seconds, rng)
 
 
-def uct_settings(playouts: int) -> SearchSettings:
+def uct_settings(playouts: int, batch: int | None = None) -> SearchSettings:
     """Playouts are cheapest in batches that fill the engine's lanes, but each must be informed by those before it."""
-    batch = max(256, 2 ** round(math.log2(4 * math.sqrt(playouts))))
-    return SearchSettings(playouts, "ucb", UCB_EXPLORATION, leaves=batch if playouts >= 1000 else 1 + playouts // 4)
+    if batch is None:
+        batch = max(256, 2 ** round(math.log2(4 * math.sqrt(playouts)))) if playouts >= 1000 else 1 + playouts // 4
+    # Choosing a batch blindly is exploring already, and the more so the larger its share of the search is.
+    return SearchSettings(playouts, "ucb", UCB_EXPLORATION * (1 - (batch - 1) / playouts) ** 2, batch)
 
 
 def net_player(
