@@ -19,7 +19,7 @@ from gdl.rulesheet import Rulesheet
 from ggp.games import Game, game_of
 from ggp.web.stage import Stage
 from nets.checkpoint import rules_of
-from selfplay.runs.finding import RUNS, _finished, _runs_under, open_run, user_path
+from selfplay.runs.finding import RUNS, open_run, runs_under, time_finished, user_path
 from selfplay.runs.folder import Run
 
 KEPT_GAMES = 16  # loaded games that no table uses any more
@@ -82,14 +82,14 @@ class Catalogue:
     def runs(self, rules: Rulesheet | None = None) -> dict[str, Run]:
         """By name, the last trained first; only those of these rules, if given. A damaged run is left out."""
         found = {str(run.folder): Run(run.folder) for run in self._given_runs} or {
-            str(RUNS / run.folder.relative_to(self._runs_folder)): run for run in _runs_under(self._runs_folder)
+            str(RUNS / run.folder.relative_to(self._runs_folder)): run for run in runs_under(self._runs_folder)
         }
         finished = {}
         for name, run in found.items():
             with contextlib.suppress(StorageError, IndexError, OSError):
                 identity = run.header["game"]["identity"]
                 if rules is None or identity == rules.identity:
-                    finished[name] = _finished(run)
+                    finished[name] = time_finished(run)
         return {name: found[name] for name in sorted(finished, key=lambda name: -finished[name])}
 
     def game_of(self, run: Run) -> str | None:

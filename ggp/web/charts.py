@@ -12,7 +12,7 @@ from engines.storage import StorageError
 from ggp.reporting.curves import Curve, curves_of
 from ggp.reporting.plots import PANELS
 from ggp.web.catalogue import Catalogue
-from selfplay.runs.finding import _finished
+from selfplay.runs.finding import time_finished
 from selfplay.runs.folder import Run
 
 # A run counts as training until its next generation is this many times later than its last one took.
@@ -41,11 +41,11 @@ def _curves(versions: tuple[tuple[Path, object], ...]) -> list[Curve]:
 
 def _version(run: Run) -> object:
     """Changes with a new generation, and with new ratings, which are moved into the folder."""
-    return _finished(run), run.folder.stat().st_mtime_ns
+    return time_finished(run), run.folder.stat().st_mtime_ns
 
 
 def _summary(run: Run, curve: Curve) -> dict[str, Any]:
-    last, idle = curve.points[-1], time.time() - _finished(run)
+    last, idle = curve.points[-1], time.time() - time_finished(run)
     return {
         "label": run.header["game"]["label"],
         "options": run.header["game"]["options"],

@@ -23,7 +23,7 @@ def user_path(text: str | os.PathLike[str]) -> Path:
 def open_run(folder: Path) -> Run:
     run = Run(folder)
     if not run.exists:
-        known = [str(other.folder) for other in _runs_under(RUNS)]
+        known = [str(other.folder) for other in runs_under(RUNS)]
         suggestion = did_you_mean(str(folder), known) or did_you_mean(str(RUNS / folder.name), known)
         listing = f" The runs under {RUNS}/ are: {', '.join(known)}." if known else ""
         raise GGPError(f"There is no run in {folder}.{suggestion}{listing}")
@@ -33,9 +33,9 @@ def open_run(folder: Path) -> Run:
 def trained_runs() -> list[Run]:
     """Those under runs/ that can be read, the one with the newest generation first."""
     found = []
-    for run in _runs_under(RUNS):
+    for run in runs_under(RUNS):
         with contextlib.suppress(StorageError, IndexError):
-            found.append((_finished(run), run.header, run))
+            found.append((time_finished(run), run.header, run))
     return [run for *_, run in sorted(found, key=lambda entry: -entry[0])]
 
 
@@ -93,7 +93,7 @@ def _generation(run: Run, name: str) -> int:
     return wanted
 
 
-def _finished(run: Run) -> float:
+def time_finished(run: Run) -> float:
     """When its newest generation was saved; the file's own time stands in where the manifest is damaged."""
     newest = run.generations()[-1]
     with contextlib.suppress(StorageError):
@@ -101,5 +101,5 @@ def _finished(run: Run) -> float:
     return (run.folder / f"gen{newest}").stat().st_mtime
 
 
-def _runs_under(folder: Path) -> list[Run]:
+def runs_under(folder: Path) -> list[Run]:
     return [Run(path.parent) for path in sorted([*folder.glob("*/run.json"), *folder.glob("*/*/run.json")])]
