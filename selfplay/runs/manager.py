@@ -153,9 +153,7 @@ class Manager:
         try:
             run.write_generation(generation, snapshot, learner.save(), replay, report)
         except StorageError as error:
-            raise StorageError(
-                f"{error} The run is whole up to gen{generation - 1}, and the same command resumes it."
-            ) from error
+            raise StorageError(f"{error} What was saved is whole, and the same command resumes it.") from error
         self._on_event(self._progress(generation, self._plan.rounds))
         return report
 
