@@ -62,13 +62,16 @@ def sizes(game: str) -> str:
     plan = prepare(recipe.config, recipe.rules, Run(Path("/nonexistent")), Extras(), print).plan
     actor = plan.job.actor(np.random.default_rng(0))
     order = Order(plan.learner.snapshot(), POSITIONS, 1, plan.learner.guidance)
-    plan.learner.update(actor.collect(order), 1)  # loads the kernels, and gets the games under way
-    started = time.process_time()
-    episodes = actor.collect(order)
+    while not len((episodes := actor.collect(order)).positions):  # until the games are under way
+        pass
+    plan.learner.update(episodes, 1)
+    started, orders = time.process_time(), 1
+    while not len((episodes := actor.collect(order)).positions):
+        orders += 1
     played = time.process_time()
     plan.learner.update(episodes, 1)
     positions = len(episodes.positions)
-    playing, learning = POSITIONS / (played - started), positions / (time.process_time() - played)
+    playing, learning = orders * POSITIONS / (played - started), positions / (time.process_time() - played)
     snapshot, position = len(pickle.dumps(order)) / 1e3, len(pickle.dumps(episodes)) / positions
     return (
         f"| {game} | {snapshot:,.0f} | {position:,.0f} | {playing:,.0f} | {learning:,.0f} | {learning / playing:.1f} |"
