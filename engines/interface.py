@@ -90,16 +90,11 @@ class Expansion:
 
     def joint_moves(self) -> tuple[NDArray[np.int64], NDArray[np.int32]]:
         """Every joint move [m, roles] of every state, and the state [m] that each belongs to."""
-        counts = self.counts
-        totals = counts.prod(axis=1)
-        states = np.repeat(np.arange(len(counts)), totals)
-        # A joint move's number within its state has one digit a role, in the base of that role's move count.
-        rest = np.arange(len(states)) - np.repeat(totals.cumsum() - totals, totals)
-        slots = self.offsets[:-1].reshape(counts.shape)[states]
-        for role in range(counts.shape[1]):
-            rest, digits = np.divmod(rest, counts[states, role])
-            slots[:, role] += digits
-        return states, self.moves[slots]
+        totals = self.counts.prod(axis=1)
+        states = np.repeat(np.arange(len(totals)), totals)
+        return states, numbered_moves(
+            self, states, np.arange(len(states)) - np.repeat(totals.cumsum() - totals, totals)
+        )
 
     def __getitem__(self, index: Any) -> Expansion:
         rows = np.arange(len(self.terminal))[index]
@@ -107,6 +102,19 @@ class Expansion:
         offsets, items = take_segments(self.offsets, segments)
         score = None if self.score is None else self.score.take(rows, axis=0)
         return Expansion(self.terminal[rows], self.goals.take(rows, axis=0), score, offsets, self.moves[items])
+
+
+def numbered_moves(expansion: Expansion, states: NDArray[np.int64], numbers: NDArray[np.int64]) -> NDArray[np.int32]:
+    """[m, roles]: for each of these states [m], its joint move of that number [m].
+
+    A number has one digit a role, in the base of that role's move count.
+    """
+    counts = expansion.counts
+    slots = expansion.offsets[:-1].reshape(counts.shape).take(states, axis=0)
+    for role in range(counts.shape[1]):
+        numbers, digits = np.divmod(numbers, counts[states, role])
+        slots[:, role] += digits
+    return expansion.moves[slots]
 
 
 def any_role(flags: NDArray[np.bool_]) -> NDArray[np.bool_]:
@@ -135,7 +143,7 @@ class Playouts:
     def of(lengths: NDArray[np.int32], goals: NDArray[np.int32]) -> Playouts:
         """From goals that may include NO_GOAL."""
         missing = goals == NO_GOAL
-        return Playouts(lengths, np.where(missing, np.int32(default_goal(goals.shape[1])), goals), ~missing.any(axis=1))
+        return Playouts(lengths, np.where(missing, np.int32(default_goal(goals.shape[1])), goals), ~any_role(missing))
 
 
 class Engine(ABC):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from engines.interface import Engine, Expansion, States
+from engines.interface import Engine, Expansion, States, numbered_moves
 
 # No more states than this are held for each ply of depth.
 BATCH = 4096
@@ -29,15 +29,8 @@ def perft(engine: Engine, depth: int) -> list[int]:
 
 
 def _successors(engine: Engine, states: States, expansion: Expansion, joint_moves: list[int]) -> Iterator[States]:
-    counts = expansion.counts
-    starts = expansion.offsets[:-1].reshape(counts.shape)
     firsts = np.cumsum([0, *joint_moves])
     for first in range(0, firsts[-1], BATCH):
         numbers = np.arange(first, min(first + BATCH, firsts[-1]))
         parents = np.searchsorted(firsts, numbers, side="right") - 1
-        # A joint move's number within its state has one digit a role, in the base of that role's move count.
-        rest, slots = numbers - firsts[parents], starts[parents]
-        for role in range(counts.shape[1]):
-            rest, digits = np.divmod(rest, counts[parents, role])
-            slots[:, role] += digits
-        yield engine.advance(states[parents], expansion.moves[slots])
+        yield engine.advance(states[parents], numbered_moves(expansion, parents, numbers - firsts[parents]))

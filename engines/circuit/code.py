@@ -1,7 +1,11 @@
 """Cells as a list of steps, and the one kernel that runs any such list.
 
 A step is a run of cells of one kind and shape, which take a tight loop with no branch to mispredict. Each cell's
-words are its own row of the sheet, and then its operands' rows. A LOOP step repeats the steps that follow it.
+words are its own row of the sheet, and then its operands' rows. Besides those:
+
+    LOOP    repeats the steps that follow it
+    COPY    has a row and a wire to write to it, for each of its count
+    CALL    runs machine code, whose address is its two words
 """
 
 from typing import Any, NamedTuple
@@ -9,8 +13,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from engines.circuit.lanes import Lanes, Sheet, any_lane, load, no_lanes, store
-from engines.circuit.layout import LATCH, PRODUCT, Flags, Layout
+from engines.circuit.lanes import Lanes, Sheet, any_lane, call_on, load, load_wire, no_lanes, opaque, store
+from engines.circuit.layout import LATCH, PRODUCT, SUM, Flags, Layout, Longs
+from engines.circuit.machine import Integers
 from engines.interface import take_segments
 from engines.jit import helper_kernel, inline_kernel
 
@@ -18,7 +23,7 @@ Step = Any  # a record of _STEP
 Steps = NDArray[np.void]
 Words = NDArray[np.uint32]
 
-LOOP = LATCH + 1
+LOOP, COPY, CALL = range(LATCH + 1, LATCH + 4)
 
 _STEP = np.dtype(
     [
@@ -37,11 +42,19 @@ class Code(NamedTuple):
     words: Words
 
 
-def encode(layout: Layout, cone: Flags) -> Code:
-    """The code for the cells in a cone."""
-    rows = np.flatnonzero(cone & (np.diff(layout.offsets) > 0))
+class Task(NamedTuple):
+    """Cells to evaluate, and wires to copy afterwards, to rows that none of them reads."""
+
+    cone: Flags
+    sources: Integers = np.empty(0, np.int32)
+    targets: Longs = np.empty(0, np.int64)
+    kept: Longs = np.empty(0, np.int64)  # rows that later code reads
+
+
+def encode(layout: Layout, task: Task) -> Code:
+    rows = layout.cells_in(task.cone)
     offsets, operands = take_segments(layout.offsets, rows)
-    words = np.insert(layout.operands[operands], offsets[:-1], rows).astype(np.uint32)
+    words = np.insert(layout.operands[operands], offsets[:-1], rows)
     kinds, loops, shapes = layout.kinds[rows], layout.loops[rows], layout.shapes[rows]
     starts, ends = _stretches(loops, kinds, np.where(kinds == LATCH, rows, 0), *shapes.T)  # a latch is a step by itself
     steps = np.column_stack([kinds[starts], ends - starts, offsets[starts] + starts, shapes[starts]])
@@ -51,7 +64,17 @@ def encode(layout: Layout, cone: Flags) -> Code:
     marks = np.zeros_like(steps[: looping.sum()])
     marks[:, 0], marks[:, 1] = LOOP, (lasts - firsts)[looping]
     steps = np.insert(steps, firsts[looping], marks, axis=0)
-    return Code(steps.astype(np.uint32).ravel().view(_STEP), words)
+    copying, copies = [COPY, len(task.sources), len(words), 0, 0, 0], np.column_stack([task.targets, task.sources])
+    return _code(np.vstack([steps, copying]), np.append(words, copies))
+
+
+def call_code(addresses: list[int]) -> Code:
+    steps = [[CALL, 1, 2 * index, 0, 0, 0] for index in range(len(addresses))]
+    return _code(np.array(steps), np.array([divmod(address, 2**32) for address in addresses]))
+
+
+def _code(steps: np.ndarray, words: np.ndarray) -> Code:
+    return Code(steps.astype(np.uint32).ravel().view(_STEP), words.astype(np.uint32).ravel())
 
 
 def _stretches(*columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -70,6 +93,11 @@ def evaluate(steps: Steps, words: Words, sheet: Sheet) -> None:
         if step.kind == LOOP:
             _settle(steps[at : at + step.count], words, sheet)
             at += step.count
+        elif step.kind == COPY:
+            for index in range(step.start, step.start + 2 * step.count, 2):
+                store(sheet, _word(words, index), load_wire(sheet, _word(words, index + 1)))
+        elif step.kind == CALL:
+            call_on(sheet, _word(words, step.start) << 32 | _word(words, step.start + 1))
         else:
             _run(step, words, sheet)
 
@@ -92,7 +120,7 @@ def _settle(steps: Steps, words: Words, sheet: Sheet) -> None:
             if step.kind == LATCH:
                 latch = _word(words, step.start)
                 before = load(sheet, latch)
-                after = before | _sum(words, step.start + 1, step.plain, step.negating, step.negating_both, sheet)
+                after = before | _sum(step, words, step.start, sheet)[0]
                 store(sheet, latch, after)
                 changed |= before ^ after
             else:
@@ -103,64 +131,87 @@ def _settle(steps: Steps, words: Words, sheet: Sheet) -> None:
 @helper_kernel
 def _run(step: Step, words: Words, sheet: Sheet) -> None:
     """Most cells have one of a few small shapes. Given constants, LLVM unrolls the loops over their terms."""
-    shape = step.plain, step.negating, step.negating_both
-    if step.kind == PRODUCT:
-        if shape == (2, 0, 0):
-            _products(step, words, 2, 0, sheet)
-        elif shape == (1, 1, 0):
-            _products(step, words, 1, 1, sheet)
-        elif shape == (0, 2, 0):
-            _products(step, words, 0, 2, sheet)
-        elif shape == (3, 0, 0):
-            _products(step, words, 3, 0, sheet)
-        elif shape == (2, 1, 0):
-            _products(step, words, 2, 1, sheet)
-        elif shape == (1, 2, 0):
-            _products(step, words, 1, 2, sheet)
-        else:
-            _products(step, words, step.plain, step.negating, sheet)
-    elif shape == (2, 0, 0):
-        _sums(step, words, 2, 0, 0, sheet)
-    elif shape == (1, 1, 0):
-        _sums(step, words, 1, 1, 0, sheet)
+    form = step.kind, step.plain, step.negating, step.negating_both
+    if form == (PRODUCT, 2, 0, 0):
+        _small_products(step, words, 2, 0, sheet)
+    elif form == (PRODUCT, 1, 1, 0):
+        _small_products(step, words, 1, 1, sheet)
+    elif form == (PRODUCT, 0, 2, 0):
+        _small_products(step, words, 0, 2, sheet)
+    elif form == (PRODUCT, 3, 0, 0):
+        _small_products(step, words, 3, 0, sheet)
+    elif form == (PRODUCT, 2, 1, 0):
+        _small_products(step, words, 2, 1, sheet)
+    elif form == (PRODUCT, 0, 3, 0):
+        _small_products(step, words, 0, 3, sheet)
+    elif form == (PRODUCT, 0, 4, 0):
+        _small_products(step, words, 0, 4, sheet)
+    elif form == (SUM, 2, 0, 0):
+        _small_sums(step, words, 2, 0, sheet)
+    elif form == (SUM, 1, 1, 0):
+        _small_sums(step, words, 1, 1, sheet)
     else:
-        _sums(step, words, step.plain, step.negating, step.negating_both, sheet)
+        at: Any = np.int64(step.start)
+        for _ in range(step.count):
+            value, end = _product(step, words, at, sheet) if step.kind == PRODUCT else _sum(step, words, at, sheet)
+            store(sheet, _word(words, at), value)
+            at = end
 
 
 @inline_kernel
-def _products(step: Step, words: Words, plain: int, negating: int, sheet: Sheet) -> None:
-    at: Any = np.int64(step.start)
-    for _ in range(step.count):
-        value = ~no_lanes(sheet)
-        for index in range(plain):
-            value &= load(sheet, _word(words, at + 1 + index))
-        for index in range(negating):
-            value &= ~load(sheet, _word(words, at + 1 + plain + index))
+def _small_products(step: Step, words: Words, plain: int, negating: int, sheet: Sheet) -> None:
+    for cell in range(step.count):
+        at, value = step.start + cell * (1 + plain + negating), ~no_lanes(sheet)
+        for term in range(plain + negating):
+            operand = _operand(words, at + 1 + term, sheet)
+            value &= operand if term < plain else ~operand
         store(sheet, _word(words, at), value)
-        at += 1 + plain + negating
 
 
 @inline_kernel
-def _sums(step: Step, words: Words, plain: int, negating: int, negating_both: int, sheet: Sheet) -> None:
-    at: Any = np.int64(step.start)
-    for _ in range(step.count):
-        store(sheet, _word(words, at), _sum(words, at + 1, plain, negating, negating_both, sheet))
-        at += 1 + 2 * (plain + negating + negating_both)
+def _small_sums(step: Step, words: Words, plain: int, negating: int, sheet: Sheet) -> None:
+    for cell in range(step.count):
+        at, value = step.start + cell * (1 + 2 * (plain + negating)), no_lanes(sheet)
+        for term in range(plain + negating):
+            first, second = _operand(words, at + 1 + 2 * term, sheet), _operand(words, at + 2 + 2 * term, sheet)
+            value |= first & (second if term < plain else ~second)
+        store(sheet, _word(words, at), value)
 
 
 @inline_kernel
-def _sum(words: Words, at: int, plain: int, negating: int, negating_both: int, sheet: Sheet) -> Lanes:
-    value = no_lanes(sheet)
-    for _ in range(plain):
-        value |= load(sheet, _word(words, at)) & load(sheet, _word(words, at + 1))
-        at += 2
-    for _ in range(negating):
-        value |= load(sheet, _word(words, at)) & ~load(sheet, _word(words, at + 1))
-        at += 2
-    for _ in range(negating_both):
-        value |= ~load(sheet, _word(words, at)) & ~load(sheet, _word(words, at + 1))
-        at += 2
-    return value
+def _product(step: Step, words: Words, start: int, sheet: Sheet) -> tuple[Lanes, int]:
+    """The value of the cell whose words start here, and where they end."""
+    value, at, end = ~no_lanes(sheet), start + 1, start + 1 + step.plain
+    while at < end:
+        value &= _operand(words, at, sheet)
+        at = opaque(at + 1)
+    end += step.negating
+    while at < end:
+        value &= ~_operand(words, at, sheet)
+        at = opaque(at + 1)
+    return value, end
+
+
+@inline_kernel
+def _sum(step: Step, words: Words, start: int, sheet: Sheet) -> tuple[Lanes, int]:
+    value, at, end = no_lanes(sheet), start + 1, start + 1 + 2 * step.plain
+    while at < end:
+        value |= _operand(words, at, sheet) & _operand(words, at + 1, sheet)
+        at = opaque(at + 2)
+    end += 2 * step.negating
+    while at < end:
+        value |= _operand(words, at, sheet) & ~_operand(words, at + 1, sheet)
+        at = opaque(at + 2)
+    end += 2 * step.negating_both
+    while at < end:
+        value |= ~_operand(words, at, sheet) & ~_operand(words, at + 1, sheet)
+        at = opaque(at + 2)
+    return value, end
+
+
+@inline_kernel
+def _operand(words: Words, at: int, sheet: Sheet) -> Lanes:
+    return load(sheet, _word(words, at))
 
 
 @inline_kernel

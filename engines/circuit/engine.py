@@ -9,17 +9,13 @@ from numpy.typing import NDArray
 from engines import history
 from engines.circuit import batches
 from engines.circuit.batches import Bits
-from engines.circuit.choice import tree_rows
-from engines.circuit.code import Steps, Words, encode
-from engines.circuit.lanes import NARROW, WIDE, Sheet, new_sheet
+from engines.circuit.code import Steps, Task, Words, encode
+from engines.circuit.lanes import NARROW, Sheet, new_sheet
 from engines.circuit.layout import Layout, lay_out
 from engines.circuit.machine import Integers, Machine
-from engines.circuit.playouts import Games, Rules, Table, play
-from engines.interface import NO_GOAL, PLY_CAP, Engine, Expansion, Playouts, States
+from engines.circuit.random_play import RandomPlay
+from engines.interface import NO_GOAL, Engine, Expansion, Playouts, States
 from engines.values import goal_value
-
-# Playouts are run in pieces of this many, between which Python can notice Ctrl-C.
-_PLAYOUTS_AT_ONCE = 32 * WIDE
 
 _NO_MOVES = np.empty((0, 0), np.int32)
 
@@ -47,6 +43,10 @@ class CompiledEngine(Engine):
         # Indexed by atom; the last two entries serve the -2 and -1 that stand for several atoms and for none.
         self._goal_values = np.array([*map(goal_value, machine.goals), NO_GOAL, NO_GOAL], np.int32)
         self._score_values = np.array([*machine.scores, 0, 0], np.float32)
+
+    def __reduce__(self) -> tuple[type, tuple[Machine]]:
+        """What is derived holds addresses, which mean nothing to another process."""
+        return CompiledEngine, (self.machine,)
 
     def initial(self, n: int) -> States:
         row = np.packbits(_padded(self.machine.initial, 64 * self._fact_words), bitorder="little").view(np.uint64)
@@ -79,15 +79,8 @@ class CompiledEngine(Engine):
         return States(rows, None if states.history is None else history.extend(states.history, self._positions(rows)))
 
     def playouts(self, states: States, seed: int) -> Playouts:
-        n = len(states)
-        lengths, goal_atoms = np.zeros(n, np.int32), np.full((n, len(self.roles)), -1, np.int32)
-        table = self._table(NARROW if n <= NARROW else WIDE, seed, watching=states.history is not None)
-        for first in range(0, n, _PLAYOUTS_AT_ONCE):
-            piece = slice(first, first + _PLAYOUTS_AT_ONCE)
-            starts = states[piece]
-            games = Games(self._checked(starts.rows), *history.pasts(starts), lengths[piece], goal_atoms[piece])
-            if not play(self._playout_rules, games, table):
-                raise history.SimultaneousRepeatError
+        starts = States(self._checked(states.rows), states.history if self.machine.no_repeat else None)
+        lengths, goal_atoms = self._random_play.play(starts, seed)
         return Playouts.of(lengths, self._goal_values[goal_atoms])
 
     def repeats(self, states: States) -> NDArray[np.bool_]:
@@ -146,7 +139,7 @@ class CompiledEngine(Engine):
 
     def _from_facts(self, wires: Integers) -> _Question:
         facts = np.arange(1, self._first_move, dtype=np.int32)
-        return _Question(facts, *encode(self._layout, self._layout.cone_of(wires)), wires)
+        return _Question(facts, *encode(self._layout, Task(self._layout.cone_of(wires))), wires)
 
     @cached_property
     def _layout(self) -> Layout:
@@ -171,11 +164,9 @@ class CompiledEngine(Engine):
         """The successor's facts that `no_repeat` watches: first what all of a state's moves share, then the rest."""
         layout = self._layout
         wires = layout.wires(self.machine.next * (self._keys[: len(self.machine.facts)] != 0))
-        affected = layout.affected_by(np.arange(self._first_move, self.machine.first_gate))
-        rest = layout.cone_of(wires) & affected
-        read = np.union1d(layout.operands[rest.repeat(np.diff(layout.offsets))], wires >> 1)
-        shared = read[~affected[read]].astype(np.int32)
-        return self._from_facts(2 * shared), _Question(shared, *encode(layout, rest), wires)
+        rest = layout.cone_of(wires) & layout.affected_by(np.arange(self._first_move, self.machine.first_gate))
+        shared = layout.read_by(rest, wires).astype(np.int32)
+        return self._from_facts(2 * shared), _Question(shared, *encode(layout, Task(rest)), wires)
 
     @cached_property
     def _keys(self) -> NDArray[np.uint64]:
@@ -183,42 +174,8 @@ class CompiledEngine(Engine):
         return _padded(np.array(keys, np.uint64), 64 * self._fact_words)
 
     @cached_property
-    def _playout_rules(self) -> Rules:
-        machine, layout = self.machine, self._layout
-        legal = layout.wires(np.append(machine.legal, machine.terminal))
-        successor, goals, known = layout.wires(machine.next), layout.wires(machine.goal_wires), layout.cone_of(legal)
-        return Rules(
-            legal_code=encode(layout, known),
-            next_code=encode(layout, layout.cone_of(successor) & ~known),
-            goal_code=encode(layout, layout.cone_of(goals) & ~known),
-            terminal=int(legal[-1]),
-            legal=legal[:-1],
-            next=successor,
-            goal_wires=goals,
-            goal_roles=machine.goal_roles,
-            first_moves=np.searchsorted(machine.move_roles, np.arange(len(self.roles) + 1)),
-            keys=self._keys,
-            ply_cap=PLY_CAP,
-        )
-
-    def _table(self, lanes: int, seed: int, watching: bool) -> Table:
-        moves = len(self.machine.moves)
-        return Table(
-            sheet=new_sheet(self._layout.rows, lanes),
-            staged=new_sheet(len(self.machine.facts), lanes),
-            tree=new_sheet(tree_rows(moves), lanes),
-            banned=new_sheet(moves if watching else 0, lanes),
-            choosing=new_sheet(len(self.roles), lanes),
-            marks=new_sheet(1, lanes),
-            leaf_moves=np.empty(moves, np.int64),
-            listed=np.empty(lanes, np.int64),
-            game=np.empty(lanes, np.int64),
-            begun=np.zeros(lanes, np.int64),
-            changes=np.zeros(lanes, np.uint64),
-            trail=np.empty((lanes, PLY_CAP + 1 if watching else 0), np.uint64),
-            # Hashed, so that neighbouring seeds start far apart in the one random stream.
-            counter=np.random.SeedSequence(int(seed) % 2**64).generate_state(1, np.uint64).view(np.int64),
-        )
+    def _random_play(self) -> RandomPlay:
+        return RandomPlay(self.machine, self._layout, self._keys)
 
 
 def _words(bits: int) -> int:

@@ -190,6 +190,27 @@ def random_lanes(_: Any, sheet: Any, counter: Any) -> Any:
 
 
 @intrinsic
+def call_on(_: Any, sheet: Any, address: Any) -> Any:
+    """Call the machine code at this address, with the address of the sheet."""
+
+    def generate(context: Any, builder: Any, _: Any, arguments: Any) -> None:
+        rows = _row_pointer(context, builder, sheet, arguments[0], _WORD(0))
+        builder.call(builder.inttoptr(arguments[1], ir.FunctionType(ir.VoidType(), [rows.type]).as_pointer()), [rows])
+
+    return types.void(sheet, types.int64), generate
+
+
+@intrinsic
+def opaque(_: Any, number: Any) -> Any:
+    """The same number, hidden from LLVM. A loop that counts with this is not unrolled, which would slow a short one."""
+
+    def generate(_: Any, builder: Any, __: Any, arguments: Any) -> Any:
+        return builder.asm(ir.FunctionType(_WORD, [_WORD]), "", "=r,0", arguments, side_effect=False)
+
+    return types.int64(types.int64), generate
+
+
+@intrinsic
 def lowest_bit(_: Any, word: Any) -> Any:
     """The index of the lowest set bit. Clearing it is `word &= word - 1`."""
     return types.int64(types.int64), lambda _, builder, __, arguments: builder.cttz(arguments[0], ir.IntType(1)(1))

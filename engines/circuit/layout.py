@@ -40,6 +40,17 @@ class Layout(NamedTuple):
     def wires(self, machine_wires: Integers) -> Integers:
         return (self.node_wires[machine_wires >> 1] ^ (machine_wires & 1)).astype(np.int32)
 
+    def operands_of(self, row: int) -> list[int]:
+        return list(self.operands[self.offsets[row] : self.offsets[row + 1]].tolist())
+
+    def cells_in(self, cone: Flags) -> Longs:
+        return np.flatnonzero(cone & (np.diff(self.offsets) > 0))
+
+    def read_by(self, cone: Flags, wires: Integers) -> Longs:
+        """The rows outside the cone that its cells or these wires read."""
+        rows = np.union1d(self.operands[cone.repeat(np.diff(self.offsets))], wires >> 1)
+        return rows[~cone[rows]]
+
     def cone_of(self, wires: Integers) -> Flags:
         """The rows that these wires depend on."""
         return _reached(wires >> 1, self.offsets, self.operands)

@@ -9,14 +9,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from engines.circuit.choice import choose_leaves
+from engines.circuit.choice import Ballot, choose
 from engines.circuit.code import Code, evaluate
 from engines.circuit.lanes import (
     Lanes,
     Sheet,
     any_lane,
     load,
-    load_wire,
     lowest_bit,
     no_lanes,
     set_lane,
@@ -25,23 +24,26 @@ from engines.circuit.lanes import (
     word_of,
 )
 from engines.circuit.machine import Integers
-from engines.jit import helper_kernel, inner_kernel
+from engines.jit import helper_kernel, inline_kernel, inner_kernel
 
 Words = NDArray[np.uint64]
 Longs = NDArray[np.int64]
 
 
 class Rules(NamedTuple):
-    legal_code: Code  # also gives `terminal`, and what the other two share with it
-    next_code: Code
+    """Each code leaves its results in rows of the sheet. The facts begin at row 1."""
+
+    legal_code: Code  # writes `terminal`, and to each move's row whether it is legal
+    next_code: Code  # goes on from there, once moves have been chosen
     goal_code: Code
+    facts: int
     terminal: int
-    legal: Integers
-    next: Integers
-    goal_wires: Integers
+    first_next: int
+    first_goal: int
+    first_moves: Longs  # [roles + 1]: the row of each role's first move
     goal_roles: Integers
-    first_moves: Longs  # [roles + 1]: each role's first move id
     keys: Words  # what each fact adds to a position for `no_repeat`
+    refill_cost: float  # in ticks
     ply_cap: int
 
 
@@ -56,40 +58,36 @@ class Games(NamedTuple):
 class Table(NamedTuple):
     """Where the games are played."""
 
-    sheet: Sheet  # [nodes]
-    staged: Sheet  # [facts]: the next state
-    tree: Sheet  # for choosing moves
+    sheet: Sheet
+    ballot: Ballot
     banned: Sheet  # [moves]: found to repeat a position in this ply
     choosing: Sheet  # [roles]: had a choice in this ply
-    marks: Sheet  # [1]: for gathering a mask lane by lane
-    leaf_moves: Longs  # [moves]: the move at each leaf of the tree
+    marks: Sheet  # [2]: for gathering masks lane by lane
     listed: Longs  # [lanes]: the result of `_list`
     game: Longs  # [lanes]
     begun: Longs  # [lanes]: the tick at which the lane's game would have begun, had it never stalled
     changes: Words  # [lanes]: the XOR of a lane's position with its next
     trail: Words  # [lanes, ply cap + 1]: the position after each ply
-    counter: Longs  # [1]: the random state
 
 
 @inner_kernel
 def play(rules: Rules, games: Games, table: Table) -> bool:
     """Returns False if two roles had a choice at once under `no_repeat`."""
-    lanes, total, watching = len(table.game), len(games.starts), len(games.past_offsets) > 0
-    ply_cost = 1 + len(rules.legal_code.words) + len(rules.next_code.words)
-    worth_refilling = lanes * (1 + len(rules.goal_code.words) // ply_cost)
-    playing = stopped = no_lanes(table.sheet)
+    sheet, total, watching = table.sheet, len(games.starts), len(games.past_offsets) > 0
+    worth_refilling = len(table.game) * rules.refill_cost
+    playing = stopped = no_lanes(sheet)
     tick = begun = idle = wasted = 0
     while True:
-        # Beginning on even ticks keeps one role waiting in all lanes of a game of turns, which halves its choosing.
-        if not any_lane(playing) or (begun < total and wasted >= worth_refilling and tick % 2 == 0):
+        # Beginning on even ticks keeps one role waiting in all lanes of a game of turns, which spares its choosing.
+        if not any_lane(playing) or (begun < total and wasted > worth_refilling and tick % 2 == 0):
             _record_goals(rules, games, table, stopped)
             if begun == total:
                 return True
             count = min(_list(~playing, table.listed), total - begun)
-            playing |= _begin_games(games, table, len(rules.next), playing, begun, count, tick)
-            stopped, begun, idle, wasted = no_lanes(table.sheet), begun + count, 0, 0
-        evaluate(rules.legal_code.steps, rules.legal_code.words, table.sheet)
-        moving = playing & ~load_wire(table.sheet, rules.terminal)
+            playing |= _begin_games(games, table, rules.facts, playing, begun, count, tick)
+            stopped, begun, idle, wasted = no_lanes(sheet), begun + count, 0, 0
+        evaluate(rules.legal_code.steps, rules.legal_code.words, sheet)
+        moving = playing & ~load(sheet, rules.terminal)
         if tick >= rules.ply_cap:
             moving &= ~_capped(table, tick, rules.ply_cap)
         moving = _choose_moves(rules, table, moving, watching)
@@ -100,13 +98,13 @@ def play(rules: Rules, games: Games, table: Table) -> bool:
         stopped |= playing & ~moving
         playing, tick, wasted = moving, tick + 1, wasted + idle
         if any_lane(moving):
-            _stage_successors(rules, table)
+            evaluate(rules.next_code.steps, rules.next_code.words, sheet)
             if watching:
                 stalled = _find_repeats(rules, games, table, moving, tick)
                 if not _ban_moves(rules, table, moving, stalled):
                     return False
                 moving &= ~stalled
-            _commit(table.sheet, table.staged, moving)
+            _commit(rules, sheet, moving)
 
 
 @helper_kernel
@@ -130,31 +128,48 @@ def _begin_games(games: Games, table: Table, facts: int, playing: Lanes, first: 
     for move in range(len(table.banned)):
         store(table.banned, move, load(table.banned, move) & playing)
     store(table.marks, 0, no_lanes(table.marks))
-    for index in range(count):
-        lane, game = table.listed[index], first + index
+    store(table.marks, 1, no_lanes(table.marks))
+    for game in range(first, first + count):
+        lane = table.listed[game - first]
         table.game[lane], table.begun[lane] = game, tick
         set_lane(table.marks, 0, lane)
+        set_lane(table.marks, 1, lane)
         if len(games.past_offsets):
             table.trail[lane, 0] = games.past[games.past_offsets[game + 1] - 1]
-        for word in range(games.starts.shape[1]):
-            remaining = np.int64(games.starts[game, word])
-            while remaining:
-                fact = 64 * word + lowest_bit(remaining)
-                if fact < facts:
-                    set_lane(table.sheet, 1 + fact, lane)
-                remaining &= remaining - 1
+        # Games that start alike are written together.
+        if game + 1 == first + count or _differ(games.starts[game], games.starts[game + 1]):
+            _write_state(table.sheet, facts, games.starts[game], load(table.marks, 1))
+            store(table.marks, 1, no_lanes(table.marks))
     return load(table.marks, 0)
+
+
+@inline_kernel
+def _differ(first: Words, second: Words) -> bool:
+    word = 0
+    while word < len(first) and first[word] == second[word]:
+        word += 1
+    return word < len(first)
+
+
+@inline_kernel
+def _write_state(sheet: Sheet, facts: int, state: Words, lanes: Lanes) -> None:
+    for word in range(len(state)):
+        remaining = np.int64(state[word])
+        while remaining:
+            fact = 64 * word + lowest_bit(remaining)
+            if fact < facts:
+                store(sheet, 1 + fact, load(sheet, 1 + fact) | lanes)
+            remaining &= remaining - 1
 
 
 @helper_kernel
 def _record_goals(rules: Rules, games: Games, table: Table, stopped: Lanes) -> None:
-    ended = stopped & load_wire(table.sheet, rules.terminal)
+    ended = stopped & load(table.sheet, rules.terminal)
     if not any_lane(ended):
         return
     evaluate(rules.goal_code.steps, rules.goal_code.words, table.sheet)
-    for atom in range(len(rules.goal_wires)):
-        role = rules.goal_roles[atom]
-        for index in range(_list(ended & load_wire(table.sheet, rules.goal_wires[atom]), table.listed)):
+    for atom, role in enumerate(rules.goal_roles):
+        for index in range(_list(ended & load(table.sheet, rules.first_goal + atom), table.listed)):
             game = table.game[table.listed[index]]
             games.goal_atoms[game, role] = atom if games.goal_atoms[game, role] == -1 else -2
 
@@ -175,46 +190,30 @@ def _capped(table: Table, tick: int, ply_cap: int) -> Lanes:
 @helper_kernel
 def _choose_moves(rules: Rules, table: Table, moving: Lanes, watching: bool) -> Lanes:
     """Set a random move for each role, and return the lanes in which all had one."""
-    sheet, tree, first_row = table.sheet, table.tree, 1 + len(rules.next)
+    if watching:
+        for move in range(len(table.banned)):
+            row = rules.first_moves[0] + move
+            store(table.sheet, row, load(table.sheet, row) & ~load(table.banned, move))
     for role in range(len(rules.first_moves) - 1):
-        leaves, able = 0, no_lanes(sheet)
-        for move in range(rules.first_moves[role], rules.first_moves[role + 1]):
-            legal = load_wire(sheet, rules.legal[move]) & moving
-            if watching:
-                legal &= ~load(table.banned, move)
-            store(sheet, first_row + move, no_lanes(sheet))
-            # The next move overwrites this leaf unless some lane can play it.
-            store(tree, leaves, legal)
-            table.leaf_moves[leaves] = move
-            leaves += any_lane(legal)
-            able |= legal
-        store(table.choosing, role, choose_leaves(tree, leaves, table.counter))
-        for leaf in range(leaves):
-            store(sheet, first_row + table.leaf_moves[leaf], load(tree, leaf))
-        moving &= able
+        moving, several = choose(
+            table.sheet[rules.first_moves[role] : rules.first_moves[role + 1]], moving, table.ballot
+        )
+        store(table.choosing, role, several)
     return moving
 
 
 @helper_kernel
-def _stage_successors(rules: Rules, table: Table) -> None:
-    """A fact's successor may be another fact's own row, so none can be overwritten until all have been read."""
-    evaluate(rules.next_code.steps, rules.next_code.words, table.sheet)
-    for fact in range(len(rules.next)):
-        store(table.staged, fact, load_wire(table.sheet, rules.next[fact]))
-
-
-@helper_kernel
-def _commit(sheet: Sheet, staged: Sheet, moving: Lanes) -> None:
-    for fact in range(len(staged)):
-        store(sheet, 1 + fact, (load(staged, fact) & moving) | (load(sheet, 1 + fact) & ~moving))
+def _commit(rules: Rules, sheet: Sheet, moving: Lanes) -> None:
+    for fact in range(rules.facts):
+        store(sheet, 1 + fact, (load(sheet, rules.first_next + fact) & moving) | (load(sheet, 1 + fact) & ~moving))
 
 
 @helper_kernel
 def _find_repeats(rules: Rules, games: Games, table: Table, moving: Lanes, tick: int) -> Lanes:
     """The lanes whose move breaks `no_repeat`. They stall: they stay as they are, and draw again on the next tick."""
-    for fact in range(len(rules.next)):
+    for fact in range(rules.facts):
         if rules.keys[fact]:
-            flipped = (load(table.staged, fact) ^ load(table.sheet, 1 + fact)) & moving
+            flipped = (load(table.sheet, rules.first_next + fact) ^ load(table.sheet, 1 + fact)) & moving
             for index in range(_list(flipped, table.listed)):
                 table.changes[table.listed[index]] ^= rules.keys[fact]
     store(table.marks, 0, no_lanes(table.marks))
@@ -251,7 +250,7 @@ def _ban_moves(rules: Rules, table: Table, moving: Lanes, stalled: Lanes) -> boo
         chosen |= load(table.choosing, role)
     for role in range(roles):
         blamed = load(table.choosing, role) | ~chosen
-        for move in range(rules.first_moves[role], rules.first_moves[role + 1]):
-            made = load(table.sheet, 1 + len(rules.next) + move)
+        for row in range(rules.first_moves[role], rules.first_moves[role + 1]):
+            move, made = row - rules.first_moves[0], load(table.sheet, row)
             store(table.banned, move, (load(table.banned, move) | (made & blamed)) & stalled)
     return True

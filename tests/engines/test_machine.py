@@ -1,20 +1,25 @@
 """What is particular to the compiled engine."""
 
+import gc
 import os
 import pickle
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import fields
 
 import numpy as np
 import pytest
 
+from engines.circuit import native, random_play
+from engines.circuit.code import CALL
 from engines.circuit.engine import CompiledEngine
 from engines.circuit.machine import Machine
 from engines.interface import States
 from engines.loading import load_engine
 from gdl.loading import load_rules
 from gdl.syntax.terms import Position
+from tests.engines.random_rules import RandomRules
 from tests.engines.support import engine_for
 
 
@@ -63,7 +68,7 @@ def test_foreign_moves_and_states_are_refused():
         engine.expand(States(np.zeros((1, 1), np.uint64)))
 
 
-@pytest.mark.parametrize("choices", [2, 3, 7, 8, 9, 100])
+@pytest.mark.parametrize("choices", [2, 3, 8, 13, 14, 15, 16, 31, 100])
 @pytest.mark.parametrize("batch", [128, 12_800])
 def test_each_of_many_moves_is_equally_likely(choices, batch):
     """Lanes differ in which moves they have: the first ply decides whether the second may use odd numbers."""
@@ -79,6 +84,44 @@ def test_each_of_many_moves_is_equally_likely(choices, batch):
     even = np.arange(choices) % 2 == 0
     expected = len(picks) * (1 / choices + even / even.sum()) / 2
     assert np.abs((np.bincount(picks, minlength=choices) - expected) / np.sqrt(expected)).max() < 4.5
+
+
+def same_games(first, second):
+    return np.array_equal(first.lengths, second.lengths) and np.array_equal(first.goals, second.goals)
+
+
+@pytest.mark.parametrize("game", ["reversi:size=4", "chopsticks", "go3d:size=2", 0, 1, 2])
+@pytest.mark.parametrize("batch", [200, 2000])
+def test_native_code_plays_the_same_games(game, batch, monkeypatch):
+    monkeypatch.setattr(random_play, "FIRST_SECONDS", -1e6)  # so it is all made after the first call
+    monkeypatch.setattr(native, "_PIECE", 60)
+    engine = (
+        load_engine(load_rules(game)) if isinstance(game, str) else engine_for(RandomRules(game).text(), "compiled")
+    )
+    interpreted = engine.playouts(engine.initial(batch), 1)
+    if game in ("reversi:size=4", "chopsticks"):  # the others may have loops
+        assert any((tier.rules.next_code.steps["kind"] == CALL).all() for tier in engine._random_play._tiers.values())
+    assert same_games(engine.playouts(engine.initial(batch), 1), interpreted)
+
+    copy = pickle.loads(pickle.dumps(engine))
+    del engine
+    gc.collect()
+    assert same_games(copy.playouts(copy.initial(batch), 1), interpreted)
+
+
+def test_threads_can_share_an_engine(monkeypatch):
+    monkeypatch.setattr(random_play, "FIRST_SECONDS", 0)
+    engine, alone = (load_engine(load_rules("reversi:size=4")) for _ in range(2))
+
+    def work(engine, seed):
+        states, rng = engine.initial(300 * (1 + seed % 9)), np.random.default_rng(seed)
+        for _ in range(4):
+            states = engine.advance(states, engine.expand(states).random_moves(rng))
+        return engine.playouts(states, seed)
+
+    with ThreadPoolExecutor(4) as pool:
+        shared = list(pool.map(lambda seed: work(engine, seed), range(40)))
+    assert all(same_games(games, work(alone, seed)) for seed, games in enumerate(shared))
 
 
 def test_frame_axioms_collapse():
