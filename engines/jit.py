@@ -8,6 +8,8 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from llvmlite import binding
+from numba.core.codegen import get_host_cpu_features
 
 from engines.storage import cache_folder
 
@@ -40,7 +42,7 @@ def kernels_are_cached(neighbour: type) -> bool:
 
 
 def _folder_for(definition: Any) -> Path:
-    return cache_folder("kernels", _sources_hash(Path(inspect.getfile(definition)).parent))
+    return cache_folder("kernels", _cpu_name(), _sources_hash(Path(inspect.getfile(definition)).parent))
 
 
 def _helper(function: Function, **options: bool) -> Function:
@@ -58,6 +60,14 @@ def _compile(function: Function, **options: bool) -> Function:
         return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy", **options)(function))
     finally:
         numba.config.CACHE_DIR = users_folder
+
+
+@cache
+def _cpu_name() -> str:
+    """numba tells CPUs apart within a folder, but two that write there at once can take the same file name."""
+    features = get_host_cpu_features() if numba.config.CPU_FEATURES is None else numba.config.CPU_FEATURES
+    target = f"{binding.get_process_triple()} {numba.config.CPU_NAME or binding.get_host_cpu_name()} {features}"
+    return f"cpu-{hashlib.sha256(target.encode()).hexdigest()[:8]}"
 
 
 @cache

@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 from typing import TYPE_CHECKING
 
-from ggp.exporting.extras import require_extra
 from ggp.games import Game, load
+from selfplay.extras import require_extra
 
 if TYPE_CHECKING:
     from ggp.exporting.turns import TurnsEnvironment
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 def pettingzoo(game: Game | str | os.PathLike[str], render_mode: str | None = None) -> TurnsEnvironment:
     """The game as a PettingZoo `AECEnv`, whose agents are its roles. `render_mode` is "ansi", "human" or None."""
-    require_extra("pettingzoo")
+    require_extra("pettingzoo", "ggp.pettingzoo")
     from ggp.exporting.turns import TurnsEnvironment
 
     return TurnsEnvironment(game if isinstance(game, Game) else load(game), render_mode)

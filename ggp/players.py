@@ -44,6 +44,7 @@ class Analysis:
     priors: dict[str, dict[str, float]]  # by role, then by legal move
     visits: dict[str, dict[str, int]]
     values: tuple[float, ...]  # in role order: the expected goal, from 0 to 1
+    policy: dict[str, dict[str, float]]  # the search's verdict; unlike the visits, it heeds proven results
 
 
 class Player:
@@ -74,7 +75,8 @@ class Player:
             spans = zip(self.game.roles, map(slice, offsets, offsets[1:]), strict=True)
             return {role: dict(zip(moves[span], figures[span].tolist(), strict=True)) for role, span in spans}
 
-        return Analysis(by_role(found.priors), by_role(found.visits), tuple(found.values[0].tolist()))
+        values = tuple(found.values[0].tolist())
+        return Analysis(by_role(found.priors), by_role(found.visits), values, by_role(found.policy))
 
     def _batched_for(self, game: Game) -> base.Player | None:
         return self._batched if self.game._shares_states_with(game) else None

@@ -88,7 +88,7 @@ def _train(
 
     def find_donor() -> Checkpoint:
         name = os.fspath(start_from or "")
-        return find_checkpoint(name, last_trained() if GENERATION.fullmatch(name) else None)
+        return find_checkpoint(name, last_trained() if GENERATION.fullmatch(name) else None, recipe.rules)
 
     def own_player(name: str) -> OwnPlayer | None:
         return recipe.players.get(name) or OwnPlayer.named(name)

@@ -66,11 +66,11 @@ def _write_net(checkpoint: Checkpoint, target: str, net_builder: str | None) -> 
     from engines.storage import write_atomically
     from gdl.errors import GGPError
     from ggp.entrants import net_builder_of
-    from ggp.exporting.extras import require_extra
+    from selfplay.extras import require_extra
 
     if checkpoint.snapshot.kind != "net":
         raise GGPError(f"{checkpoint.path} holds a table, not a net. Write it with --json.")
-    require_extra("onnx")
+    require_extra("onnx", "--onnx", "onnxscript", "onnxruntime")
     from ggp.exporting.onnx_file import as_onnx
 
     model, description = as_onnx(checkpoint, net_builder_of(net_builder))

@@ -27,11 +27,12 @@ class Numbering:
         self._fact_index = {name: index for index, name in enumerate(facts)}
         self._move_index = {name: index for index, name in enumerate(moves)}
         self._facts = self._moves = None
-        self._same_facts = False
+        self._same_facts = self._same_moves = False
         if isinstance(engine, CompiledEngine):
             self._facts = np.array([self._fact_index.get(f.casefold(), -1) for f in engine.machine.facts], np.int64)
-            self._moves = np.array([self._move_index.get(name, 0) for name in move_names(engine.machine)], np.int64)
+            self._moves = np.array([self._move_index.get(name, 0) for name in move_names(engine.machine)], np.int32)
             self._same_facts = np.array_equal(self._facts, np.arange(len(facts)))
+            self._same_moves = np.array_equal(self._moves, np.arange(len(moves)))
 
     def rows(self, states: States) -> NDArray[np.uint64]:
         """With one bit for each stored fact."""
@@ -45,10 +46,12 @@ class Numbering:
                 row[[self._fact_index.get(fact.casefold(), -1) for fact in facts]] = True
         return pack(truth[:, :-1], max(1, (len(self._fact_index) + 63) // 64))
 
-    def moves(self, counts: NDArray[np.integer], moves: NDArray[np.int32]) -> NDArray[np.int64]:
+    def moves(self, counts: NDArray[np.integer], moves: NDArray[np.int32]) -> NDArray[np.int32]:
         """The stored index of each legal move; `counts` [n, roles] says whose they are."""
+        if self._same_moves:
+            return moves
         if self._moves is not None:
             return self._moves[moves]
         roles = np.repeat(np.tile(self._engine.roles, len(counts)), counts.ravel())
         names = map(move_name, roles.tolist(), map(self._engine.move_text, moves.tolist()))
-        return np.array([self._move_index.get(name, 0) for name in names], np.int64)
+        return np.array([self._move_index.get(name, 0) for name in names], np.int32)

@@ -25,6 +25,12 @@ def choose_device(name: str = "auto") -> torch.device:
     return device
 
 
+def free_gpu_memory(name: str) -> int | None:
+    """In bytes; None on a CPU."""
+    device = choose_device(name)
+    return torch.cuda.mem_get_info(device)[0] if device.type == "cuda" else None
+
+
 @contextlib.contextmanager
 def torch_threads(count: int) -> Iterator[None]:
     before = torch.get_num_threads()

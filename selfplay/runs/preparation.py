@@ -16,6 +16,7 @@ from engines.loading import CannotCompileError, load_machine
 from gdl.errors import GGPError
 from gdl.rulesheet import Rulesheet
 from nets.checkpoint import Checkpoint, Snapshot
+from nets.inference.device import free_gpu_memory
 from nets.survey import survey_game
 from selfplay.config.schema import Config
 from selfplay.config.section import settled
@@ -116,7 +117,8 @@ def prepare(config: Config, rules: Rulesheet, run: Run, extras: Extras, notify: 
 
     asked, opponents = config, set[int]()
     minutes = DEFAULT_MINUTES if config.generations is None else None
-    config = config.filled(seed=secrets.randbelow(2**31), workers=default_workers(), minutes=minutes)
+    workers = default_workers(free_gpu_memory(config.device))
+    config = config.filled(seed=secrets.randbelow(2**31), workers=workers, minutes=minutes)
     own_seed, worker_seed = np.random.SeedSequence([settled(config.seed), generation]).spawn(2)
     find_player = partial(_find_player, config, rules, engine, run, extras, opponents)
     resumed, rng = newest.snapshot if newest else None, np.random.default_rng(own_seed)

@@ -119,3 +119,9 @@ def test_a_users_file_with_one_of_our_names(workspace):
     (workspace / "engines.py").write_text("raise SystemExit('the wrong engines')")
     assert "chopsticks" in python("-m", "ggp", "perft", "chopsticks", "1", "--json").stdout
     assert "engines.py hides ggp's own package" in python("-c", "import ggp; ggp.load").stderr
+
+
+def test_the_policy_of_an_analysis_heeds_a_proof():
+    game = small_games.game(small_games.NIM)
+    state = game.initial.play("(take 3)").play("(take 1)").play("(take 3)")
+    assert ggp.player("uct", game, seed=0).analyse(state).policy["bob"] == {"(take 1)": 0, "(take 2)": 0, "(take 3)": 1}

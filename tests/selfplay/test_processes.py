@@ -206,3 +206,4 @@ def test_the_default_number_of_workers_fits_the_free_memory(tmp_path, monkeypatc
     monkeypatch.setattr(resources, "usable_cores", lambda: 8)
     monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(available=int(free * 10**9)))
     assert resources.default_workers() == workers
+    assert resources.default_workers(gpu_memory=4 * 10**9) == (3 if workers == 8 else 1)
