@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Future, wait
+from functools import partial
 from typing import Any
 
 from gdl.errors import GGPError
@@ -10,7 +11,7 @@ from gdl.syntax.parser import parse_term
 from ggp.protocol.background import in_background
 from ggp.protocol.dialects import read_sent_rules
 from ggp.protocol.messages import Start, spaced
-from ggp.protocol.mind import Choose, Prepare
+from ggp.protocol.mind import Choose, Prepare, Prepared
 from ggp.protocol.thinker import Thinker
 from ggp.protocol.transport import MalformedError
 from ggp.protocol.understudy import Understudy
@@ -38,6 +39,8 @@ class Engagement:
         self._history: list[tuple[str, ...]] = []
         self._heard = time.monotonic()
         self._restarts = 0
+        self._was_late = False
+        self._understudy: Understudy | None = None
         self._ended: Future[None] = Future()
         self._read = in_background(self._read_rules)
 
@@ -81,46 +84,57 @@ class Engagement:
         self._seat = roles.index(role.casefold())
         self._prepare()
         self._understudy = Understudy(self._rules, self._seed)
-        self._standing_by = in_background(lambda: self._understudy.follow(()))  # starts Prolog
+        self._standing_by = in_background(partial(self._understudy.follow, ()))  # starts Prolog
+        self._ended.add_done_callback(self._dismiss_understudy)
+
+    def _dismiss_understudy(self, ended: Future[None]) -> None:
+        """Its Prolog process ends with it. The garbage collector could take many matches to get to that."""
+        self._understudy = None
 
     def _prepare(self) -> None:
         request = Prepare(self._rules.text, max(0.01, time_to_think(self.start.play_clock)))
-        self._prepared = Future[str]() if self._ended.done() else self._thinker.prepare(request)
+        self._prepared = Future[Prepared]() if self._ended.done() else self._thinker.prepare(request)
         self._prepared.add_done_callback(self._announce)
 
-    def _announce(self, prepared: Future[str]) -> None:
-        if not self._ended.done():
-            error = prepared.exception()
-            self._log(f"Playing by playouts on Prolog: {error}" if error else f"Playing with {prepared.result()}.")
+    def _announce(self, prepared: Future[Prepared]) -> None:
+        if self._ended.done():
+            return
+        if error := prepared.exception():
+            self._log(f"Playing by playouts on Prolog: {error}")
+        else:
+            self._log(f"Playing with {prepared.result().player} on the {prepared.result().engine} engine.")
 
     def _choose(self, stop: float, deadline: float) -> str | None:
         history = tuple(tuple(map(self._dialect.ours, joint)) for joint in self._history)
-        ready = self._prepared.done() and not self._prepared.exception() and self._thinker.idle
-        guesses: list[str] = []
+        understudy, guesses = self._understudy, list[str]()
 
-        def guess(until: float) -> None:
+        def guess(until: float, rival: Future[Any]) -> None:
             def wanted() -> bool:
-                return time.monotonic() < until and not self._ended.done()
+                return time.monotonic() < until and not rival.done() and not self._ended.done()
 
-            for move in self._understudy.guesses(history, self._seat, wanted):
+            for move in understudy.guesses(history, self._seat, wanted) if understudy else ():
                 guesses.append(move)  # one by one, as another thread reads them meanwhile
 
-        if ready:
-            in_background(lambda: guess(0))  # any legal move, in case the thinker is late
+        if self._prepared.done() and not self._prepared.exception() and self._thinker.idle:
             thought = self._thinker.choose(Choose(history, self._seat, stop))
+            # A search on Prolog cannot stop within a playout. A player that is punctual needs only a legal move kept.
+            doubted = self._was_late or self._prepared.result().engine == "prolog"
+            in_background(partial(guess, deadline if doubted else 0, thought))
             if not self._await(thought, deadline):
+                self._was_late = True
                 if not self._ended.done():
-                    self._log("The player is out of time, so a random move is sent.")
+                    spare = "the best move by playouts on Prolog" if len(guesses) > 1 else "a random move"
+                    self._log(f"The player is out of time, so {spare} is sent.")
                 return guesses[-1] if guesses else None
             if not thought.exception():
                 return thought.result()
             self._recover(thought)
-        guessing = in_background(lambda: guess(stop))
+        guessing = in_background(partial(guess, stop, self._ended))
         if self._await(guessing, deadline) and guessing.exception():
             self._log(str(guessing.exception()))
         return guesses[-1] if guesses else None
 
-    def _recover(self, failed: Future[str]) -> None:
+    def _recover(self, failed: Future[Any]) -> None:
         self._restarts += 1
         self._prepared = failed
         self._announce(failed)

@@ -24,11 +24,15 @@ SHORTEST_SEARCH = 0.01  # seconds
 
 @dataclass(frozen=True)
 class Prepare:
-    """Answered with who plays, in words."""
-
     rules: str
     seconds: float  # for a move
     rehearsal: bool = False  # for `uct` alone, whoever was asked for
+
+
+@dataclass(frozen=True)
+class Prepared:
+    player: str
+    engine: str
 
 
 @dataclass(frozen=True)
@@ -45,13 +49,13 @@ class Mind:
         self._wishes = wishes
         self._contender: _Contender | None = None
 
-    def __call__(self, request: Prepare | Choose) -> str:
+    def __call__(self, request: Prepare | Choose) -> Prepared | str:
         if isinstance(request, Prepare):
             return self._prepare(request)
         assert self._contender is not None
         return self._contender.choose(request)
 
-    def _prepare(self, request: Prepare) -> str:
+    def _prepare(self, request: Prepare) -> Prepared:
         wishes = Wishes("uct") if request.rehearsal else self._wishes
         sent, self._contender = rules_from_text(request.rules, NAME), None
         sent_game = cache(lambda: game_of(sent, wishes.engine))
@@ -60,7 +64,7 @@ class Mind:
             try:
                 player = candidate.entrant.build(game._rules, game.batched, generator(wishes.seed), wishes.device)
                 self._contender = _Contender(game, player, candidate.dialect or Dialect({}))
-                return f"{name} on the {game.engine} engine"
+                return Prepared(name, game.engine)
             except GGPError as error:
                 notify(f"{name} cannot play this game: {error}")
         raise GGPError("No player can play this game.")

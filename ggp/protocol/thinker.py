@@ -3,12 +3,13 @@
 import threading
 from concurrent.futures import Future, wait
 from functools import partial
+from typing import Any
 
 from gdl.errors import GGPError
 from ggp.authoring.template import TEMPLATE
 from ggp.protocol.background import in_background
 from ggp.protocol.casting import Wishes
-from ggp.protocol.mind import Choose, Mind, Prepare
+from ggp.protocol.mind import Choose, Mind, Prepare, Prepared
 from selfplay.workers.remote import Remote
 
 # A small game compiles the kernels that every game needs, while there is no match yet.
@@ -25,7 +26,7 @@ class Thinker:
     def idle(self) -> bool:
         return self._answer.done()
 
-    def prepare(self, request: Prepare) -> Future[str]:
+    def prepare(self, request: Prepare) -> Future[Prepared]:
         """The warm-up is waited for, and so is work on these rules, as after a preview. Any other is dropped."""
         with self._lock:
             useful = isinstance(self._request, Prepare) and self._request.rules == request.rules
@@ -53,21 +54,21 @@ class Thinker:
 
     def _start(self) -> None:
         self._remote = Remote(partial(Mind, self._wishes))
-        self._answer: Future[str] = Future()
-        self._answer.set_result("")
+        self._answer: Future[Any] = Future()
+        self._answer.set_result(None)
         self._warmed_up = self._ask(_WARM_UP)
 
-    def _ask(self, request: Prepare | Choose) -> Future[str]:
+    def _ask(self, request: Prepare | Choose) -> Future[Any]:
         remote, earlier = self._remote, self._answer
 
-        def exchange() -> str:
+        def exchange() -> Any:
             wait([earlier])
             if request is not self._request and request is not _WARM_UP:
-                return "nobody"  # its match ended while it waited
+                raise GGPError("A later request has taken the place of this one.")
             remote.send(request)
             if (answer := remote.receive()) is None:
                 raise GGPError("The thinking process has died.")
-            return str(answer)
+            return answer
 
         self._request = request
         self._answer = in_background(exchange)

@@ -1,23 +1,27 @@
 """`ggp player` against a manager of the tests' own, and `ggp match` against players of the tests' own."""
 
 import contextlib
+import gc
 import random
 import re
 import socket
 import socketserver
 import threading
 import time
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
+from types import SimpleNamespace
 from urllib.parse import quote
 
+import psutil
 import pytest
 
 import ggp
 from gdl.loading import load_rules, rules_from_text
 from ggp.protocol.casting import Wishes
 from ggp.protocol.dialects import dialect_between, read_sent_rules
-from ggp.protocol.messages import read_message, rules_listed
-from ggp.protocol.mind import Choose, Mind, Prepare
+from ggp.protocol.engagement import Engagement
+from ggp.protocol.messages import Start, read_message, rules_listed
+from ggp.protocol.mind import Choose, Mind, Prepare, Prepared
 from ggp.protocol.server import PlayerServer
 from ggp.protocol.understudy import Understudy
 from tests.small_games import HANDS_WITH_WELL, LOCK, NIM, game
@@ -155,6 +159,43 @@ def test_a_player_that_hangs_is_stood_in_for_and_can_be_aborted(workspace):
         assert re.fullmatch(r"\( take [123] \)", send("(play m ((take 1) noop))"))
 
 
+def engaged(rules, role, engine, log):
+    """A match whose thinker is ready at once, and never answers."""
+    prepared = Future()
+    prepared.set_result(Prepared("uct", engine))
+    thinker = SimpleNamespace(idle=True, prepare=lambda _: prepared, choose=lambda _: Future(), interrupt=lambda: None)
+    engagement = Engagement(Start("m", role, rules, PATIENCE, 1), thinker, 0, log.append)
+    engagement.get_ready(time.monotonic())
+    engagement._standing_by.result(PATIENCE)
+    return engagement
+
+
+@pytest.mark.parametrize(("engine", "searched"), [("prolog", [True, True]), ("compiled", [False, True])])
+def test_a_player_that_may_be_late_has_a_searched_move_in_reserve(engine, searched, monkeypatch):
+    def guesses(self, history, seat, wanted):
+        yield "rock"
+        if wanted():
+            yield "well"
+
+    monkeypatch.setattr(Understudy, "guesses", guesses)
+    engagement = engaged(HANDS_WITH_WELL, "bob", engine, log := [])
+    assert [engagement.play((), time.monotonic()) == "well" for _ in searched] == searched
+    assert ["by playouts" in line for line in log if "out of time" in line] == searched
+    engagement.end()
+
+
+def test_a_match_leaves_no_prolog_behind():
+    gc.disable()
+    try:
+        before = set(psutil.Process().children())
+        engagement = engaged(NIM, "ann", "compiled", [])
+        assert (started := set(psutil.Process().children()) - before)
+        engagement.end()
+        assert not psutil.wait_procs(started, 20)[1]
+    finally:
+        gc.enable()
+
+
 def test_the_understudy_needs_only_prolog():
     def best(rules, history, seat):
         guesses = Understudy(rules_from_text(rules), 0).guesses(history, seat, lambda: True)
@@ -176,11 +217,11 @@ def test_a_net_is_found_for_its_rules_however_they_are_sent(workspace):
     ggp.train("nim.gdl", workers=1, generations=0, settings={"net.blocks": 1, "evaluation.games": 0})
     text, names = scrambled(NIM)
     mind = Mind(Wishes("latest:sims=500"))
-    assert mind(Prepare(text, 60)) == "runs/nim/gen0 on the compiled engine"
+    assert mind(Prepare(text, 60)) == Prepared("runs/nim/gen0", "compiled")
     history = ((f"({names['take']} 3)", names["noop"]),)
     assert mind(Choose(history, 1, time.monotonic() + 60)) == f"({names['take']} 3)"
-    assert Mind(Wishes())(Prepare(NIM.upper(), 1)).startswith("runs/nim/gen0")
-    assert mind(Prepare(NIM.replace("pile 10", "pile 9"), 1)) == "uct on the compiled engine"
+    assert Mind(Wishes())(Prepare(NIM.upper(), 1)).player == "runs/nim/gen0"
+    assert mind(Prepare(NIM.replace("pile 10", "pile 9"), 1)) == Prepared("uct", "compiled")
 
 
 def test_rules_are_one_game_in_any_order_but_not_with_any_other_change():
