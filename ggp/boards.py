@@ -37,6 +37,12 @@ class Board:
     def shape(self) -> tuple[int, ...]:
         return tuple(map(len, self.axes))
 
+    def inner_kinds(self) -> set[str]:
+        """Of facts that are never on a last row or column. Among dots, each names a box by its first corner."""
+        marks = self.facts.values()
+        at_rim = {mark.kind for mark in marks for cell in mark.cells if (np.add(cell, 1) == self.shape).any()}
+        return {mark.kind for mark in marks} - at_rim
+
 
 def board_of(game: Game) -> Board | None:
     """None where no board is inferred, or the game runs on Prolog. It plays some random games, so keep the result."""

@@ -2,17 +2,18 @@
 
 import contextlib
 import os
+from collections.abc import Iterable
 from pathlib import Path
 
 from gdl.errors import GGPError
+from gdl.rulesheet import Rulesheet
 from ggp.games import Game
-from nets.checkpoint import Checkpoint
 from selfplay.players.pretrained import pretrained_checkpoints
-from selfplay.runs.finding import find_checkpoint, last_trained, open_run, user_path
+from selfplay.runs.finding import find_checkpoint, open_run, trained_runs, user_path
 from selfplay.runs.folder import Run
 
 
-def default_opponent(game: Game, run: str | Path | None = None) -> str:
+def default_opponent(game: Game, run: str | Path | None = None, has_builder: bool = False) -> str:
     """A player spec: the given run, else the newest run under runs/ with these rules, else `pretrained`, else `uct`.
 
     A run is named by the path of its latest generation. A given run of other rules is refused.
@@ -23,20 +24,27 @@ def default_opponent(game: Game, run: str | Path | None = None) -> str:
         return _latest(given)
     if game.engine != "compiled":
         return "uct"
-    with contextlib.suppress(GGPError):
-        newest = last_trained(game._rules)
-        if not needs_builder(find_checkpoint("latest", newest)):
-            return _latest(newest)
-    return "pretrained" if has_pretrained(game) else "uct"
+    found = opponent_among(trained_runs(), game._rules, has_builder)
+    return _latest(found) if isinstance(found, Run) else found
 
 
-def has_pretrained(game: Game) -> bool:
-    return any(checkpoint.game["identity"] == game._rules.identity for checkpoint in pretrained_checkpoints())
+def opponent_among(runs: Iterable[Run], rules: Rulesheet, has_builder: bool, searching: bool = False) -> Run | str:
+    """The first run that can play these rules, else `pretrained`, else `uct`.
+
+    A net of a user's own class cannot play unless they name its builder, and a Q-learning table cannot search.
+    """
+    for run in runs:
+        with contextlib.suppress(GGPError):
+            if run.header["game"]["identity"] == rules.identity:
+                snapshot = find_checkpoint("latest", run).snapshot
+                buildable = has_builder or not snapshot.description.get("architecture", {}).get("builder")
+                if buildable and not (searching and snapshot.kind == "table"):
+                    return run
+    return "pretrained" if has_pretrained(rules) else "uct"
 
 
-def needs_builder(checkpoint: Checkpoint) -> bool:
-    """Whether the net is of a user's own class, and so cannot play unless they name it."""
-    return bool(checkpoint.snapshot.description.get("architecture", {}).get("builder"))
+def has_pretrained(rules: Rulesheet) -> bool:
+    return any(checkpoint.game["identity"] == rules.identity for checkpoint in pretrained_checkpoints())
 
 
 def _latest(run: Run) -> str:

@@ -26,12 +26,14 @@ class Asker:
     def ask(self, state: State, role: str, undo_refusal: str | None) -> str | None:
         """A legal move, or None to undo. Raises `LeftError` after `quit`, and at the end of the input."""
         screen, menu = self._screen, Menu(state.legal(role))
-        lines = menu.lines(screen.columns)
+        lines, legal = menu.lines(screen.columns), {move.casefold() for move in state.legal(role)}
         screen.say(*lines[:MENU_LINES], *["... `moves` lists them all."] * (len(lines) > MENU_LINES))
         while True:
             typed = self._read(f"{role}> ")
             try:
                 match typed.casefold():
+                    case word if word in legal:  # a game may have a move called `exit`
+                        return menu.find(typed)
                     case "quit" | "exit":
                         raise LeftError
                     case "undo" if undo_refusal is None:

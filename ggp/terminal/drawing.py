@@ -24,7 +24,7 @@ class BoardDrawer:
         self._glyphs = glyphs_of(game, board)
         links = [mark for mark in board.facts.values() if len(mark.cells) > 1]
         self._lined = len(board.shape) == 2 and bool(links) and all(map(_joins_neighbours, links))
-        self._between_dots = _kinds_between_dots(board) if self._lined else set()
+        self._between_dots = board.inner_kinds() if self._lined else set()
         self._slant = 0 if self._lined else _slant(board)
 
     def shows(self, fact: str) -> bool:
@@ -151,14 +151,6 @@ def _faint(label: str) -> str:
 
 def _joins_neighbours(mark: Mark) -> bool:
     return len(mark.cells) == 2 and sum(abs(a - b) for a, b in zip(*mark.cells, strict=True)) == 1
-
-
-def _kinds_between_dots(board: Board) -> set[str]:
-    """Those that are never on the last row or column: each names a square by its first corner."""
-    last = [length - 1 for length in board.shape]
-    marks = board.facts.values()
-    on_edge = {mark.kind for mark in marks if any(a == b for a, b in zip(mark.cells[0], last, strict=True))}
-    return {mark.kind for mark in marks} - on_edge
 
 
 def _slant(board: Board) -> int:

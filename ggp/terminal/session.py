@@ -1,6 +1,6 @@
 """One game in the terminal: `ggp play`."""
 
-from functools import cache
+from functools import cache, partial
 
 from engines.interface import PLY_CAP
 from engines.jit import kernels_are_cached
@@ -20,8 +20,8 @@ YOU = "you"
 UCT_ON_PROLOG = "uct:seconds=3"  # its usual number of playouts would take minutes there
 
 
-def usual_player(game: Game, run: str | None = None) -> str:
-    spec = default_opponent(game, run)
+def usual_player(game: Game, run: str | None = None, has_builder: bool = False) -> str:
+    spec = default_opponent(game, run, has_builder)
     return UCT_ON_PROLOG if spec == "uct" and game.engine == "prolog" else spec
 
 
@@ -48,7 +48,8 @@ def play(
             notify("Its first move will take up to a minute, as the search is compiled for this machine, once.")
         return built
 
-    spec = against or usual_player(game, run)
+    usual = partial(usual_player, game, run, net_builder is not None)
+    spec = against or usual()
     opponent = build(spec) if others and not is_human(spec) else None
     screen = Screen(game)
     if opponent:
@@ -59,7 +60,7 @@ def play(
     else:
         screen.say(f"{game.name}: you are {' and '.join(game.roles)}.", HELP)
     # A trained opponent is the best adviser at hand, but `random` is not.
-    asker = Asker(screen, lambda: opponent if opponent and opponent._origin[1] else build(usual_player(game, run)))
+    asker = Asker(screen, lambda: opponent if opponent and opponent._origin[1] else build(usual()))
     try:
         _play(screen, asker, {other: opponent for other in others if opponent})
     except LeftError as left:

@@ -1,30 +1,22 @@
 """The players on offer, and from a browser's choice among them to one that plays."""
 
-import contextlib
-import threading
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-import numpy as np
-
 from gdl.errors import GGPError
 from gdl.rulesheet import Rulesheet
 from ggp.entrants import OwnPlayer, net_builder_of
-from ggp.games import State
-from ggp.opponents import needs_builder
-from ggp.players import Player
+from ggp.opponents import has_pretrained, opponent_among
 from ggp.web.catalogue import Catalogue
+from ggp.web.machines import Machine
 from ggp.web.messages import SeatChoice
 from ggp.web.stage import Stage
-from ggp.web.thinking import restart_clock
 from nets.checkpoint import Checkpoint
 from selfplay.players.building import BuiltIn, Entrant
 from selfplay.players.pretrained import find_pretrained
-from selfplay.players.searching import SearchingPlayer
 from selfplay.players.specs import PlayerSpec
 from selfplay.runs.finding import find_checkpoint
-from selfplay.search.analysis import Analysis
 
 HUMAN = "human"
 
@@ -64,33 +56,6 @@ KINDS = {
 _COSTLY = ("level6", "perfect")
 
 
-class Machine:
-    """A player that is built when it first thinks, and thinks about one state at a time."""
-
-    def __init__(self, name: str, entrant: Entrant, stage: Stage, device: str) -> None:
-        self.name, self._entrant, self._stage, self._device = name, entrant, stage, device
-        self._player: Player | None = None
-        self._lock = threading.Lock()
-
-    def choose(self, state: State, role: str) -> str:
-        with self._lock:
-            return self._built().choose(state, role)
-
-    def analyse(self, state: State) -> Analysis:
-        with self._lock:
-            searcher = self._built()._batched
-            assert isinstance(searcher, SearchingPlayer)
-            return searcher.analyse(state._batch)
-
-    def _built(self) -> Player:
-        if self._player is None:
-            game, engine = self._stage.game, self._stage.clocked_engine
-            built = self._entrant.build(game._rules, engine, np.random.default_rng(), self._device)
-            self._player = Player(game, built, (self._entrant, None))
-        restart_clock()
-        return self._player
-
-
 class Lineup:
     """`extra` are the players named on the command line, which are offered as they stand."""
 
@@ -109,14 +74,11 @@ class Lineup:
         }
 
     def default(self, rules: Rulesheet, searching: bool = False) -> SeatChoice:
-        """As `default_opponent`, but among the offered runs, and without waiting for the rules to compile."""
-        for name, run in self._catalogue.runs(rules).items():
-            with contextlib.suppress(GGPError):
-                newest = find_checkpoint("latest", run)
-                playable = self._builder or not needs_builder(newest)
-                if playable and not (searching and newest.snapshot.kind == "table"):
-                    return SeatChoice(player="run", run=name)
-        return SeatChoice(player="pretrained" if _pretrained(rules) else "uct")
+        runs = self._catalogue.runs(rules)
+        found = opponent_among(runs.values(), rules, self._builder is not None, searching)
+        if isinstance(found, str):
+            return SeatChoice(player=found)
+        return SeatChoice(player="run", run=next(name for name, run in runs.items() if run is found))
 
     def seat(self, choice: SeatChoice, stage: Stage) -> Machine | None:
         """None for a human."""
@@ -131,9 +93,8 @@ class Lineup:
             raise GGPError(f"'{strength}' is not a strength of {choice.player}. It has: {offer}.")
         if choice.player == HUMAN:
             return None
-        name, entrant = self._entrant(choice, strength, stage)
-        machine = Machine(name, entrant, stage, self._device)
-        return stage.shared_players.setdefault(name, machine) if name in _COSTLY else machine
+        machine = self._machine(choice, strength, stage)
+        return stage.shared_players.setdefault(machine.name, machine) if machine.name in _COSTLY else machine
 
     def analyst(self, choices: Sequence[SeatChoice], stage: Stage) -> Machine:
         """A net that plays at the table, else the default opponent. A Q-learning table cannot search."""
@@ -142,10 +103,13 @@ class Lineup:
         choice = next((net for net in nets if self._checkpoint(net, rules).snapshot.kind != "table"), None)
         choice = choice or self.default(rules, searching=True)
         strength = "seconds=1" if choice.player == "uct" else "sims=200"
-        return Machine(*self._entrant(choice, strength, stage), stage, self._device)
+        return self._machine(choice, strength, stage)
+
+    def _machine(self, choice: SeatChoice, strength: str | None, stage: Stage) -> Machine:
+        return Machine(*self._entrant(choice, strength, stage), stage.game._rules, stage.clocked_engine, self._device)
 
     def _kinds(self, rules: Rulesheet) -> dict[str, Kind]:
-        available = {"run": bool(self._catalogue.runs(rules)), "pretrained": bool(_pretrained(rules))}
+        available = {"run": bool(self._catalogue.runs(rules)), "pretrained": has_pretrained(rules)}
         return {name: kind for name, kind in KINDS.items() if available.get(name, True)} | {
             name: Kind(entrant.name)
             for name, (entrant, checkpoint) in self._extra.items()
@@ -188,10 +152,3 @@ class Lineup:
             raise GGPError(f"There is no run to take {spec.name} from. Name one with --run.")
         checkpoint = find_checkpoint(spec.name, home)
         return BuiltIn(spec, checkpoint.snapshot, self._builder), checkpoint
-
-
-def _pretrained(rules: Rulesheet) -> Checkpoint | None:
-    try:
-        return find_pretrained(rules)
-    except GGPError:
-        return None

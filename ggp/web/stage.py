@@ -2,17 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from ggp.boards import Board, board_of
 from ggp.games import Game, State
+from ggp.web.machines import Machine
 from ggp.web.thinking import clocked
 from nets.encoding.board import Point
-
-if TYPE_CHECKING:
-    from ggp.web.seats import Machine
 
 SAMPLED_PLIES = 12
 MOST_TRIED_MOVES = 512  # of a role, to see where on the board they land
@@ -86,17 +84,16 @@ class Stage:
 
 
 def _described(board: Board) -> dict[str, Any]:
-    """Where facts are lines, the cells are dots, and a kind that keeps off the last row and column lies among them."""
+    """Where facts are lines, the cells are dots, with boxes among them."""
     marks = board.facts.values()
     kinds = sorted({mark.kind for mark in marks})
     dots = len(board.shape) == 2 and any(len(set(mark.cells)) == 2 for mark in marks)
-    at_rim = {mark.kind for mark in marks for cell in mark.cells if (np.add(cell, 1) == board.shape).any()}
     return {
         "axes": board.axes,
         "cells": sorted(board.cells),
         "kinds": {kind: board.owners.get(kind) for kind in kinds},
         "dots": dots,
-        "boxes": [kind for kind in kinds if dots and kind not in at_rim],
+        "boxes": sorted(board.inner_kinds()) if dots else [],
     }
 
 

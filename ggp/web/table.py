@@ -11,8 +11,9 @@ from anyio import to_thread
 
 from engines.interface import Engine
 from gdl.errors import GGPError
+from ggp.web.machines import Machine
 from ggp.web.messages import Action, Message, Move, NewTable, Seek
-from ggp.web.seats import HUMAN, Machine
+from ggp.web.seats import HUMAN
 from ggp.web.thinking import Thinkers
 from ggp.web.timeline import Timeline
 from selfplay.search.analysis import Analysis
@@ -169,7 +170,7 @@ class Table:
     async def _think(self, seat: int, machine: Machine) -> None:
         turn, ready = self._turn, time.monotonic() + PACE_SECONDS * self._running
         try:
-            move = await self._thinkers.run(partial(machine.choose, self.timeline.shown.state, self._roles[seat]))
+            move = await self._thinkers.run(partial(machine.choose, self.timeline.shown.state, seat))
             await asyncio.sleep(ready - time.monotonic())
             await self._conclude(turn, partial(self._choose, seat, move))
         except Exception as error:

@@ -64,9 +64,10 @@ def clocked(engine: Engine) -> Engine:
 
 
 def restart_clock() -> None:
-    """For a thinker that had to wait for something else."""
+    """For a thinker that had to wait for something else. Stops one whose work was called off meanwhile."""
     if clock := _clock.get():
         clock.started = time.monotonic()
+        clock.check()
 
 
 class Thinkers:

@@ -127,8 +127,9 @@ def test_a_whole_game_with_typos_a_hint_and_undo(typing):
         (COUNCIL, ["cat"], ["--against=perfect"], "Game over: cat (perfect) wins. Goals: ann 60, bob 0, cat 70."),
         (PING_PONG, ["ping"], ["--engine=prolog", "--against=random"], "You left the game."),
         (NIM, ["quit", "1"], [], "You left the game."),
+        (HANDS.replace("rock", "exit"), ["exit"] * 2, ["--against=human"], "Game over: a draw. Goals: ann 50, bob 50."),
     ],
-    ids=["second role", "simultaneous", "puzzle", "three roles", "end of input", "quit"],
+    ids=["second role", "simultaneous", "puzzle", "three roles", "end of input", "quit", "a move called exit"],
 )
 def test_games_of_every_shape_end_cleanly(typing, rules, lines, options, ending):
     status, out, _ = typing(rules, lines, "play", "GAME", *options)
@@ -166,7 +167,7 @@ def test_the_default_opponent_and_pretrained_go_by_the_rules(typing, cli, worksp
     shutil.copy("elsewhere/gen0/net.safetensors", "shipped/any_name.safetensors")
     (workspace / "shipped/damaged.safetensors").write_text("no net")
     assert (default_opponent(same), default_opponent(edited)) == ("pretrained", "uct")
-    assert (has_pretrained(same), has_pretrained(edited)) == (True, False)
+    assert (has_pretrained(same._rules), has_pretrained(edited._rules)) == (True, False)
     assert ggp.match("pretrained:sims=4", "random", game=same, games=2).games == 2
     assert "pretrained:sims=2" in {r.player for r in ggp.rate("pretrained", game=same, games=2, sims=2).ratings}
     with pytest.raises(ggp.GGPError, match=r"no pretrained net for game\. There is one for each of: nim\. Train"):
@@ -178,5 +179,9 @@ def test_the_default_opponent_and_pretrained_go_by_the_rules(typing, cli, worksp
     assert (
         "against latest (elsewhere/gen0)" in typing(NIM, [], "play", "GAME", "--run=elsewhere", "--against=latest")[1]
     )
+    ggp.train("nim.gdl", run="runs/damaged", **TINY)
+    assert default_opponent(same) == "runs/damaged/gen0"
+    (workspace / "runs/damaged/gen0/net.safetensors").write_text("no net")
+    assert default_opponent(same) == "runs/nim/gen0"
     with pytest.raises(ggp.GGPError, match="was trained on nim"):
         default_opponent(edited, "elsewhere")

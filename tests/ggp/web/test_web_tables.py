@@ -3,6 +3,7 @@
 import contextlib
 import random
 import threading
+import time
 
 import pytest
 
@@ -156,6 +157,29 @@ def test_a_thinking_machine_holds_nothing_up_and_undo_stops_it(site, ponderer):
         assert started.wait(PATIENCE) and site.get("api/games").is_success and not stopped.is_set()
         assert seat.send("undo").at_ply(0)["trouble"] is None
         assert stopped.wait(PATIENCE)
+
+
+def test_a_player_that_was_stopped_halfway_is_not_asked_again(site, monkeypatch):
+    """As level6 does, it asks a helper, and later reads the answer."""
+    started = threading.Event()
+
+    def choose(player, states, role):
+        answers = vars(player).setdefault("answers", [])
+        answers.append(player._engine.expand(states).legal(0, role)[-1:])
+        if not started.is_set():
+            answers[-1] = player._engine.expand(states).legal(0, role)[:1]
+            started.set()
+            while True:
+                player._engine.expand(states)
+                time.sleep(0.005)
+        return answers.pop(0)
+
+    monkeypatch.setattr(RandomPlayer, "choose", choose)
+    with seated(site, open_table(site, "nim", [HUMAN, RANDOM])) as seat:
+        seat.send("move", role="ann", move="(take 1)").at_ply(1)
+        assert started.wait(PATIENCE)
+        seat.send("undo").at_ply(0)
+        assert played(seat.send("move", role="ann", move="(take 2)").at_ply(2)) == ["(take 2)", "(take 3)"]
 
 
 def test_nothing_thinks_for_an_empty_room_and_the_game_is_kept(site, ponderer):
