@@ -2,8 +2,14 @@
 game: breakthrough
 generations: 30
 
+net:
+  blocks: 6
+
 alphazero:
-  positions: 14_000  # in each generation
+  positions: 16_000    # in each generation
+  ownership_weight: 0  # pawns move on, so the final board says little
+  parallel_games: 128  # which fills the net's batches
+  replay_ratio: 2.5
 
 evaluation:
   opponent: uct:playouts=200  # `random` is soon beaten every time

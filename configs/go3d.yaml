@@ -3,12 +3,15 @@ game: go3d
 minutes: 45
 
 net:
-  blocks: 2  # 3D convolutions are dear, and a laptop learns more from more games
+  blocks: 2     # 3D convolutions are dear, and a laptop learns more from more games
+  channels: 32
 
 alphazero:
-  score_utility: 0.7   # one stone hardly changes who wins a game of 150 plies, but it does change the area
+  score_utility: 0.5   # one stone hardly changes who wins a game of 150 plies, but it does change the area
   outcome_weight: 0.9  # for the same reason, look about ten plies ahead
-  parallel_games: 8
+  replay_ratio: 2
+  parallel_games: 64
 
 evaluation:
+  opponent: heuristic
   games: 20
