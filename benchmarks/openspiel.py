@@ -1,7 +1,7 @@
 """Us beside OpenSpiel's C++, on one core: `python benchmarks/openspiel.py [PART...]`.
 
 It needs the `bench` extra, and the public rule files in the folder that GGP_CORPUS names. Each result replaces its
-row in docs/speed.md. `playouts` and `search` take about a minute together; the matches take far longer.
+row in docs/speed.md. `playouts` and `search` take about a minute and a half together; the matches take far longer.
 """
 
 import argparse
@@ -14,7 +14,7 @@ import pyspiel
 from openspiel_games import TWINS, Twin, mcts_bot, play_match
 
 import ggp
-from ggp.benchmarking.timing import describe_processor, rates, rounded
+from ggp.benchmarking.timing import Work, describe_processor, rates, rounded
 
 PAGE = Path(__file__).parents[1] / "docs" / "speed.md"
 SIZES = 1000, 10_000  # simulations a move
@@ -31,7 +31,7 @@ def playouts(game: ggp.Game, twin: Twin, arguments: argparse.Namespace) -> Rows:
         lambda: len(game.playouts(OUR_PLAYOUTS).goals),
         lambda: bot.mcts_search(start).explore_count * THEIR_PLAYOUTS,
     ]
-    yield _compared(*rates(tasks, arguments.seconds))
+    yield _compared(tasks, arguments)
 
 
 def search(game: ggp.Game, twin: Twin, arguments: argparse.Namespace) -> Rows:
@@ -45,7 +45,7 @@ def search(game: ggp.Game, twin: Twin, arguments: argparse.Namespace) -> Rows:
             lambda player=player: sum(player.analyse(game.initial).visits[game.roles[0]].values()),
             lambda bot=bot: bot.mcts_search(start).explore_count,
         ]
-        yield f"{size:,} | {_compared(*rates(tasks, arguments.seconds))}"
+        yield f"{size:,} | {_compared(tasks, arguments)}"
 
 
 def equal_playouts(game: ggp.Game, twin: Twin, arguments: argparse.Namespace) -> Rows:
@@ -59,7 +59,9 @@ def equal_time(game: ggp.Game, twin: Twin, arguments: argparse.Namespace) -> Row
     yield _match(f"uct:seconds={MOVE_SECONDS}", game, twin, bot, arguments)
 
 
-def _compared(ours: float, theirs: float) -> str:
+def _compared(tasks: list[Work], arguments: argparse.Namespace) -> str:
+    rates(tasks[:1], arguments.warm_up)  # the engine makes its code native in its first seconds of play
+    ours, theirs = rates(tasks, arguments.seconds)
     return f"{rounded(ours)} | {rounded(theirs)} | {ours / theirs:.1f}"
 
 
@@ -101,6 +103,7 @@ def main() -> None:
     parser.add_argument("--only", choices=TWINS, help="one game")
     parser.add_argument("--sizes", type=int, nargs="+", default=SIZES, help="simulations a move")
     parser.add_argument("--seconds", type=float, default=2, help="for each side of each timing")
+    parser.add_argument("--warm-up", type=float, default=3, help="seconds of our own play before each timing")
     parser.add_argument("--games", type=int, default=40, help="in each match")
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
