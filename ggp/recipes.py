@@ -36,6 +36,12 @@ class Recipe:
     players: dict[str, OwnPlayer]  # objects that were given as settings, by the names that stand for them
     net_builder: NetBuilder | None
     ray: str | None  # the address of a cluster; no config key, as a run's files must not cause a connection
+    suggested: tuple[str, ...] = ()  # keys under `net` that only a bundled config set
+
+    @property
+    def resuming_config(self) -> Config:
+        """A run keeps its net, though the bundled config that began it has since been given another."""
+        return self.config.model_copy(update={"net": self.config.net.model_copy(update=dict.fromkeys(self.suggested))})
 
 
 def read_recipe(
@@ -81,7 +87,14 @@ def read_recipe(
 
     game, rules = _load_game(config, draft, path, is_config, options)
     config = config.model_copy(update={"game": game, "options": dict(rules.options)})
-    return Recipe(config, rules, RUNS / _run_name(path.stem, rules, settings, options), players, builder, ray)
+    folder = RUNS / _run_name(path.stem, rules, settings, options)
+    return Recipe(config, rules, folder, players, builder, ray, _suggested(path, settings))
+
+
+def _suggested(path: Path, settings: Mapping[str, object]) -> tuple[str, ...]:
+    given = {key.strip().lower() for key in settings}
+    bundled = path.resolve().parent == BUNDLED.resolve()
+    return tuple(key for key in ("blocks", "channels") if bundled and not given & {"net", f"net.{key}"})
 
 
 def _override(

@@ -105,7 +105,8 @@ def _train(
             claim.enter_context(run.claimed())
         if recipe.ray and not dry_run:
             claim.enter_context(connected(recipe.ray))
-        prepared = prepare(recipe.config, recipe.rules, run, extras, lambda text: on_event(Notice(text)))
+        config = recipe.resuming_config if existed and run.generations() else recipe.config
+        prepared = prepare(config, recipe.rules, run, extras, lambda text: on_event(Notice(text)))
         if not existed and not dry_run:
             claim.enter_context(run.claimed())
             if run.exists:

@@ -11,7 +11,8 @@ from selfplay.arena.records import read_openings
 
 @pytest.fixture
 def game(workspace):
-    shutil.copytree(Path(__file__).parent / "version-1", workspace, dirs_exist_ok=True)
+    for version in Path(__file__).parent.glob("version-*"):
+        shutil.copytree(version, workspace, dirs_exist_ok=True)
     return ggp.load("net/rules.gdl")
 
 
@@ -21,11 +22,18 @@ def test_a_net_gives_the_same_answers(game):
     assert analysis.values == pytest.approx((0.486807, 0.516763), abs=1e-5)
 
 
-@pytest.mark.parametrize("run", ["net", "table"])
+@pytest.mark.parametrize("run", ["net", "table", "ownership"])
 def test_a_run_resumes_whole(game, cli, caplog, run):
     assert [report.generation for report in ggp.train(run, generations=2, workers=1).generations] == [2]
     assert "Going" not in caplog.text  # back to an earlier generation, or on without some file
     assert len(cli("report", run, "--csv")[1].splitlines()) == 4
+
+
+def test_a_run_keeps_its_net_where_the_bundled_config_has_another(game):
+    settings = {"game": "net/rules.gdl", "alphazero.positions": 50, "alphazero.parallel_games": 4}
+    assert ggp.train("breakthrough", run="net", generations=2, workers=1, settings=settings).generation == 2
+    with pytest.raises(ggp.GGPError, match=r"net.blocks \d, not 6"):
+        ggp.train("breakthrough", run="net", generations=3, settings=settings | {"net.blocks": 6})
 
 
 def test_ratings_and_records(game):
