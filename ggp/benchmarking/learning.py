@@ -5,7 +5,7 @@ import math
 import tempfile
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -23,6 +23,7 @@ from nets.inference.evaluator import NetEvaluator
 from nets.inference.memory import keep_freed_memory
 from nets.models.model import Model
 from selfplay.experience.episodes import Episodes, Positions, Results
+from selfplay.methods.alphazero import AlphaZeroActor
 from selfplay.methods.base import Order
 from selfplay.runs.folder import Run
 from selfplay.runs.preparation import Extras, Preparation, prepare
@@ -39,7 +40,10 @@ def prepare_training(game: str, device: str = "cpu", symmetries: bool = True) ->
         game, settings | ({} if symmetries else {"net.symmetries": False}), {"seed": 0, "device": device}
     )
     with tempfile.TemporaryDirectory() as folder:
-        return prepare(recipe.config, recipe.rules, Run(Path(folder, "run")), Extras(), lambda notice: None)
+        prepared = prepare(recipe.config, recipe.rules, Run(Path(folder, "run")), Extras(), lambda notice: None)
+    # With all of its games from the start, as a worker has them once a run is under way.
+    job = replace(prepared.plan.job, make_actor=AlphaZeroActor)
+    return replace(prepared, plan=replace(prepared.plan, job=job))
 
 
 def time_learning(prepared: Preparation, seconds: float) -> Iterator[Stage]:

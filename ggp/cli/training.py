@@ -17,6 +17,7 @@ from ggp.cli.signals import stopping_promptly
 if TYPE_CHECKING:
     from selfplay.runs.reports import Event, GenerationReport, Standing, Started, TrainingReport
 
+LOSSES_SHOWN = 3  # so that a row fits 80 columns; `ggp report` has them all
 PROFILE_LINES = 25
 
 
@@ -134,12 +135,13 @@ def _cells(report: GenerationReport, run: Started) -> dict[str, str]:
     def standing(result: Standing) -> str:
         return f"{result.score:.0%}" if run.contest else f"{result.goal:.0f} : {result.opponent_goal:.0f}"
 
+    losses = run.losses[:LOSSES_SHOWN]
     cells = {
         "gen": str(report.generation),
         "games": f"{report.games:,}",
         "evals/s": f"{report.evaluations_per_second:,.0f}",
-        **{f"{name} loss": loss(report.losses, name) for name in run.losses},
-        **{f"{name} unseen": loss(report.held_out_losses, name) for name in run.losses if run.held_out},
+        **{f"{name} loss": loss(report.losses, name) for name in losses},
+        **{f"{name} unseen": loss(report.held_out_losses, name) for name in losses if run.held_out},
         **{f"{role} wins": share(wins) for role, wins in report.wins.items()},
         **({"draws": share(report.draws)} if len(run.roles) > 1 else {}),
     }

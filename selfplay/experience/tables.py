@@ -58,6 +58,15 @@ class Tables:
         seats = self._seats[:, None]
         return np.asarray((seats == EVERY_SEAT) | (seats == np.arange(len(self.engine.roles))))
 
+    def add(self, count: int) -> None:
+        """Begin so many more games, at new tables."""
+        self.states = States.concatenate([self.states, self.engine.initial(count)])
+        self.plies, self._seats, self._games, self.earned = (
+            np.concatenate([column, np.zeros((count, *column.shape[1:]), column.dtype)])
+            for column in (self.plies, self._seats, self._games, self.earned)
+        )
+        self._begin(np.arange(len(self.plies) - count, len(self.plies)))
+
     def note(self, tables: NDArray[np.int64], positions: Positions, strayed: NDArray[np.bool_] | None = None) -> None:
         """Keep the positions at these tables. `strayed` marks those where a random move replaces the learner's."""
         self._notes.append(

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,7 @@ from selfplay.experience.tables import Tables
 from selfplay.methods.base import Job, Order, Plan, Task
 from selfplay.methods.parts.imitation import ImitationLearner
 from selfplay.methods.parts.models import FirstNet, PlayingNet, first_net
-from selfplay.methods.parts.searching import SearchedGames, describe_search, search_settings, with_defaults
+from selfplay.methods.parts.searching import Ramp, SearchedGames, describe_search, search_settings, with_defaults
 
 OWNERSHIP_WEIGHT = 1.0  # where there is a score, it is mostly a count of what is on the board at the end
 
@@ -31,14 +32,14 @@ def plan(task: Task) -> Plan:
         opponent = task.find_player("alphazero.curriculum.opponent", curriculum.opponent)
         learner = CurriculumLearner(task, replace(first, config=config))
         summary["curriculum"] = f"against {opponent.name}, up to {curriculum.score:.0%} over {curriculum.games} games"
-    return Plan(
-        learner, task.job(AlphaZeroActor, config, opponent), settled(settings.positions), settings.updates, summary
-    )
+    ramp = Ramp.fitting(settings, settled(config.workers), task.survey.length)
+    job = task.job(partial(AlphaZeroActor, ramp=ramp), config, opponent)
+    return Plan(learner, job, settled(settings.positions), settings.updates, summary)
 
 
 class AlphaZeroActor:
-    def __init__(self, job: Job, engine: CompiledEngine, rng: np.random.Generator) -> None:
-        self._job, self._engine, self._rng = job, engine, rng
+    def __init__(self, job: Job, engine: CompiledEngine, rng: np.random.Generator, ramp: Ramp | None = None) -> None:
+        self._job, self._engine, self._rng, self._ramp = job, engine, rng, ramp
         self._net = PlayingNet(job, engine, rng, job.config.alphazero.score_utility)
         self._games: SearchedGames | None = None
 
@@ -48,8 +49,8 @@ class AlphaZeroActor:
         if self._games is None:
             settings, engine, rng = self._job.config.alphazero, self._engine, self._rng
             opponent = self._job.seated_opponent(engine, rng) if in_curriculum else None
-            tables = Tables(engine, settled(settings.parallel_games), rng, opponent)
-            self._games = SearchedGames(tables, self._net, search_settings(settings), settings, rng)
+            tables = Tables(engine, self._ramp.first if self._ramp else settled(settings.parallel_games), rng, opponent)
+            self._games = SearchedGames(tables, self._net, search_settings(settings), settings, rng, self._ramp)
         self._games.tables.seating_opponent = in_curriculum
         return replace(self._games.play(order.quota), evaluations=self._net.take_count())
 

@@ -13,7 +13,7 @@ from nets.models.model import Model
 from selfplay.config.methods import SelfPlaySettings
 from selfplay.experience.tables import Tables
 from selfplay.methods.parts.resigning import FEWEST_CHECKED, NOBODY, PATIENCE, PLAYED_OUT, Resignation
-from selfplay.methods.parts.searching import SearchedGames
+from selfplay.methods.parts.searching import Ramp, SearchedGames
 from selfplay.runs.folder import Run
 from selfplay.search.evaluators import RolloutEvaluator
 from selfplay.search.search import SearchSettings
@@ -37,6 +37,21 @@ def test_each_position_knows_the_state_that_its_game_ended_in():
     assert np.array_equal(final.goals, episodes.results.goals[episodes.games])
 
 
+@pytest.mark.parametrize("name", ["dots_and_boxes:rows=3,columns=3", "go3d:size=2"])
+def test_games_end_early_and_steadily_though_many_are_played_at_once(name):
+    engine, rng = ggp.load(name).batched, np.random.default_rng(0)
+    settings = SelfPlaySettings(
+        temperature_plies=1, random_moves=0.2, outcome_weight=1, parallel_games=100, positions=800, resign=0.05
+    )
+    ramp, search = Ramp.fitting(settings, workers=1, length=24), SearchSettings(4, "ucb")
+    games = SearchedGames(Tables(engine, ramp.first, rng), RolloutEvaluator(engine, rng), search, settings, rng, ramp)
+    rounds = [games.play(400) for _ in range(12)]
+    assert all(len(episodes.results) for episodes in rounds)
+    assert len(games.tables.states) == 100
+    for episodes in rounds:
+        assert (np.bincount(episodes.games, minlength=len(episodes.results)) <= episodes.results.lengths).all()
+
+
 def test_quick_searches_are_not_learned_from():
     full, mixed = (self_play(600, quick_share=share)[1] for share in (0, 0.6))
     assert len(mixed.positions) / len(mixed.results) < 0.6 * len(full.positions) / len(full.results)
@@ -55,7 +70,7 @@ def test_a_resigned_game_ends_early_with_the_result_that_best_play_gives():
 
 @pytest.mark.parametrize(("comebacks", "share"), [(0, 1 - PLAYED_OUT), (1, 1 - PLAYED_OUT), (2, 0)])
 def test_nobody_resigns_until_that_has_proved_safe(comebacks, share):
-    resignation, everywhere = Resignation(0.1, 1000, np.random.default_rng(0)), np.ones(1000, bool)
+    resignation, everywhere = Resignation(0.1, np.random.default_rng(0)), np.ones(1000, bool)
 
     def resigning():
         verdicts = [resignation.losers(np.tile([0.97, 0.03], (1000, 1)), everywhere) for _ in range(PATIENCE + 2)]

@@ -14,10 +14,10 @@ NOBODY = -1
 class Resignation:
     """In a game of two roles, the one whose value stays under the threshold while the other's is as near to 1."""
 
-    def __init__(self, threshold: float, tables: int, rng: np.random.Generator) -> None:
+    def __init__(self, threshold: float, rng: np.random.Generator) -> None:
         self._threshold, self._rng = threshold, rng
-        self._streaks = np.zeros((tables, 2), np.int64)
-        self._hopeless = np.full(tables, NOBODY)  # the role that would have resigned, in a game that is played out
+        self._streaks = np.zeros((0, 2), np.int64)
+        self._hopeless = np.full(0, NOBODY)  # the role that would have resigned, in a game that is played out
         self._false: list[bool] = []
 
     @property
@@ -26,6 +26,9 @@ class Resignation:
 
     def losers(self, values: NDArray[np.float32], searched: NDArray[np.bool_]) -> NDArray[np.int64]:
         """[tables]: the role that resigns after these searches, or NOBODY."""
+        if added := len(values) - len(self._hopeless):
+            self._streaks = np.pad(self._streaks, ((0, added), (0, 0)))
+            self._hopeless = np.pad(self._hopeless, (0, added), constant_values=NOBODY)
         lost = (values < self._threshold) & (values[:, ::-1] > 1 - self._threshold)
         self._streaks[searched] = ((self._streaks + 1) * lost)[searched]
         due = (self._streaks.max(axis=1) >= PATIENCE) & (self._hopeless == NOBODY)

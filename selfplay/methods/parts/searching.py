@@ -1,7 +1,7 @@
 """Self-play: many games side by side, each move chosen by a search."""
 
 from dataclasses import replace
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,6 +21,8 @@ from selfplay.search.evaluators import Evaluator
 from selfplay.search.search import Search, SearchSettings
 
 Settings = TypeVar("Settings", bound=SelfPlaySettings)
+
+FEWEST_GAMES = 8
 
 
 def with_defaults(settings: Settings, task: Task, first: FirstNet, other_evaluations: float = 0) -> Settings:
@@ -78,6 +80,24 @@ def _quickened(search: SearchSettings) -> SearchSettings:
     )
 
 
+class Ramp(NamedTuple):
+    """Long games that all began at once would teach nothing for whole generations, and then all end at once. So a
+    worker begins with a few, and doubles their number in the course of each game."""
+
+    first: int
+    last: int
+    length: float  # of a game, in plies
+
+    @staticmethod
+    def fitting(settings: SelfPlaySettings, workers: int, length: float) -> "Ramp":
+        """The first games take a quarter of a generation."""
+        last, affordable = settled(settings.parallel_games), settled(settings.positions) / (4 * workers * length)
+        return Ramp(min(last, max(FEWEST_GAMES, int(affordable))), last, length)
+
+    def games(self, plies: int) -> int:
+        return min(self.last, int(self.first * 2 ** min(plies / self.length, self.last.bit_length())))
+
+
 class SearchedGames:
     def __init__(
         self,
@@ -86,13 +106,15 @@ class SearchedGames:
         search: SearchSettings,
         settings: SelfPlaySettings,
         rng: np.random.Generator,
+        ramp: Ramp | None = None,
     ) -> None:
         self.tables = tables
+        self._ramp, self._plies = ramp, 0
         self._settings, self._rng = settings, rng
         self._full = self._search = Search(tables.engine, evaluator, search, rng)
         self._quick = Search(tables.engine, evaluator, _quickened(search), rng)
         resigning = settings.resign and len(tables.engine.roles) == 2
-        self._resignation = Resignation(settings.resign, len(tables.plies), rng) if resigning else None
+        self._resignation = Resignation(settings.resign, rng) if resigning else None
         self._owed = 0  # positions; a ply at every table may overshoot one quota, and counts towards the next
 
     def play(self, positions: int) -> Episodes:
@@ -120,7 +142,10 @@ class SearchedGames:
         ended = self._play_or_resign(moves, analysis.values, choosing)
         quick = self._settings.quick_share and self._rng.random() < self._settings.quick_share
         following = self._quick if quick else self._full
-        if following is self._search:
+        self._plies += 1
+        if self._ramp and (added := self._ramp.games(self._plies) - len(ended)):
+            tables.add(added)
+        elif following is self._search:
             following.reuse(moves, ~ended)
         self._search = following
 
