@@ -61,10 +61,8 @@ class Tables:
     def add(self, count: int) -> None:
         """Begin so many more games, at new tables."""
         self.states = States.concatenate([self.states, self.engine.initial(count)])
-        self.plies, self._seats, self._games, self.earned = (
-            np.concatenate([column, np.zeros((count, *column.shape[1:]), column.dtype)])
-            for column in (self.plies, self._seats, self._games, self.earned)
-        )
+        self.plies, self._seats = np.pad(self.plies, (0, count)), np.pad(self._seats, (0, count))
+        self._games, self.earned = np.pad(self._games, (0, count)), np.pad(self.earned, ((0, count), (0, 0)))
         self._begin(np.arange(len(self.plies) - count, len(self.plies)))
 
     def note(self, tables: NDArray[np.int64], positions: Positions, strayed: NDArray[np.bool_] | None = None) -> None:

@@ -68,7 +68,7 @@ def uct_player(engine: Engine, spec: PlayerSpec, rng: np.random.Generator) -> Se
 def uct_settings(playouts: int, batch: int | None = None) -> SearchSettings:
     """Playouts are cheapest in batches that fill the engine's lanes, but each must be informed by those before it."""
     if batch is None:
-        batch = min(1 + playouts // 8, max(256, 2 ** round(math.log2(4 * math.sqrt(playouts)))))
+        batch = min(1 + playouts // 8, max(256, 2 ** round(math.log2(3 * math.sqrt(playouts)))))
     # Choosing a batch blindly is exploring already, and the more so the larger its share of the search is.
     return SearchSettings(playouts, "ucb", UCB_EXPLORATION * (1 - (batch - 1) / playouts) ** 2, batch)
 
