@@ -76,7 +76,6 @@ class _Contender:
     def __init__(self, game: Game, player: Player, dialect: Dialect) -> None:
         self._engine, self._player, self._dialect = game.batched, player, dialect
         self._state, self._plies = self._engine.initial(1), 0
-        self._own_limit = player._seconds if isinstance(player, SearchingPlayer) else None
         self._overrun = 0.0  # how long a search may go on past its time; on Prolog, a whole playout
         # A first move loads every kernel before the clock runs.
         if not (expansion := self._engine.expand(self._state)).over[0]:
@@ -108,5 +107,5 @@ class _Contender:
 
     def _search(self, state: States, seat: int, seconds: float) -> int:
         if isinstance(self._player, SearchingPlayer):
-            self._player._seconds = min(seconds, self._own_limit or seconds)
+            return int(self._player.choose(state, seat, time.monotonic() + seconds)[0])
         return int(self._player.choose(state, seat)[0])

@@ -26,7 +26,10 @@ PLAYOUTS_ON_THE_CLOCK = 512  # in a batch
 
 
 class SearchingPlayer(Player):
-    """With `seconds`, each state is searched alone and for that long."""
+    """With `seconds`, each state is searched alone and for that long.
+
+    A `deadline`, on the monotonic clock, cuts any search short.
+    """
 
     def __init__(
         self,
@@ -44,16 +47,17 @@ class SearchingPlayer(Player):
         self._games_at_once = 1 if seconds else max(1, NODES_AT_ONCE // max(1, settings.simulations))
         self._rng = rng
 
-    def choose(self, states: States, role: int) -> NDArray[np.int32]:
+    def choose(self, states: States, role: int, deadline: float | None = None) -> NDArray[np.int32]:
         chosen = []
         for first in range(0, len(states), self._games_at_once):
-            analysis = self.analyse(states[first : first + self._games_at_once])
+            analysis = self.analyse(states[first : first + self._games_at_once], deadline)
             temperatures = np.where(analysis.simultaneous, self._temperature or 1.0, self._temperature)
             chosen.append(analysis.draw(temperatures, self._rng)[:, role])
         return np.concatenate(chosen)
 
-    def analyse(self, states: States) -> Analysis:
-        deadline = None if self._seconds is None else time.monotonic() + self._seconds
+    def analyse(self, states: States, deadline: float | None = None) -> Analysis:
+        if self._seconds is not None:
+            deadline = min(time.monotonic() + self._seconds, math.inf if deadline is None else deadline)
         return self._search.run(states, self._engine.expand(states), deadline)
 
 

@@ -198,6 +198,14 @@ def test_thinking_time_is_limited(site, ponderer, monkeypatch):
         assert "limit of 0.02 seconds" in state["trouble"] and state["ply"] == 0
 
 
+def test_a_search_that_would_pass_the_limit_moves_before_it(catalogue, monkeypatch):
+    monkeypatch.setattr(limits, "SEARCH_SECONDS", 0.02)
+    with serving(catalogue, ["uct:seconds=3600"]) as site:
+        key = open_table(site, "reversi-2", [{"player": "extra1"}, HUMAN])
+        with seated(site, key) as seat:
+            assert seat.until(lambda state: state["ply"] or state["trouble"])["trouble"] is None
+
+
 def test_a_player_that_cannot_play_says_why(site):
     with seated(site, open_table(site, "hands", [HUMAN, {"player": "perfect"}])) as seat:
         state = seat.once("trouble")
