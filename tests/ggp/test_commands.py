@@ -64,7 +64,7 @@ def test_mistakes_in_a_match(cli, two_runs):
 def test_a_dry_run_shows_the_resolved_config(cli):
     status, output, _ = cli("train", "reversi:size=4", "--dry-run")
     assert (status, list(Path().iterdir())) == (0, [])
-    assert "runs/reversi-size-4" in output and "  simulations: 16\n" in output and "  blocks: 4\n" in output
+    assert "runs/reversi-size-4" in output and "  simulations: 32\n" in output and "  channels: 32\n" in output
 
 
 def test_perft(cli):
