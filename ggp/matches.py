@@ -70,7 +70,8 @@ def match(
     remotes = remote_players([name for name in guests.values() if is_address(name)], game, start_clock, play_clock, rng)
     screen = Screen(game, show or sys.stdout) if show or len(guests) > len(remotes) else None
     if guests or screen:
-        humans = {name: HumanPlayer(screen) for name in guests.values() if screen and is_human(name)}
+        hints = str(run) if run else None, device, net_builder
+        humans = {name: HumanPlayer(screen, *hints) for name in guests.values() if screen and is_human(name)}
         by_name: dict[str, Player] = {**humans, **remotes}
         seated = _with_guests(seated, {number: by_name[name] for number, name in guests.items()})
         spectator = Commentary(screen, names) if screen else None

@@ -8,11 +8,13 @@ from numpy.typing import NDArray
 
 from engines.interface import States
 from ggp.games import State
+from ggp.players import Player as Adviser
 from ggp.players import player
 from ggp.terminal.asking import Asker
 from ggp.terminal.screen import Screen
 from ggp.terminal.session import usual_player
 from selfplay.players.base import Player
+from selfplay.players.building import NetBuilder
 
 
 class Commentary:
@@ -42,9 +44,14 @@ class Commentary:
 
 
 class HumanPlayer(Player):
-    def __init__(self, screen: Screen) -> None:
-        self._screen = screen
-        self._asker = Asker(screen, cache(lambda: player(usual_player(screen.game), screen.game)))
+    def __init__(self, screen: Screen, run: str | None, device: str, net_builder: str | NetBuilder | None) -> None:
+        """The last three are for the player that gives hints."""
+
+        def adviser() -> Adviser:
+            spec = usual_player(screen.game, run, net_builder is not None)
+            return player(spec, screen.game, device=device, net_builder=net_builder)
+
+        self._screen, self._asker = screen, Asker(screen, cache(adviser))
 
     def choose(self, states: States, role: int) -> NDArray[np.int32]:
         game = self._screen.game

@@ -1,4 +1,4 @@
-"""Choosing between fp32 and bf16."""
+"""Choosing between fp32 and bf16 for training."""
 
 from collections.abc import Sequence
 
@@ -9,12 +9,15 @@ from nets.models.board_net import convolution
 
 
 def choose_precision(name: str, device: torch.device, board: Sequence[int]) -> str:
-    """bf16 speeds convolutions up on a CPU with instructions for it, and is far slower on any other."""
+    """bf16 speeds convolutions up on a processor with instructions for it, and is far slower on any other."""
+    if device.type == "cuda":
+        has_it = torch.cuda.get_device_capability(device) >= (8, 0)
+        return name if name != "auto" else "bf16" if board and has_it else "fp32"
     abilities: dict[str, object] = getattr(torch.cpu, "get_capabilities", dict)()
-    native = device.type == "cpu" and (abilities.get("avx512_bf16") or abilities.get("amx_bf16"))
+    native = abilities.get("avx512_bf16") or abilities.get("amx_bf16")
     if name == "auto":
         return "bf16" if board and native and _bf16_is_sound(board) else "fp32"
-    if name == "bf16" and board and device.type == "cpu" and not _bf16_is_sound(board):
+    if name == "bf16" and board and not _bf16_is_sound(board):
         raise GGPError("net.precision: torch's bf16 convolutions give wrong results on this board here. Use fp32.")
     return name
 

@@ -63,9 +63,11 @@ class LevelPlayer(Player):
     def _play_everywhere(self, request: GamesRequest) -> list[Values]:
         for helper in self._helpers:
             helper.send(request)
-        return self._foresight.level_4_games(request) + [
-            mean for helper in self._helpers for mean in helper.receive() or ()
-        ]
+        try:
+            own = self._foresight.level_4_games(request)
+        finally:  # a reply left unread would be taken for the next request's
+            theirs = [mean for helper in self._helpers for mean in helper.receive() or ()]
+        return own + theirs
 
 
 def _helper(machine: Machine, rng: np.random.Generator) -> Callable[[GamesRequest], list[Values]]:
