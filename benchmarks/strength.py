@@ -7,6 +7,7 @@ ship    copies the runs' newest nets and their configs into the package
 """
 
 import argparse
+import re
 import shutil
 from pathlib import Path
 from typing import NamedTuple
@@ -48,7 +49,7 @@ def play(game: str, player: str) -> str:
     trial = TRIALS[game]
     report = ggp.match(f"{player}:sims={trial.simulations}", trial.opponent, game=game, games=trial.games, seed=0)
     low, high = report.interval or (0, 1)
-    seats = ", ".join(f"{seat.wins[0]} as {role}" for role, seat in report.by_role.items())
+    seats = ", ".join(f"{seat['wins'][0]} as {role}" for role, seat in report.by_role.items())
     results = f"{trial.games} | {seats} | {report.draws} | {report.score:.0%} ({low:.0%} to {high:.0%})"
     return f"| `{game}` | {trial.simulations:,} | `{trial.opponent}` | {results} |"
 
@@ -74,10 +75,10 @@ def ship(game: str, run: Run) -> None:
     newest = run.generations()[-1]
     FOLDER.mkdir(exist_ok=True)
     shutil.copyfile(run.checkpoint(newest).path, FOLDER / f"{game}.safetensors")
-    heading = (
-        f"# The config that made {game}.safetensors: gen{newest}, after {minutes_by_generation(run)[-1]:.1f} minutes.\n"
-    )
-    (FOLDER / f"{game}.yaml").write_text(heading + (run.folder / "config.yaml").read_text())
+    minutes = f"{minutes_by_generation(run)[-1]:.1f}"  # of all the commands that trained it, not of the last alone
+    config = re.sub(r"(?m)^minutes: [\d.]+$", f"minutes: {minutes}", (run.folder / "config.yaml").read_text())
+    heading = f"# The config that made {game}.safetensors: gen{newest}, after {minutes} minutes.\n"
+    (FOLDER / f"{game}.yaml").write_text(heading + config)
 
 
 def main() -> None:

@@ -1,0 +1,70 @@
+# The config that made abalone.safetensors: gen25, after 15.0 minutes.
+# ggp config, version 1: the settings that this run was last trained with, defaults included.
+game: abalone
+options:
+  layout: standard
+method: alphazero
+generations: null
+minutes: 15.0
+seed: 0
+workers: 1
+stall_seconds: 30.0
+device: cpu
+tensorboard: false
+net:
+  blocks: 6
+  channels: 32
+  pooling: true
+  board: auto
+  axes: []
+  symmetries: true
+  score_input: true
+  builder: null
+  precision: bf16
+  inference: int8
+evaluation:
+  games: 20
+  opponent: random
+  simulations: 0
+  gate: null
+  held_out: 0.0
+  log_every: null
+  final_games: 0
+  final_simulations: 50
+retention:
+  newest: null
+  every: null
+alphazero:
+  optimiser: muon
+  learning_rate: 0.003
+  weight_decay: 0.02
+  batch_size: 128
+  averaging: 100
+  positions: 8800
+  updates: 8
+  window: 220000
+  replay_ratio: 3.0
+  score_weight: 0.25
+  exploration: 1.0
+  growth: []
+  search: gumbel
+  simulations: 32
+  considered: 16
+  width: null
+  proofs: true
+  leaves: 16
+  parallel_games: 64
+  dirichlet_alpha: 0.146
+  dirichlet_weight: 0.25
+  temperature: 1.0
+  temperature_plies: 33
+  random_moves: 0.005
+  outcome_weight: 0.9
+  score_utility: 0.5
+  quick_share: 0.0
+  resign: 0.0
+  ownership_weight: 0.0
+  curriculum:
+    opponent: null
+    score: 0.55
+    games: 20

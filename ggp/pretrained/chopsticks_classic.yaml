@@ -1,0 +1,70 @@
+# The config that made chopsticks_classic.safetensors: gen4, after 1.0 minutes.
+# ggp config, version 1: the settings that this run was last trained with, defaults included.
+game: chopsticks_classic
+options:
+  split: any
+method: alphazero
+generations: null
+minutes: 1.0
+seed: 0
+workers: 1
+stall_seconds: 30.0
+device: cpu
+tensorboard: false
+net:
+  blocks: 2
+  channels: 128
+  pooling: true
+  board: auto
+  axes: []
+  symmetries: true
+  score_input: true
+  builder: null
+  precision: fp32
+  inference: fp32
+evaluation:
+  games: 40
+  opponent: perfect
+  simulations: 0
+  gate: null
+  held_out: 0.0
+  log_every: null
+  final_games: 0
+  final_simulations: 50
+retention:
+  newest: null
+  every: null
+alphazero:
+  optimiser: muon
+  learning_rate: 0.003
+  weight_decay: 0.02
+  batch_size: 128
+  averaging: 100
+  positions: 50000
+  updates: 8
+  window: 1250000
+  replay_ratio: 3.0
+  score_weight: 0.25
+  exploration: 1.0
+  growth: []
+  search: gumbel
+  simulations: 32
+  considered: 16
+  width: null
+  proofs: true
+  leaves: 16
+  parallel_games: 256
+  dirichlet_alpha: 1.0
+  dirichlet_weight: 0.25
+  temperature: 1.0
+  temperature_plies: 2
+  random_moves: 0.0802
+  outcome_weight: 0.679
+  score_utility: 0.0
+  quick_share: 0.0
+  resign: 0.0
+  ownership_weight: 1.0
+  curriculum:
+    opponent: null
+    score: 0.55
+    games: 20
