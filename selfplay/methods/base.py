@@ -45,8 +45,8 @@ class Job:
     opponent: Entrant | None = None
     net_builder: NetBuilder | None = None
 
-    def actor(self, rng: np.random.Generator) -> Actor:
-        return self.make_actor(self, CompiledEngine(self.machine), rng)
+    def actor(self, rng: np.random.Generator, engine: Callable[[Machine], CompiledEngine] = CompiledEngine) -> Actor:
+        return self.make_actor(self, engine(self.machine), rng)
 
     def seated_opponent(self, engine: CompiledEngine, rng: np.random.Generator) -> Player | None:
         return self.opponent.build(self.rules, engine, rng, self.config.device) if self.opponent else None

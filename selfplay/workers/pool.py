@@ -38,7 +38,7 @@ def worker_for(
     job: Job, seed: np.random.SeedSequence, engine: Callable[[Machine], CompiledEngine] = CompiledEngine
 ) -> Callable[[Order], Episodes]:
     keep_freed_memory()
-    actor = job.make_actor(job, engine(job.machine), np.random.default_rng(seed))
+    actor = job.actor(np.random.default_rng(seed), engine)
 
     def carry_out(order: Order) -> Episodes:
         started = time.process_time()
