@@ -63,9 +63,8 @@ class PerfectPlayer(Player):
 
     def _forget(self) -> None:
         self._graph = StateGraph(self._engine, self._rng, histories=True)
-        self._ends = np.empty(
-            0, np.int32
-        )  # of each node: where perfect play stops; an unfinished node if it never does
+        # Of each node: where perfect play stops, or an unfinished node if it never does.
+        self._ends = np.empty(0, np.int32)
         self._plies = np.empty(0, np.int32)
 
     def _solved(self, states: States) -> Nodes:
