@@ -51,8 +51,8 @@ _EXPORTS = {
     "ggp.matches": ("match",),
     "ggp.players": ("Analysis", "Player", "player"),
     "ggp.rating": ("RatingReport", "rate"),
-    "nets.models.custom": ("NetShape",),
     "ggp.training": ("train",),
+    "nets.models.custom": ("NetShape",),
     "selfplay.arena.report": ("MatchReport",),
     "selfplay.runs.reports": ("GenerationReport", "TrainingReport"),
 }

@@ -50,6 +50,11 @@ class OwnPlayer:
         numbered = (f"{name} {number}" for number in itertools.count(2))
         return OwnPlayer(next(free for free in itertools.chain([name], numbered) if free not in taken), player)
 
+    def check(self) -> None:
+        """Raises if its class cannot be imported."""
+        if isinstance(self.player, Plugin):
+            self.player._load()
+
     def build(self, rules: Rulesheet, engine: Engine, rng: np.random.Generator, device: str) -> base.Player:
         game = Game(rules, engine)
         player = self.player(game, **self.settings) if isinstance(self.player, Plugin) else self.player

@@ -7,9 +7,16 @@ import traceback
 
 import click
 
-from ggp.cli import authoring, benchmarking, comparing, matches, playing, serving, training
+from ggp.cli.authoring import balance, check, games, new, perft
+from ggp.cli.benchmarking import bench
+from ggp.cli.comparing import rate, report
+from ggp.cli.exporting import export
+from ggp.cli.matches import match
 from ggp.cli.options import debug_option
+from ggp.cli.playing import play, player
+from ggp.cli.serving import serve
 from ggp.cli.signals import FAREWELLS, Terminated
+from ggp.cli.training import train
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
@@ -25,11 +32,8 @@ def ggp() -> None:
     """
 
 
-for command in (training.train, matches.match):
+for command in (balance, bench, check, export, games, match, new, perft, play, player, rate, report, serve, train):
     ggp.add_command(debug_option(command))
-for family in (authoring, benchmarking, comparing, playing, serving):
-    for command in family.COMMANDS:
-        ggp.add_command(debug_option(command))
 
 
 def main() -> None:

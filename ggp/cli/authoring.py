@@ -164,6 +164,3 @@ def balance(game: str, as_json: bool, **options: Any) -> None:
     click.echo(f"{report.game}, with 95% intervals\n")
     print_table(rows)
     click.echo("\n" + "\n".join(report.conclusions))
-
-
-COMMANDS = new, games, check, perft, balance

@@ -67,6 +67,3 @@ def _line(stage: "Stage") -> str:
     if stage.figure is None:
         return f"{'-':>10} {'':<14} {stage.note}"
     return f"{rounded(stage.figure):>10} {stage.unit:<14} {stage.note}"
-
-
-COMMANDS: tuple[click.Command, ...] = (bench,)

@@ -1,4 +1,4 @@
-"""The commands that look at finished training: `rate`, `report` and `export`."""
+"""The commands that look at finished training: `rate` and `report`."""
 
 from dataclasses import asdict
 from pathlib import Path
@@ -6,9 +6,8 @@ from typing import Any
 
 import click
 
-from ggp.cli.exporting import TO_STDOUT, export, write_text
 from ggp.cli.options import device_option, json_option, net_builder_option, seed_option
-from ggp.cli.output import print_json, print_ratings, progress_bar
+from ggp.cli.output import TO_STDOUT, print_json, print_ratings, progress_bar, write_text
 
 
 @click.command()
@@ -83,6 +82,3 @@ def report(runs: tuple[str, ...], output: str | None, csv: str | None) -> None:
         click.echo(f"Wrote {path}.", err=csv == TO_STDOUT)
         for curve in (curve for curve in curves if not any(point.rating for point in curve.points)):
             click.echo(f"{curve.name} is not rated, so its Elo is a rough estimate; see `ggp rate`.", err=True)
-
-
-COMMANDS = rate, report, export

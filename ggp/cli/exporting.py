@@ -9,11 +9,10 @@ from typing import TYPE_CHECKING
 import click
 
 from ggp.cli.options import net_builder_option
+from ggp.cli.output import TO_STDOUT, require_suffix, write_text
 
 if TYPE_CHECKING:
     from nets.checkpoint import Checkpoint
-
-TO_STDOUT = "-"
 
 
 @click.command()
@@ -88,22 +87,3 @@ def _write_table(checkpoint: Checkpoint, target: str) -> None:
     header = json.dumps({"format": "table", "version": 1, "game": checkpoint.game["label"]})
     states = ",\n".join(map(json.dumps, MoveTable.from_snapshot(checkpoint.snapshot).listed()))
     write_text(target, ".json", f'{header[:-1]}, "states": [\n{states}\n]}}\n')
-
-
-def write_text(target: str, suffix: str, text: str) -> None:
-    from engines.storage import write_atomically
-
-    if target == TO_STDOUT:
-        click.echo(text, nl=False)
-    else:
-        require_suffix(target, suffix)
-        write_atomically(Path(target), text)
-        click.echo(f"Wrote {target}.")
-
-
-def require_suffix(target: str, suffix: str) -> None:
-    """So that a slip overwrites no other kind of file."""
-    from gdl.errors import GGPError
-
-    if not target.lower().endswith(suffix):
-        raise GGPError(f"Cannot write {target}: the name must end in {suffix}.")

@@ -1,15 +1,18 @@
-"""Printing. Names from users' files are shown as they are, never read as markup."""
+"""Printing, and writing files. Names from users' files are shown as they are, never read as markup."""
 
 import contextlib
 import json
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 if TYPE_CHECKING:
     from selfplay.runs.ratings import Rating
+
+TO_STDOUT = "-"
 
 
 def print_json(value: Any) -> None:
@@ -19,9 +22,8 @@ def print_json(value: Any) -> None:
 def print_topics(topics: Mapping[str, str]) -> None:
     width = max(map(len, topics)) + 2
     for topic, line in topics.items():
-        click.echo(
-            click.style(topic.ljust(width), bold=True) + line, sys.stdout
-        )  # which a progress bar may have taken over
+        # `sys.stdout` is named, as a progress bar may have taken it over.
+        click.echo(click.style(topic.ljust(width), bold=True) + line, sys.stdout)
 
 
 def print_table(rows: Sequence[Sequence[str]], text_columns: int = 1) -> None:
@@ -50,6 +52,25 @@ def table_line(cells: Sequence[str], widths: Sequence[int], text_columns: int = 
 def duration(seconds: float) -> str:
     minutes, seconds = divmod(round(seconds), 60)
     return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}" if minutes >= 60 else f"{minutes}:{seconds:02}"
+
+
+def write_text(target: str, suffix: str, text: str) -> None:
+    from engines.storage import write_atomically
+
+    if target == TO_STDOUT:
+        click.echo(text, nl=False)
+    else:
+        require_suffix(target, suffix)
+        write_atomically(Path(target), text)
+        click.echo(f"Wrote {target}.")
+
+
+def require_suffix(target: str, suffix: str) -> None:
+    """So that a slip overwrites no other kind of file."""
+    from gdl.errors import GGPError
+
+    if not target.lower().endswith(suffix):
+        raise GGPError(f"Cannot write {target}: the name must end in {suffix}.")
 
 
 @contextlib.contextmanager

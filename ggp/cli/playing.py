@@ -58,6 +58,3 @@ def player(host: str, port: int, name: str, **wishes: Any) -> None:
     with PlayerServer(host, port, name, Wishes(**wishes), click.echo) as server:
         click.echo(f"Waiting for a match at {server.url}. Ctrl-C stops.")
         server.serve_forever()
-
-
-COMMANDS: tuple[click.Command, ...] = (play, player)

@@ -50,6 +50,3 @@ def serve(
         if open_page:
             click.launch(address_of(listener))
         server_for(app).run([listener])
-
-
-COMMANDS: tuple[click.Command, ...] = (serve,)

@@ -11,7 +11,6 @@ from ggp.games import Game
 from ggp.protocol.dialects import Dialect, dialect_between
 from ggp.venue import find_venue
 from nets.checkpoint import Checkpoint, rules_of
-from nets.plugins import Plugin
 from selfplay.players.building import BuiltIn, Entrant
 from selfplay.players.pretrained import pretrained_checkpoints
 from selfplay.players.specs import KINDS, PlayerSpec
@@ -33,8 +32,8 @@ class Wishes:
         """A mistake should show now, not in the middle of a match."""
         run = open_run(user_path(self.run)) if self.run else None
         asked = self.asked()
-        if isinstance(asked, OwnPlayer) and isinstance(asked.player, Plugin):
-            asked.player._load()
+        if isinstance(asked, OwnPlayer):
+            asked.check()
         elif isinstance(asked, PlayerSpec) and asked.kind == "net" and (run or not asked.needs_run):
             find_checkpoint(asked.name, run)
 

@@ -143,6 +143,7 @@ class Lineup:
 
     def _read(self, text: str) -> tuple[Entrant, Checkpoint | None]:
         if own := OwnPlayer.named(text):
+            own.check()
             return own, None
         spec = PlayerSpec.parse(text)
         if spec.kind != "net":

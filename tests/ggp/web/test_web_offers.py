@@ -128,6 +128,8 @@ def test_the_command_refuses_what_it_cannot_serve(cli):
             (["missing.gdl"], "no game or file"),
             (["--run", "missing"], "no run"),
             (["--player", "uct:sims=3"], "no setting"),
+            (["--player", "missing:Player"], "Cannot import missing"),
+            (["--device", "cuda:99"], "not available"),
             (["--port", taken.getsockname()[1]], "Choose another --port"),
         ]:
             status, _, error = cli("serve", *arguments)
