@@ -49,8 +49,8 @@ class Machine:
             try:
                 yield self._player
             except Exception:
-                # A search starts afresh each time. Another player that was stopped halfway may be in any state:
-                # level6 would take its helpers' answers about this position for those about the next.
+                # A search starts afresh each time. Another player that was stopped halfway may be in any state: the
+                # levels' graph may hold positions that it has yet to describe, and a user's player anything.
                 if not isinstance(self._player, SearchingPlayer):
                     self._player = None
                 raise

@@ -11,10 +11,12 @@ from anyio import CapacityLimiter, to_thread
 from numba.core import event
 
 from engines.interface import Engine
+from engines.prolog.engine import PrologEngine
 from gdl.errors import GGPError
 from ggp.web import limits
 
 Result = TypeVar("Result")
+Asked = TypeVar("Asked")
 
 
 class OutOfTimeError(GGPError):
@@ -51,15 +53,22 @@ _clock: ContextVar[_Clock | None] = ContextVar("clock", default=None)
 
 def clocked(engine: Engine) -> Engine:
     """The same engine, of the same class, but one that checks the calling thinker's clock before it answers."""
+    if not isinstance(engine, PrologEngine):
+        return _checking(engine, "expand", "advance", "playouts")
+    twin = copy.copy(engine)  # one playout may take minutes here, so each query is checked
+    twin._interpreter = _checking(engine._interpreter, "describe", "successor")
+    return twin
 
+
+def _checking(original: Asked, *methods: str) -> Asked:
     def checked(method: Callable[..., Any], *arguments: Any, **named: Any) -> Any:
         if clock := _clock.get():
             clock.check()
         return method(*arguments, **named)
 
-    twin = copy.copy(engine)
-    for name in ("expand", "advance", "playouts"):
-        setattr(twin, name, functools.partial(checked, getattr(engine, name)))
+    twin = copy.copy(original)
+    for name in methods:
+        setattr(twin, name, functools.partial(checked, getattr(original, name)))
     return twin
 
 

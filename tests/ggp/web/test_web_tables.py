@@ -1,5 +1,6 @@
 """Games played over the websocket."""
 
+import asyncio
 import contextlib
 import random
 import threading
@@ -12,6 +13,7 @@ from ggp.games import game_of
 from ggp.web import limits, seats
 from ggp.web.catalogue import Catalogue
 from ggp.web.stage import Stage
+from ggp.web.thinking import OutOfTimeError, Thinkers, clocked
 from selfplay.arena.records import read_openings
 from selfplay.players.base import RandomPlayer
 from tests import small_games
@@ -160,7 +162,7 @@ def test_a_thinking_machine_holds_nothing_up_and_undo_stops_it(site, ponderer):
 
 
 def test_a_player_that_was_stopped_halfway_is_not_asked_again(site, monkeypatch):
-    """As level6 does, it asks a helper, and later reads the answer."""
+    """This one notes an answer, and gives it only later."""
     started = threading.Event()
 
     def choose(player, states, role):
@@ -196,6 +198,13 @@ def test_thinking_time_is_limited(site, ponderer, monkeypatch):
     with seated(site, open_table(site, "nim", [RANDOM, HUMAN])) as seat:
         state = seat.once("trouble")
         assert "limit of 0.02 seconds" in state["trouble"] and state["ply"] == 0
+
+
+def test_a_playout_on_prolog_is_stopped_halfway(monkeypatch):
+    engine = clocked(small_games.game(small_games.PING_PONG, "prolog").batched)
+    monkeypatch.setattr(limits, "THINKING_SECONDS", 0.02)
+    with pytest.raises(OutOfTimeError):
+        asyncio.run(Thinkers().run(lambda: engine.playouts(engine.initial(5), 0)))
 
 
 def test_a_search_that_would_pass_the_limit_moves_before_it(catalogue, monkeypatch):
