@@ -13,9 +13,10 @@ function resultOf(table) {
   if (!goals) return "Play cannot go on, and the rules give no result";
   if (goals.includes(null)) return "Over, but the rules give no single goal";
   if (goals.length === 1) return goals[0] === 100 ? "Solved!" : `Over, with ${goals[0]} of 100`;
-  const winners = goals.flatMap((goal, seat) => (goal === Math.max(...goals) ? [roleOf(table, seat)] : []));
-  if (winners.length === goals.length) return goals[0] === 50 ? "A draw" : `Everyone gets ${goals[0]}`;
-  return `${listed(winners)} ${winners.length > 1 ? "win" : "wins"}`;
+  const leaders = goals.flatMap((goal, seat) => (goal === Math.max(...goals) ? [roleOf(table, seat)] : []));
+  if (leaders.length === 1) return `${leaders[0]} wins`;
+  if (leaders.length < goals.length) return `A draw between ${listed(leaders)}`;
+  return goals[0] === 50 ? "A draw" : `A draw: everyone gets ${goals[0]}`;
 }
 
 export function statusOf(table) {

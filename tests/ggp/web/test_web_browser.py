@@ -169,6 +169,8 @@ def games_with_no_view(visitor):
     visitor.click("(ask cat)", ply=1)
     visitor.click("(pick left)", ply=2)
     visitor.sees(".status", "Cat wins")
+    visitor.sit("council", record="(ask cat)\n(pick right)", ply=2)
+    visitor.sees(".status", "A draw between Ann and Bob")
     visitor.sit("markup")
     visitor.click(f"({MARKUP}! 1)", ply=1)
     visitor.sees(".status", f"{MARKUP} played {MARKUP}! 1")
