@@ -6,7 +6,7 @@ import ggp
 
 
 class Greedy:
-    """Plays the move that leaves it furthest ahead in the running score."""
+    """Plays the move that leaves it furthest ahead in the running score, where roles take turns."""
 
     def __init__(self, game: ggp.Game, seed: int | None = None) -> None:
         """Settings after the name, as in own_player:Greedy:seed=1, arrive as keyword arguments."""

@@ -23,6 +23,7 @@ from selfplay.arena.sitting import play_in_turn
 from selfplay.players.base import Player
 from selfplay.players.building import NetBuilder, usual_opening
 from selfplay.players.specs import is_address, is_human
+from selfplay.runs.finding import user_path
 
 MOST_GAMES = 100_000
 
@@ -56,7 +57,7 @@ def match(
     require_range("The start clock", start_clock, 1, LONGEST_CLOCK)
     require_range("The play clock", play_clock, 1, LONGEST_CLOCK)
     if record is not None:
-        _check_record_path(Path(record))
+        _check_record_path(record := user_path(record))
     rng = generator(seed)
     guests = {number: str(one).strip() for number, one in enumerate(players) if is_human(one) or is_address(one)}
     venue = find_venue([one for n, one in enumerate(players) if n not in guests], game, run, engine, net_builder)
@@ -79,7 +80,7 @@ def match(
     else:
         played = play_match(game.batched, seated, games, opening_plies, rng, progress)
     if record is not None:
-        write_atomically(Path(record), record_text(played, game.batched, game.name, names))
+        write_atomically(record, record_text(played, game.batched, game.name, names))
     report = report_match(played, game.name, game.roles, names, str(venue.run.folder) if venue.run else None)
     return replace(report, faults={name: remote.faults for name, remote in remotes.items()})
 

@@ -6,7 +6,6 @@ import re
 import uuid
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 import numpy as np
 
@@ -15,7 +14,7 @@ from ggp.entrants import OwnPlayer
 from ggp.games import generator, require_range
 from ggp.matches import MOST_GAMES
 from ggp.players import Player
-from ggp.venue import GameLike, PlayerLike, find_venue
+from ggp.venue import GameLike, PlayerLike, find_venue, rules_named
 from nets.checkpoint import Checkpoint
 from selfplay.arena.duel import duel
 from selfplay.players.building import BuiltIn, Entrant, NetBuilder, usual_opening
@@ -95,29 +94,25 @@ def _field(
     runs, entered, represented = [open_run(user_path(folder)) for folder in folders], [], set()
     for player in players:
         name = os.fspath(player) if isinstance(player, str | os.PathLike) else ""
-        if name and Run(Path(name)).exists:
-            runs.append(Run(Path(name)))
+        if name and Run(user_path(name)).exists:
+            runs.append(Run(user_path(name)))
             continue
         entered.append(player)
         path = user_path(re.sub(r":[^/]*=[^/]*$", "", name))
         if GENERATION.fullmatch(str(path)):
-            runs = runs or [_usual_run(game)]
+            runs = runs or [last_trained(rules_named(game))]
             represented.add(runs[0].folder.resolve())
         elif home := next((Run(folder) for folder in (path, *path.parents[:2]) if name and Run(folder).exists), None):
             runs.append(home)
             represented.add(home.folder.resolve())
     if not runs and not (players and game):
-        runs = [_usual_run(game)]
+        runs = [last_trained(rules_named(game))]
     runs = list({run.folder.resolve(): run for run in runs}.values())
     for run in (run for run in runs if run.folder.resolve() not in represented):
         known = run.generations()
         spread = np.unique(np.round(np.linspace(0, 1, GENERATIONS) ** 1.5 * (len(known) - 1)).astype(int))
         entered += [run.folder.absolute() / f"gen{known[index]}" for index in spread[: len(known)]]
     return runs, entered
-
-
-def _usual_run(game: GameLike | None) -> Run:
-    return last_trained(None if game is None else find_venue([], game, None).game._rules)
 
 
 def _limited(entrant: Entrant, sims: int) -> Entrant:

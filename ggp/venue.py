@@ -1,7 +1,7 @@
 """Working out the game, the run and the players from as little as a user gives."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +9,8 @@ import numpy as np
 from engines.circuit.engine import CompiledEngine
 from gdl.errors import GGPError
 from gdl.loading import load_rules
+from gdl.prolog.process import PrologError
+from gdl.rulesheet import Rulesheet
 from ggp.entrants import Chooser, OwnPlayer, net_builder_of
 from ggp.games import Game, game_of
 from nets.checkpoint import Checkpoint, rules_of
@@ -16,7 +18,7 @@ from selfplay.players.base import Player
 from selfplay.players.building import BuiltIn, Entrant, NetBuilder
 from selfplay.players.pretrained import find_pretrained
 from selfplay.players.specs import PlayerSpec
-from selfplay.runs.finding import find_checkpoint, last_trained, open_run, run_of, user_path
+from selfplay.runs.finding import find_checkpoint, last_trained, open_run, run_of, trained_runs, user_path
 from selfplay.runs.folder import Run
 
 PlayerLike = str | os.PathLike[str] | Chooser
@@ -48,7 +50,7 @@ def find_venue(
     specs = [spec for spec in read if isinstance(spec, PlayerSpec)]
     if game is None:
         game = next((own for player in players if isinstance(own := getattr(player, "game", None), Game)), None)
-    rules = game._rules if isinstance(game, Game) else None if game is None else load_rules(game)
+    rules = rules_named(game)
     run = open_run(user_path(run_folder)) if run_folder else None
     if run is None and any(spec.needs_run for spec in specs):
         run = last_trained(rules)
@@ -62,10 +64,7 @@ def find_venue(
         checkpoint.require_rules(rules)
     checkpoints |= {spec.name: find_pretrained(rules) for spec in specs if spec.kind == "pretrained"}
     if not isinstance(game, Game):
-        # A run has the compiled rules in it, so that it plays where there is no Prolog.
-        homes = filter(None, [run, *map(run_of, checkpoints.values())] if engine != "prolog" else [])
-        home = next((home for home in homes if home.header["game"]["identity"] == rules.identity), None)
-        game = Game(rules, CompiledEngine(home.machine())) if home else game_of(rules, engine)
+        game = _load(rules, engine, filter(None, [run, *map(run_of, checkpoints.values())]))
 
     found = [checkpoints.get(one.name) if isinstance(one, PlayerSpec) else None for one in read]
     entrants: list[Entrant] = [
@@ -75,6 +74,25 @@ def find_venue(
         for one, stored in zip(read, found, strict=True)
     ]
     return Venue(game, run, entrants, found)
+
+
+def rules_named(game: GameLike | None) -> Rulesheet | None:
+    return game._rules if isinstance(game, Game) else None if game is None else load_rules(game)
+
+
+def _load(rules: Rulesheet, engine: str, runs: Iterable[Run]) -> Game:
+    """A run has the compiled rules in it, so that it plays where there is no Prolog: there, any under runs/ will do."""
+
+    def stored(runs: Iterable[Run]) -> Game | None:
+        home = next((run for run in runs if run.header["game"]["identity"] == rules.identity), None)
+        return Game(rules, CompiledEngine(home.machine())) if home and engine != "prolog" else None
+
+    try:
+        return stored(runs) or game_of(rules, engine)
+    except PrologError:
+        if game := stored(trained_runs()):
+            return game
+        raise
 
 
 def _read(player: PlayerLike, earlier: Sequence[object]) -> PlayerSpec | OwnPlayer:
