@@ -1,6 +1,8 @@
 """A game's board, for drawing it: the one that is inferred for nets, found without torch."""
 
-from collections.abc import Mapping
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,6 +15,10 @@ from nets.encoding.board import Point, Spot
 from nets.encoding.layout import board_mask
 from nets.encoding.pieces import NOBODY, piece_owners
 from nets.survey import survey_game
+
+BLANK_WORDS = {"blank", "empty", "none", "nil", "-"}
+DOUBTFUL_WORDS = {"b", "e", "free", "open", "clear"}  # blank too, unless a role owns them or they count among letters
+SAMPLED_STATES = 32
 
 
 @dataclass(frozen=True)
@@ -32,6 +38,7 @@ class Board:
     facts: Mapping[str, Mark]
     moves: Mapping[str, Mark]
     owners: Mapping[str, str]  # a kind of fact -> the role whose moves put it on the board, if one role's do
+    blanks: frozenset[str]  # the kinds of fact that only say that a cell is empty, and so are not drawn
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -49,17 +56,45 @@ def board_of(game: Game) -> Board | None:
     engine = game.batched
     if not isinstance(engine, CompiledEngine):
         return None
-    anatomy = dissect(game._rules, engine, survey_game(engine))
+    anatomy = dissect(game._rules, engine, survey := survey_game(engine))
     if anatomy.board is None:
         return None
-    owners = zip(anatomy.fact_spots, piece_owners(anatomy).tolist(), strict=True)
+    owned = zip(anatomy.fact_spots, piece_owners(anatomy).tolist(), strict=True)
+    owners = {to_kif(spot.kind): game.roles[owner] for spot, owner in owned if owner != NOBODY}
+    facts = _marks(engine.machine.facts, anatomy.fact_spots)
     return Board(
         axes=tuple(tuple(map(game._rules.spell, axis)) for axis in anatomy.board.axes),
         cells=frozenset(map(tuple, np.argwhere(board_mask(anatomy).reshape(anatomy.board.shape)).tolist())),
-        facts=_marks(engine.machine.facts, anatomy.fact_spots),
+        facts=facts,
         moves=_marks(engine.machine.moves, anatomy.move_spots),
-        owners={to_kif(spot.kind): game.roles[owner] for spot, owner in owners if owner != NOBODY},
+        owners=owners,
+        blanks=_blank_kinds(game, facts, owners, engine.facts(survey.states[:SAMPLED_STATES])),
     )
+
+
+def words_in(term: str) -> list[str]:
+    return re.findall(r"[^\s()]+", term)
+
+
+def _blank_kinds(
+    game: Game, facts: Mapping[str, Mark], owners: Mapping[str, str], samples: Iterable[frozenset[str]]
+) -> frozenset[str]:
+    """Those that are named so; failing that, nobody's kind that fills much of a board where no cell comes or goes."""
+    on_one_cell = {fact: mark for fact, mark in facts.items() if len(mark.cells) == 1}
+    contents = {mark.kind: [word for word in words_in(mark.kind)[1:] if word != "_"] for mark in on_one_cell.values()}
+    roles = {role.casefold() for role in game.roles}
+    names = {kind: words[0] for kind, words in contents.items() if len(words) == 1 and words[0] not in roles}
+    lettered = "c" in names.values()
+    unowned = {kind for kind in names if kind not in owners or len(roles) == 1}
+    named = {kind for kind in names if names[kind] in BLANK_WORDS} | {
+        kind for kind in unowned if names[kind] in DOUBTFUL_WORDS and not (lettered and len(names[kind]) == 1)
+    }
+    start, *later = ([on_one_cell[f] for f in sorted(s & on_one_cell.keys())] for s in (game.initial.facts, *samples))
+    cells = {mark.cells for mark in start}
+    if named or any({mark.cells for mark in marks} != cells for marks in later):
+        return frozenset(named)
+    fillers = Counter(m.kind for m in start if m.kind in names and m.kind not in owners and not names[m.kind].isdigit())
+    return frozenset(kind for kind, count in fillers.most_common(1) if count > max(1, len(cells) // 4))
 
 
 def _marks(terms: tuple[str, ...], spots: list[Spot]) -> dict[str, Mark]:

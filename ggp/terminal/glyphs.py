@@ -1,13 +1,12 @@
 """A short sign for each kind of thing that can be on a board."""
 
 import itertools
-import random
 import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from ggp.boards import Board
+from ggp.boards import Board, words_in
 from ggp.games import Game
 
 EMPTY = "."
@@ -15,7 +14,6 @@ ROLE_SIGNS = "XO@#%&"
 ROLE_COLOURS = ("cyan", "yellow", "magenta", "green", "red", "blue")
 SHORT_SIGN = 3
 LONGEST_SIGN = 5  # of a name that stands for itself, as its initials are another's too
-SAMPLE_PLIES = 8
 
 
 @dataclass(frozen=True)
@@ -33,14 +31,14 @@ def glyphs_of(game: Game, board: Board) -> dict[str, Glyph]:
     kinds_owned = Counter(board.owners[kind] for kind in kinds if kind in board.owners)
     labels = {kind: named[1:] or named for kind, named in words.items()}
     all_initials = Counter(map(_initials, labels.values()))
-    blank, glyphs, taken = _blank_kind(game, board), {}, {EMPTY}
+    glyphs, taken = {}, {EMPTY}
     # Short names come first, so that they can stand for themselves.
     for kind in sorted(kinds, key=lambda kind: len("".join(labels[kind]))):
         label, owner = labels[kind], board.owners.get(kind)
         seat = None if owner is None else game.roles.index(owner)
         role_sign = ROLE_SIGNS[seat : seat + 1] if seat is not None and kinds_owned[game.roles[seat]] == 1 else ""
         free = (sign for sign in _signs(label, role_sign, all_initials) if sign and sign not in taken)
-        sign = EMPTY if kind == blank else next(free)
+        sign = EMPTY if kind in board.blanks else next(free)
         taken.add(sign)
         meaning = " ".join(map(game._rules.spell, words[kind] if several_relations else label))
         meaning = "" if meaning.casefold() == sign.casefold() else meaning
@@ -48,10 +46,6 @@ def glyphs_of(game: Game, board: Board) -> dict[str, Glyph]:
             meaning = f"{meaning} ({owner})" if meaning else owner
         glyphs[kind] = Glyph(sign, meaning, None if seat is None else ROLE_COLOURS[seat % len(ROLE_COLOURS)])
     return glyphs
-
-
-def words_in(term: str) -> list[str]:
-    return re.findall(r"[^\s()]+", term)
 
 
 def _signs(label: list[str], role_sign: str, all_initials: Counter[str]) -> Iterator[str]:
@@ -70,20 +64,3 @@ def _signs(label: list[str], role_sign: str, all_initials: Counter[str]) -> Iter
 def _initials(label: list[str]) -> str:
     parts = re.findall(r"[^\s_-]+", " ".join(label)) or label
     return "".join(part if part.isdigit() else part[0] for part in parts)[:SHORT_SIGN]
-
-
-def _blank_kind(game: Game, board: Board) -> str | None:
-    """Many games state that a cell is empty. That is the commonest kind, and nobody's, if no cell comes or goes."""
-    rng, states = random.Random(0), [game.initial]
-    while len(states) < SAMPLE_PLIES and all(legal := [*map(states[-1].legal, game.roles)]):
-        states.append(states[-1].play([*map(rng.choice, legal)]))
-    marks = [[board.facts[fact] for fact in sorted(state.facts) if fact in board.facts] for state in states]
-    if len({frozenset(mark.cells[0] for mark in held if len(mark.cells) == 1) for held in marks}) > 1:
-        return None
-    counts = Counter(mark.kind for mark in marks[0] if len(mark.cells) == 1)
-    for kind, count in counts.most_common():
-        if (last := words_in(kind)[-1]) in ("blank", "empty"):
-            return kind
-        if kind not in board.owners and count > max(1, len(board.cells) // 4) and last != "_" and not last.isdigit():
-            return kind
-    return None

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from gdl.errors import GGPError, did_you_mean
-from ggp.terminal.glyphs import words_in
+from ggp.boards import words_in
 
 MATCHES_SHOWN = 6
 

@@ -8,10 +8,9 @@ from typing import TextIO
 import click
 
 from gdl.errors import GGPError
-from ggp.boards import board_of
+from ggp.boards import board_of, words_in
 from ggp.games import Game, State
 from ggp.terminal.drawing import BoardDrawer, wrapped
-from ggp.terminal.glyphs import words_in
 from ggp.terminal.menu import natural_order
 
 

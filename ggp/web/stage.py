@@ -92,6 +92,7 @@ def _described(board: Board) -> dict[str, Any]:
         "axes": board.axes,
         "cells": sorted(board.cells),
         "kinds": {kind: board.owners.get(kind) for kind in kinds},
+        "blanks": sorted(board.blanks),
         "dots": dots,
         "boxes": sorted(board.inner_kinds()) if dots else [],
     }

@@ -3,19 +3,37 @@
 import io
 import json
 import shutil
+from pathlib import Path
 
 import click
 import pytest
 
 import ggp
+from gdl.prolog.process import PrologError
 from ggp.boards import board_of
 from ggp.opponents import default_opponent, has_pretrained
 from ggp.terminal.drawing import BoardDrawer
 from ggp.terminal.menu import Menu
+from ggp.web.stage import Stage
+from nets.inference import device
 from selfplay.players import pretrained
 from tests.small_games import COUNCIL, HANDS, LOCK, NIM, PING_PONG, TIC_TAC_TOE, game
 
+STORED = Path(__file__).parents[1] / "stored/version-1/net"
 TINY = {"workers": 1, "generations": 0, "settings": {"net.blocks": 1, "net.channels": 8, "evaluation.games": 0}}
+
+FILLED_ROW = """
+(role ann) (role bob) (index 1) (index 2) (index 3) (index 4) (index 5) (init (control ann)) (goal ann 50) (goal bob 50)
+(<= (init (cell ?n FILLER)) (index ?n))
+(<= (legal ?r (mark ?n)) (true (control ?r)) (true (cell ?n FILLER)))
+(<= (legal ?r noop) (role ?r) (not (true (control ?r))))
+(<= (marked ?n) (does ?r (mark ?n)))
+(<= (next (cell ?n ?r)) (does ?r (mark ?n)))
+(<= (next (cell ?n ?x)) (true (cell ?n ?x)) (not (marked ?n)))
+(<= (next (control ?r)) (role ?r) (not (true (control ?r))))
+(<= open (true (cell ?n FILLER)))
+(<= terminal (not open))
+"""
 
 
 @pytest.fixture
@@ -47,6 +65,17 @@ def test_a_board_has_the_cells_of_facts_and_moves():
     assert "(control black)" not in board.facts
     assert board_of(game(HANDS)) is None
     assert board_of(game(TIC_TAC_TOE, "prolog")) is None
+
+
+@pytest.mark.parametrize(
+    ("filler", "first", "blank"),
+    [("b", "ann", True), ("grass", "ann", True), ("7", "ann", False), ("b", "c", True)],
+)
+def test_the_terminal_and_the_page_leave_the_same_cells_blank(filler, first, blank):
+    loaded = game(FILLED_ROW.replace("FILLER", filler).replace("ann", first))
+    row = BoardDrawer(loaded, board_of(loaded)).draw(loaded.initial.facts, [], 80)[0]
+    assert click.unstyle(row).split() == ["." if blank else filler] * 5
+    assert Stage(loaded, None).described()["board"]["blanks"] == [f"(cell _ {filler})"] * blank
 
 
 def test_lines_are_drawn_between_dots_and_boxes_inside_them():
@@ -154,6 +183,29 @@ def test_a_human_who_leaves_a_match_keeps_the_finished_games(typing):
     assert "only in `ggp play`" in err
     assert typing(NIM, [], *arguments)[:2] == (0, "")
     assert "human can play only in" in typing(NIM, [], "rate", "human", "--game", "GAME")[2]
+
+
+def test_a_hint_in_a_match_comes_from_its_run_with_its_builder(typing, workspace, monkeypatch):
+    monkeypatch.syspath_prepend(Path(__file__).parents[2] / "examples")
+    (workspace / "game.gdl").write_text(TIC_TAC_TOE)
+    ggp.train("game.gdl", run="elsewhere", **TINY | {"settings": {"net.builder": "own_net:Tower"}})
+    devices, choose = [], device.choose_device
+    monkeypatch.setattr(device, "choose_device", lambda name: devices.append(name) or choose(name))
+    match = ["match", "human", "random", "--run=elsewhere", "--device=cpu"]
+    assert "elsewhere/gen0 would play (mark" in typing(TIC_TAC_TOE, ["hint"], *match, "--net-builder=own_net:Tower")[1]
+    assert devices == ["cpu"]
+    status, out, _ = typing(TIC_TAC_TOE, ["hint", "1"], *match)
+    assert status == 0 and "--net-builder own_net:Tower" in out and "1. cross (human): (mark 1 1)" in out
+
+
+def test_a_run_is_found_and_played_where_there_is_no_prolog(typing, workspace, monkeypatch):
+    def no_prolog(rules, engine):
+        raise PrologError("SWI-Prolog is missing.")
+
+    monkeypatch.setattr("ggp.venue.game_of", no_prolog)
+    shutil.copytree(STORED, workspace / "runs/moved")
+    assert "2. nought (runs/moved/gen1)" in typing((STORED / "rules.gdl").read_text(), ["1"], "play", "GAME")[1]
+    assert typing(NIM, [], "play", "GAME") == (1, "", "SWI-Prolog is missing.\n")
 
 
 def test_the_default_opponent_and_pretrained_go_by_the_rules(typing, cli, workspace, monkeypatch):

@@ -40,7 +40,7 @@ const cellsOf = ({ cells }) => cells;
 
 export function create({ board, roles, colours }) {
   const { place, labels, width, height } = layoutOf(board.axes);
-  const tokens = tokensFor(board.kinds, roles, colours);
+  const tokens = tokensFor(board, roles, colours);
 
   function pieces(scene) {
     const marks = Object.entries(scene.marks).flatMap(([fact, [kind, named]]) => {

@@ -4,7 +4,6 @@ import { svg } from "../dom.js";
 import { wordsOf } from "../kif.js";
 import { BLACK, label, shadow } from "./shapes.js";
 
-const NOTHING = /^(b|e|blank|empty|none|nil|free|open|clear|-)$/;
 const FIGURES = new Map(
   Object.entries({ king: "♚", queen: "♛", rook: "♜", bishop: "♝", knight: "♞", pawn: "♟\uFE0E" }),
 );
@@ -14,16 +13,14 @@ const STROKES = new Map(
 const NEUTRAL = ["#7d8aa3", "#9a86b8", "#6fa39b", "#b39468", "#a87c86", "#87a06e"];
 
 /** For each kind, its `colour` and a `draw` function; null for a kind that only says that a cell is empty. */
-export function tokensFor(kinds, roles, colours) {
+export function tokensFor({ kinds, blanks }, roles, colours) {
   const folded = roles.map((role) => role.toLowerCase());
-  const lettered = Object.keys(kinds).some((kind) => wordsOf(kind).includes("c")); // then b and e are letters too
-  const saysNothing = (word) => NOTHING.test(word) && !(lettered && word.length === 1);
   const described = Object.entries(kinds).map(([kind, owner]) => {
     const [relation, ...words] = wordsOf(kind).filter((word) => word !== "_");
     const named = folded.findIndex((role) => words.includes(role));
     const seat = named >= 0 || roles.length === 1 ? named : roles.indexOf(owner);
     const rest = words.filter((word) => !folded.includes(word));
-    return { kind, relation, seat, words: rest, blank: seat < 0 && words.length === 1 && saysNothing(words[0]) };
+    return { kind, relation, seat, words: rest, blank: blanks.includes(kind) };
   });
   const drawn = described.filter(({ blank }) => !blank);
   const oneKindEach = roles.every((_, seat) => drawn.filter((one) => one.seat === seat).length <= 1);
