@@ -1,6 +1,10 @@
 """Runs a net on a GPU. A small net's time there goes on launching kernels, so each pass is replayed as a CUDA graph."""
 
+import contextlib
 import copy
+import gc
+import threading
+from collections.abc import Iterator
 
 import numpy as np
 import torch
@@ -22,6 +26,8 @@ class CudaRunner:
     def __init__(self, model: Model, device: torch.device, dtype: torch.dtype) -> None:
         self._model, self._device, self._dtype = model, device, dtype
         self._net = copy.deepcopy(model.net).to(device, dtype).eval()
+        # A user's own net may branch on its data, which a graph cannot.
+        self._recorder = _Recorder(device) if model.architecture.builder is None else None
         self._passes: dict[int, _Pass] = {}
 
     def refresh(self) -> None:
@@ -43,8 +49,7 @@ class CudaRunner:
         size = padded_size(len(inputs))
         if size not in self._passes:
             blank = torch.zeros(size, inputs.shape[1], device=self._device, dtype=self._dtype)
-            # A user's own net may branch on its data, which a graph cannot.
-            self._passes[size] = _Pass(self._net, blank, graphed=self._model.architecture.builder is None)
+            self._passes[size] = _Pass(self._net, blank, self._recorder)
         return self._passes[size](self._send(inputs))
 
     def _send(self, tensor: Tensor) -> Tensor:
@@ -58,29 +63,60 @@ def padded_size(n: int) -> int:
     return max(step, -(-n // step) * step)
 
 
+class _Recorder:
+    """Records one net's graphs. They share their memory, so one's outputs last only until any of them is replayed."""
+
+    _lock = threading.Lock()  # a process may record only one graph at a time, and players think in threads
+
+    def __init__(self, device: torch.device) -> None:
+        self._stream, self._pool = torch.cuda.Stream(device), torch.cuda.graph_pool_handle()
+
+    def record(self, net: Net, inputs: Tensor) -> tuple[torch.cuda.CUDAGraph, Prediction]:
+        graph, stream = torch.cuda.CUDAGraph(), self._stream
+        with self._lock:
+            stream.wait_stream(torch.cuda.current_stream())
+            with torch.cuda.stream(stream):  # cuDNN and cuBLAS set themselves up, which a graph may not record
+                for _ in range(WARM_UP_PASSES):
+                    net(inputs)
+            torch.cuda.current_stream().wait_stream(stream)
+            with (
+                _apart_from_other_graphs(),
+                torch.cuda.graph(graph, self._pool, stream, capture_error_mode="thread_local"),
+            ):
+                outputs = net(inputs)
+        return graph, outputs
+
+
+@contextlib.contextmanager
+def _apart_from_other_graphs() -> Iterator[None]:
+    """Destroying a graph spoils a recording that is under way, so no garbage is collected meanwhile.
+
+    It also frees the cuBLAS workspace of its stream, and streams are reused. With the workspaces cleared before and
+    after, as torch.compile does it, a graph gets one in its own memory.
+    """
+    collecting = gc.isenabled()
+    gc.disable()
+    torch._C._cuda_clearCublasWorkspaces()
+    try:
+        yield
+    finally:
+        torch._C._cuda_clearCublasWorkspaces()
+        if collecting:
+            gc.enable()
+
+
 class _Pass:
     """The net on batches of up to one size."""
 
-    _outputs: Prediction
-
-    def __init__(self, net: Net, inputs: Tensor, graphed: bool) -> None:
+    def __init__(self, net: Net, inputs: Tensor, recorder: _Recorder | None) -> None:
         self._net, self._inputs = net, inputs
-        self._graph = torch.cuda.CUDAGraph() if graphed else None
-        if self._graph is None:
-            return
-        aside = torch.cuda.Stream()
-        aside.wait_stream(torch.cuda.current_stream())
-        with torch.cuda.stream(aside):  # cuDNN chooses its kernels and allocates, neither of which a graph may record
-            for _ in range(WARM_UP_PASSES):
-                net(inputs)
-        torch.cuda.current_stream().wait_stream(aside)
-        with torch.cuda.graph(self._graph, stream=aside, capture_error_mode="thread_local"):
-            self._outputs = net(inputs)
+        self._recording = recorder.record(net, inputs) if recorder else None
 
     def __call__(self, inputs: Tensor) -> list[Tensor]:
         self._inputs[: len(inputs)] = inputs
-        if self._graph is None:
-            self._outputs = self._net(self._inputs)
+        if self._recording:
+            graph, outputs = self._recording
+            graph.replay()
         else:
-            self._graph.replay()
-        return [output[: len(inputs)].clone() for output in self._outputs]
+            outputs = self._net(self._inputs)
+        return [output[: len(inputs)].clone() for output in outputs]

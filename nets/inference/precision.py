@@ -25,7 +25,7 @@ def choose_precision(name: str, device: torch.device, board: Sequence[int]) -> s
 def _bf16_is_sound(board: Sequence[int]) -> bool:
     """torch 2.13's are not on some shapes: on a 3D board two cells deep, their gradients are garbage."""
     with torch.random.fork_rng(devices=[]):
-        torch.manual_seed(0)
+        torch.default_generator.manual_seed(0)
         layer, inputs = convolution(len(board), 16, 16), torch.randn(8, *board, 16).movedim(-1, 1)
     gradients = []
     for in_bf16 in (False, True):

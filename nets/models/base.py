@@ -3,7 +3,10 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import torch
 from torch import Tensor, nn
+
+from engines.storage import Arrays
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,14 @@ class Net(nn.Module):
     # For each parameter with an axis that depends on the game: that axis, and the names along it.
     labels: dict[str, tuple[int, list[str]]]
     multiplications: int  # of one evaluation, roughly
+
+
+def weights_of(net: Net) -> Arrays:
+    return {name: tensor.cpu().numpy().copy() for name, tensor in net.state_dict().items()}
+
+
+def load_weights(net: Net, arrays: Arrays) -> None:
+    net.load_state_dict({name: torch.tensor(array) for name, array in arrays.items()})
 
 
 def output_labels(name: str, labels: list[str]) -> dict[str, tuple[int, list[str]]]:

@@ -118,8 +118,8 @@ def _by_cell(features: Tensor) -> Tensor:
 
 
 def _mean(cells: Tensor) -> Tensor:
-    """`mean` would first copy bf16 features to fp32."""
-    return cells.sum(dim=1) / cells.shape[1]
+    """On a CPU, `mean` would first copy bf16 features to fp32; but in fp16 the sum may overflow."""
+    return cells.mean(dim=1) if cells.dtype == torch.float16 else cells.sum(dim=1) / cells.shape[1]
 
 
 def _maximum(cells: Tensor) -> Tensor:

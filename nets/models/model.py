@@ -11,7 +11,7 @@ import torch
 from gdl.errors import GGPError
 from nets.checkpoint import Snapshot, nested, section
 from nets.encoding.layout import Encoding
-from nets.models.base import Architecture, Net
+from nets.models.base import Architecture, Net, load_weights, weights_of
 from nets.models.board_net import BoardNet
 from nets.models.custom import CustomNet, NetShape
 from nets.models.mlp import ResidualMLP
@@ -39,7 +39,7 @@ class Model:
             return CustomNet(encoding, builder, architecture.builder)
 
         with torch.random.fork_rng(devices=[]):
-            torch.manual_seed(seed)
+            torch.default_generator.manual_seed(seed)  # `torch.manual_seed` would reseed every GPU too
             return Model(encoding, architecture, TwinNet(one_net(), one_net()) if architecture.twin else one_net())
 
     @staticmethod
@@ -50,18 +50,16 @@ class Model:
         return model
 
     def load_weights(self, snapshot: Snapshot) -> None:
-        weights = section(snapshot.arrays, "weights")
         try:
-            self.net.load_state_dict({name: torch.tensor(array) for name, array in weights.items()})
+            load_weights(self.net, section(snapshot.arrays, "weights"))
         except RuntimeError as error:
             maker = self.architecture.builder or "ggp"
             raise GGPError(f"The checkpoint's weights do not fit the net that {maker} builds now.") from error
 
     def snapshot(self) -> Snapshot:
         header, arrays = self.encoding.stored()
-        weights = {name: tensor.cpu().numpy().copy() for name, tensor in self.net.state_dict().items()}
         description = {"architecture": asdict(self.architecture), "encoding": header}
-        return Snapshot("net", description, nested("encoding", arrays) | nested("weights", weights))
+        return Snapshot("net", description, nested("encoding", arrays) | nested("weights", weights_of(self.net)))
 
     def describe(self) -> str:
         kind = f"{len(self.encoding.shape)}D convolutions" if self.encoding.shape else "MLP"

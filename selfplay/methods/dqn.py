@@ -17,6 +17,7 @@ from torch.nn import functional
 from engines.circuit.engine import CompiledEngine
 from engines.storage import Arrays
 from nets.checkpoint import Snapshot, nested, section
+from nets.models.base import load_weights, weights_of
 from nets.training.losses import value_loss
 from selfplay.config.methods import DQNSettings
 from selfplay.experience.episodes import Episodes, Positions
@@ -27,7 +28,7 @@ from selfplay.methods.base import Job, Learner, Order, Plan, Task
 from selfplay.methods.parts import reinforcement
 from selfplay.methods.parts.imitation import GENERATION_WORK
 from selfplay.methods.parts.models import FirstNet, PlayingNet, first_net
-from selfplay.methods.parts.trainer import Losses, Trainer, in_batches, load_weights, weights_of
+from selfplay.methods.parts.trainer import Losses, Trainer, in_batches
 
 LOGITS_FOR_A_WIN = 4.0
 MOVE_EVALUATIONS = 15  # what playing and training on a move costs, with its overheads

@@ -9,12 +9,13 @@ import torch
 import ggp
 from nets.inference.cache import AnswerCache
 from nets.inference.choice import choose_arithmetic
-from nets.inference.cuda import LARGEST_BATCH, padded_size
+from nets.inference.cuda import LARGEST_BATCH, CudaRunner, padded_size
 from nets.inference.evaluator import NetEvaluator
 from nets.inference.int8.products import instruction_set
 from nets.models.base import Architecture
 from nets.models.model import Model
 from nets.survey import survey_game
+from tests.nets import pretend_gpu
 from tests.nets.support import study
 
 CPU = torch.device("cpu")
@@ -147,6 +148,22 @@ def test_a_gpu_needs_few_graphs_and_little_padding():
     sizes = {n: padded_size(n) for n in range(1, LARGEST_BATCH + 1)}
     assert all(n <= size <= max(n + 63, 1.25 * n) for n, size in sizes.items())
     assert len(set(sizes.values())) <= 24
+
+
+@pytest.mark.parametrize("name", ["reversi:size=4", "chopsticks"])
+def test_replayed_graphs_follow_new_weights_and_batches_of_any_size(name, monkeypatch):
+    engine, model, states, expansion = opinionated(name)
+    exact = NetEvaluator(model, engine, CPU)
+    pretend_gpu.install(monkeypatch)
+    monkeypatch.setattr("nets.inference.cuda.LARGEST_BATCH", 128)
+    monkeypatch.setattr("nets.inference.evaluator.runner_for", CudaRunner)
+    replayed = NetEvaluator(model, engine, CPU)
+    for n in (5, 21, 2 * 128 + 7):
+        for weights in model.net.parameters():
+            weights.data *= 0.8
+        replayed.refresh()
+        batch = states[np.arange(n) % 21], expansion[np.arange(n) % 21]
+        assert_close(replayed(*batch), exact(*batch), 1e-3)
 
 
 @needs_gpu

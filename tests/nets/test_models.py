@@ -88,6 +88,12 @@ def test_bf16_agrees_with_fp32():
     assert opinion(model, game.initial, dtype=torch.bfloat16) == pytest.approx(opinion(model, game.initial), abs=0.01)
 
 
+def test_pooling_does_not_overflow_in_fp16():
+    _, model = model_for("reversi:size=4")
+    model.net.stem.bias.data += 5000  # the sum of 16 such cells is beyond fp16
+    assert model.net.half()(torch.zeros(1, model.encoding.input_size).half()).values.isfinite().all()
+
+
 def test_gradients_are_right_in_the_chosen_precision_on_a_thin_3d_board():
     _, model = model_for("go3d:size=2")
     inputs, gradients = torch.rand(16, model.encoding.input_size), []
@@ -107,6 +113,13 @@ def test_cuda_agrees_with_the_cpu():
 def test_a_missing_gpu_is_named():
     with pytest.raises(ggp.GGPError, match=r"cuda:99 is not available.*--device cpu"):
         choose_device("cuda:99")
+
+
+def test_a_gpu_that_torch_counts_but_cannot_use_is_missing(monkeypatch):
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    with pytest.raises(ggp.GGPError, match="cuda is not available"):
+        choose_device("cuda")
 
 
 def test_the_policy_loss_is_the_cross_entropy_over_legal_moves():

@@ -16,7 +16,7 @@ from engines.storage import Arrays
 from gdl.errors import GGPError
 from nets.checkpoint import Snapshot, nested, section
 from nets.encoding.encoder import Encoder
-from nets.models.base import Net
+from nets.models.base import Net, load_weights, weights_of
 from nets.models.board_net import BoardNet
 from nets.models.growing import grown
 from nets.models.model import Model
@@ -122,14 +122,6 @@ class Trainer:
             for average_buffer, buffer in zip(self.average.net.buffers(), self.net.buffers(), strict=True):
                 average_buffer.copy_(buffer)
         return losses
-
-
-def weights_of(net: Net) -> Arrays:
-    return {name: tensor.cpu().numpy().copy() for name, tensor in net.state_dict().items()}
-
-
-def load_weights(net: Net, arrays: Arrays) -> None:
-    net.load_state_dict({name: torch.tensor(array) for name, array in arrays.items()})
 
 
 def in_batches(n: int, size: int) -> list[np.ndarray]:
