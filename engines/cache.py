@@ -19,7 +19,13 @@ from gdl.syntax.terms import Position
 _REFUSAL = Format("compiler refusal", 1)
 
 # An entry is outdated when any of these changes.
-_COMPILER_SOURCES = ("gdl/prolog/*.p[ly]", "engines/compiler/*.py", "engines/circuit/machine.py", "engines/values.py")
+_COMPILER_SOURCES = (
+    "gdl/syntax/*.py",
+    "gdl/prolog/*.p[ly]",
+    "engines/compiler/*.py",
+    "engines/circuit/machine.py",
+    "engines/values.py",
+)
 
 
 class CacheEntry:

@@ -42,7 +42,7 @@ def load_engine(rules: Rulesheet, kind: str = "auto", notify: Notify | None = No
         if kind == "compiled":
             raise
         notify(f"{error} Using the Prolog engine, which is far slower.")
-        return _prolog_engine(rules, lambda: False)
+        return _prolog_engine(rules, lambda: None)
 
 
 def load_machine(rules: Rulesheet, notify: Notify, budget: Budget = BUDGET) -> Machine:
@@ -89,24 +89,28 @@ def _collector_paused() -> Iterator[None]:
             gc.enable()
 
 
-def _prolog_engine(rules: Rulesheet, compiles_with_score: Callable[[], bool]) -> Engine:
+def _prolog_engine(rules: Rulesheet, compiles_with_score: Callable[[], bool | None]) -> Engine:
     from engines.prolog.engine import PrologEngine
     from gdl.prolog.scores import possible_scores
 
     # The quick estimate may include atoms that never occur. Where it is in doubt, the ground rules decide.
     roles, values = possible_scores(rules)
-    certain = roles <= set(rules.roles) and all(map(is_score, values))
-    engine = PrologEngine(rules, has_score=bool(values) and (certain or compiles_with_score()))
+    well_formed = bool(values) and roles <= set(rules.roles) and all(map(is_score, values))
+    engine = PrologEngine(rules, has_score=well_formed)
+    in_doubt = bool(values) and not (well_formed and engine.starts_with_score())
+    if in_doubt and compiles_with_score() not in (None, well_formed):
+        engine = PrologEngine(rules, has_score=not well_formed)
     if rules.no_repeat:
         _refuse_simultaneous_start(engine)
     return engine
 
 
-def _compiles_with_score(rules: Rulesheet, notify: Notify, budget: Budget) -> bool:
+def _compiles_with_score(rules: Rulesheet, notify: Notify, budget: Budget) -> bool | None:
+    """None if the rules do not compile."""
     try:
         return len(load_machine(rules, notify, budget).scores) > 0
     except CannotCompileError:
-        return False
+        return None
 
 
 def _refuse_simultaneous_start(engine: Engine) -> None:

@@ -3,13 +3,13 @@
 import re
 
 from engines.interface import NO_GOAL
+from gdl.checks.essentials import GOAL_VALUE
 
-_GOAL = re.compile(r"0*(100|[0-9]{1,2})")
 _SCORE = re.compile(r"[-+]?[0-9]{1,30}(\.[0-9]+)?")
 
 
 def goal_value(text: str) -> int:
-    match = _GOAL.fullmatch(text)
+    match = GOAL_VALUE.fullmatch(text)
     return int(match[1]) if match else NO_GOAL
 
 

@@ -50,6 +50,9 @@ class PrologEngine(Engine):
         self._keys: dict[str, int] = {}
         self._initial = self._interpreter.initial()
 
+    def starts_with_score(self) -> bool:
+        return any(self._interpreter.describe(self._initial).scores)
+
     def initial(self, n: int) -> States:
         states = [self._initial] * n
         return States(self._rows(states), history.begin(self._positions(states)) if self._watched else None)

@@ -7,7 +7,7 @@ from gdl.checks.program import Program
 from gdl.syntax.problems import Problem
 from gdl.syntax.terms import Rule, Term, arguments_of, is_variable, name_of
 
-_GOAL_VALUE = re.compile(r"0*(100|[0-9]{1,2})")
+GOAL_VALUE = re.compile(r"0*(100|[0-9]{1,2})")
 _REQUIRED = {
     ("role", 1): "Name each player with a fact such as (role white).",
     ("legal", 2): "Say which moves there are, with (<= (legal role move) condition ...).",
@@ -37,7 +37,7 @@ def role_errors(program: Program) -> Iterator[Problem]:
 def goal_errors(program: Program) -> Iterator[Problem]:
     for rule in program.rules_for("goal", 2):
         value = rule.head[2]
-        if not is_variable(value) and not (isinstance(value, str) and _GOAL_VALUE.fullmatch(value)):
+        if not is_variable(value) and not (isinstance(value, str) and GOAL_VALUE.fullmatch(value)):
             message = f"A goal value must be a whole number from 0 to 100, not {program.quote(value)}."
             yield program.error(message, rule, rule.head, value)
 

@@ -13,7 +13,7 @@ from gdl.checks.program import Program
 from gdl.syntax.literals import alternatives
 from gdl.syntax.matching import Signature, signature_of
 from gdl.syntax.problems import Problem
-from gdl.syntax.terms import Rule, Term, arguments_of, is_variable, variables_of
+from gdl.syntax.terms import Rule, Term, arguments_of, variable_depths, variables_of
 
 _Slot: TypeAlias = tuple[Signature, int]  # one argument of a relation
 
@@ -103,12 +103,5 @@ def _grows(flow: _Flow, cycles: dict[_Slot, int]) -> bool:
 
 def _occurrences(atom: Term) -> Iterator[tuple[str, _Occurrence]]:
     for number, argument in enumerate(arguments_of(atom)):
-        for variable, depth in _variable_depths(argument, 0):
+        for variable, depth in variable_depths(argument):
             yield variable, _Occurrence((signature_of(atom), number), depth)
-
-
-def _variable_depths(term: Term, depth: int) -> Iterator[tuple[str, int]]:
-    if is_variable(term):
-        yield str(term), depth
-    for argument in arguments_of(term):
-        yield from _variable_depths(argument, depth + 1)

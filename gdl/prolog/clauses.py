@@ -10,9 +10,10 @@ from itertools import chain, count, product
 from math import prod
 
 from gdl.syntax.literals import Condition, alternatives
+from gdl.syntax.matching import Signature, signature_of
 from gdl.syntax.terms import Position, Rule, Term, arguments_of, name_of, variables_of
 
-Relation = tuple[str, int]  # name and arity
+Relation = Signature
 
 # A body whose `or`s multiply out to more clauses than this is cut into a chain of helper relations instead.
 MAX_EXPANSION = 16
@@ -35,7 +36,7 @@ class Literal:
 
     @cached_property
     def relation(self) -> Relation:
-        return relation_of(self.term)
+        return signature_of(self.term)
 
     @property
     def binds(self) -> bool:
@@ -69,10 +70,6 @@ class Helpers:
 
 def is_helper(relation: Relation) -> bool:
     return " " in relation[0]
-
-
-def relation_of(atom: Term) -> Relation:
-    return name_of(atom), len(arguments_of(atom))
 
 
 def used_by(literals: Iterable[Literal]) -> frozenset[str]:

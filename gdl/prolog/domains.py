@@ -3,8 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from gdl.prolog.clauses import Clause, Kind, Literal, Relation, relation_of
+from gdl.prolog.clauses import Clause, Kind, Literal, Relation
 from gdl.prolog.program import Program
+from gdl.syntax.matching import signature_of
 from gdl.syntax.terms import Term, arguments_of, is_variable, name_of
 
 Place = tuple[str, int, int]  # a function's name and arity, and an argument's index
@@ -79,7 +80,7 @@ def _relation_key(name: str) -> str:
 
 
 def _value(term: Term) -> Value:
-    return term if isinstance(term, str) else relation_of(term)
+    return term if isinstance(term, str) else signature_of(term)
 
 
 def _places(literal: Literal) -> Iterator[tuple[Place, Term]]:

@@ -1,16 +1,17 @@
 """The reference semantics: rules translated to Prolog, and asked about one state at a time."""
 
 import threading
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from gdl.prolog.clauses import Clause, Kind, Literal, Relation, flatten, is_helper
+from gdl.prolog.clauses import Clause, Kind, Literal, Relation, bound_by, flatten, is_helper
 from gdl.prolog.names import Names, call, listed, rule
 from gdl.prolog.process import PrologLimitError, PrologProcess
 from gdl.prolog.program import DOES, GOAL, INIT, LEGAL, NEXT, SCORE, TERMINAL, TRUE, Program
 from gdl.rulesheet import Rulesheet
 from gdl.syntax.parser import parse_term
-from gdl.syntax.terms import Term
+from gdl.syntax.terms import rename, variable_depths, variables_of
 
 QUERY_SECONDS = 60
 
@@ -31,7 +32,7 @@ class Interpreter:
     def __init__(self, rules: Rulesheet, with_score: bool) -> None:
         self._origin = rules.origin
         self._names = Names(rules.spelling)
-        self._roles = [self._names.term(role) for role in folded_roles(rules)]
+        self._roles = [self.from_kif(role) for role in rules.roles]
         self._setup = _Translation(Program(flatten(rules.rules)), self._names).setup(with_score)
         self._process: PrologProcess | None = None
         self._lock = threading.Lock()
@@ -75,10 +76,6 @@ class Interpreter:
                 raise PrologLimitError(f"{self._origin}: These rules are too costly to evaluate. {error}") from error
 
 
-def folded_roles(rules: Rulesheet) -> list[Term]:
-    return [parse_term(role) for role in rules.roles]
-
-
 class _Translation:
     def __init__(self, program: Program, names: Names) -> None:
         self._program = program
@@ -99,19 +96,38 @@ class _Translation:
 
     def _clause(self, clause: Clause) -> str:
         """Atoms keep the author's order, which is tuned for a prover; the other literals wait for their variables."""
-        goals, waiting, bound = [], [], frozenset[str]()
+        # Prolog has no occurs check, and only a variable that the head repeats can come to contain itself.
+        repeated = [variable for variable, uses in Counter(variables_of(clause.head.term)).items() if uses > 1]
+        goals = [f"acyclic_term({self._names.term(variable)})" for variable in repeated]
+        waiting, bound = [], frozenset[str]()
         cycle = self._cycle_of.get(clause.head.relation, frozenset())
         for literal in clause.body:
-            if literal.binds:
-                # One proof of a ground atom is enough, but cutting into a table that is being filled loses answers.
-                once = literal.variables <= bound and literal.relation not in cycle
-                goals.append(f"({self._names.atom(literal)} -> true)" if once else self._names.atom(literal))
-                bound |= literal.variables
-            else:
+            if not literal.binds:
                 waiting.append(literal)
+            elif literal.relation in cycle:
+                goals += self._recursive_call(literal, clause.head, bound)
+            else:
+                # One proof of a ground atom is enough. In a cycle, cutting into an unfinished table would lose answers.
+                atom = self._names.atom(literal)
+                goals.append(f"({atom} -> true)" if literal.variables <= bound else atom)
+            bound |= bound_by([literal])
             goals += [self._check(check) for check in waiting if check.variables <= bound]
             waiting = [check for check in waiting if not check.variables <= bound]
         return rule(self._names.atom(clause.head), goals)
+
+    def _recursive_call(self, literal: Literal, head: Literal, bound: frozenset[str]) -> list[str]:
+        """A value from the caller is never passed on more deeply wrapped, but compared afterwards.
+
+        Otherwise `(<= (p ?x) (p (f ?x)))` would ask about ever larger terms.
+        """
+        deepest = dict(sorted(variable_depths(head.term)))
+        stand_ins = {
+            variable: f"{variable} again"  # no written name has a space
+            for variable, depth in variable_depths(literal.term)
+            if variable not in bound and depth > deepest.get(variable, depth)
+        }
+        comparisons = [" = ".join(map(self._names.term, pair)) for pair in stand_ins.items()]
+        return [self._names.atom(Literal(rename(literal.term, stand_ins))), *comparisons]
 
     def _check(self, literal: Literal) -> str:
         return self._names.test(literal) if literal.kind is Kind.TEST else f"\\+ {self._names.atom(literal)}"

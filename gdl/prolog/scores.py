@@ -1,14 +1,15 @@
 """What `score` may hold, estimated without running the rules."""
 
-from gdl.prolog.clauses import flatten, relation_of
+from gdl.prolog.clauses import flatten
 from gdl.prolog.domains import Domains, Value
 from gdl.prolog.program import DOES, SCORE, Program
 from gdl.rulesheet import Rulesheet
+from gdl.syntax.matching import signature_of
 
 
 def possible_scores(rules: Rulesheet) -> tuple[set[str], set[str]]:
     """All first and all second arguments of `score`, and perhaps more; none if it depends on the moves."""
-    if not any(relation_of(rule.head) == SCORE for rule in rules.rules):
+    if not any(signature_of(rule.head) == SCORE for rule in rules.rules):
         return set(), set()
     program = Program(flatten(rules.rules))
     if SCORE in program.depending_on([DOES]):

@@ -1,6 +1,6 @@
 """Terms and rules as plain, hashable values."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
@@ -47,6 +47,14 @@ def variables_of(term: Term) -> list[str]:
     if isinstance(term, str):
         return [term] if term.startswith("?") else []
     return [variable for argument in term[1:] for variable in variables_of(argument)]
+
+
+def variable_depths(term: Term, depth: int = 0) -> Iterator[tuple[str, int]]:
+    """Each occurrence of a variable, with the number of compound terms around it."""
+    if is_variable(term):
+        yield str(term), depth
+    for argument in arguments_of(term):
+        yield from variable_depths(argument, depth + 1)
 
 
 def rename(term: Term, names: Mapping[str, Term]) -> Term:

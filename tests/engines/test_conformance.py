@@ -100,6 +100,11 @@ def test_score_is_special_only_with_roles_and_numbers(kind, addition, special):
     assert (numbers.expand(numbers.initial(1)).score is not None) is special
 
 
+def test_a_score_that_never_holds_is_no_score(kind):
+    game = engine_for("(role solo) (legal solo go) terminal (goal solo 60) (<= (score solo 1) (true never))", kind)
+    assert not game.has_score
+
+
 @pytest.mark.parametrize("n", [0, 1, 63, 64, 65, 200])
 def test_a_batch_gives_what_its_states_give_alone(kind, n):
     numbers, rng = engine(NUMBERS, kind), np.random.default_rng(n)
@@ -189,6 +194,20 @@ def test_a_static_relation_may_negate_its_other_atoms(kind):
     assert game.facts(game.initial(1)) == [{"(holds 2)"}]
     assert legal_names(game, game.initial(1)) == [{"2"}]
     assert game.playouts(game.initial(1), 0).goals.tolist() == [[100]]
+
+
+def test_recursion_may_take_terms_apart(kind):
+    text = """
+    (role solo) (<= terminal (true over)) (goal solo 100)
+    (list (cons a (cons b nil))) (<= (list ?rest) (list (cons ?first ?rest)))
+    (<= (legal solo ?item) (list (cons ?item ?rest)))
+    (<= (legal solo empty) (list nil))
+    (<= (legal solo stray) (list a))
+    (item a) (<= (item ?x) (wrapped ?x ?y)) (<= (wrapped ?x (box ?x)) (item ?x))
+    (<= (legal solo itself) (wrapped ?x ?x))
+    """
+    game = engine_for(text, kind)
+    assert legal_names(game, game.initial(1)) == [{"a", "b", "empty"}]
 
 
 def test_symbols_mean_nothing_to_prolog(kind):
