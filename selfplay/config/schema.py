@@ -34,6 +34,11 @@ class NetSettings(Section):
     inference: Annotated[Literal["auto", "int8", "fp16", "bf16", "fp32"], AnyCase] = "auto"
     """The arithmetic of self-play; `auto` is `precision` if that is set, and else the quickest: mostly int8 or fp16."""
 
+    @property
+    def asked_inference(self) -> str:
+        """`auto` only if the choice is left to each machine."""
+        return self.precision if self.inference == "auto" else self.inference
+
 
 class EvaluationSettings(Section):
     games: Whole = Field(default=40, ge=0, le=100_000)

@@ -10,6 +10,7 @@ import numpy as np
 from engines.circuit.engine import CompiledEngine
 from engines.storage import Arrays
 from selfplay.arena.report import points
+from selfplay.config.methods import AlphaZeroSettings
 from selfplay.config.section import settled
 from selfplay.experience.episodes import EVERY_SEAT, Episodes
 from selfplay.experience.tables import Tables
@@ -27,11 +28,11 @@ def plan(task: Task) -> Plan:
     settings = with_defaults(settings, task, first)
     config, curriculum = first.config.model_copy(update={"alphazero": settings}), settings.curriculum
     summary = first.summary | {"search": describe_search(settings)}
-    learner, opponent = ImitationLearner(task, first, settings), None
+    opponent = None
     if curriculum.opponent:
         opponent = task.find_player("alphazero.curriculum.opponent", curriculum.opponent)
-        learner = CurriculumLearner(task, replace(first, config=config))
         summary["curriculum"] = f"against {opponent.name}, up to {curriculum.score:.0%} over {curriculum.games} games"
+    learner = (CurriculumLearner if opponent else AlphaZeroLearner)(task, first, settings)
     ramp = Ramp.fitting(settings, settled(config.workers), task.survey.length)
     job = task.job(partial(AlphaZeroActor, ramp=ramp), config, opponent)
     return Plan(learner, job, settled(settings.positions), settings.updates, summary)
@@ -55,12 +56,17 @@ class AlphaZeroActor:
         return replace(self._games.play(order.quota), evaluations=self._net.take_count())
 
 
-class CurriculumLearner(ImitationLearner):
+class AlphaZeroLearner(ImitationLearner):
+    def __init__(self, task: Task, first: FirstNet, settings: AlphaZeroSettings) -> None:
+        super().__init__(task, first, settings, settings.score_utility, settled(settings.ownership_weight))
+
+
+class CurriculumLearner(AlphaZeroLearner):
     """Keeps the actors on a fixed opponent until the net has earned its way to self-play."""
 
-    def __init__(self, task: Task, first: FirstNet) -> None:
-        super().__init__(task, first, first.config.alphazero)
-        self._curriculum, self._notify = first.config.alphazero.curriculum, task.notify
+    def __init__(self, task: Task, first: FirstNet, settings: AlphaZeroSettings) -> None:
+        super().__init__(task, first, settings)
+        self._curriculum, self._notify = settings.curriculum, task.notify
         self._latest: list[float] = []  # points, game by game
         self._graduated = False
 

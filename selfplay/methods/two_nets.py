@@ -32,7 +32,7 @@ def plan(task: Task) -> Plan:
         openings = read_openings(Path(settings.openings), task.engine, settings.opening_plies)
     opened = "" if openings is None else f", from {len(openings)} openings"
     return Plan(
-        learner=ImitationLearner(task, first, settings),
+        learner=ImitationLearner(task, first, settings, settings.score_utility),
         job=task.job(partial(TwoNetsActor, openings=openings), first.config.model_copy(update={"two_nets": settings})),
         quota=settled(settings.positions),
         rounds=settings.updates,

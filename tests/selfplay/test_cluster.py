@@ -140,6 +140,17 @@ def test_no_round_waits_for_a_slow_worker_and_its_late_pieces_count(monkeypatch)
     assert sorted(rounds[1]) == [("quick", 10)] * 5 + [("slow", 10)]
 
 
+@pytest.mark.parametrize(
+    ("gigabytes", "gpus", "use_gpus", "places"),
+    [(500, 1, False, 64), (500, 2, True, 32), (14, 1, True, 7), (14, 0, True, 20)],
+)
+def test_a_node_takes_the_workers_that_its_memory_and_gpus_allow(gigabytes, gpus, use_gpus, places):
+    from selfplay.workers.cluster.crew import Node
+
+    resources = {"CPU": 64.0, "GPU": float(gpus), "memory": gigabytes * 1e9}
+    assert Node.of({"NodeID": "a", "NodeManagerAddress": "b", "Resources": resources}, use_gpus).places == places
+
+
 def test_a_wrong_address_is_refused_at_once(train):
     for address in ("", "localhost", "ray://127.0.0.1:10001", "127.0.0.1:99999"):
         with pytest.raises(ggp.GGPError, match="--ray takes the HOST:PORT"):

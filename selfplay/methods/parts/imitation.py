@@ -9,7 +9,7 @@ from engines.storage import Arrays
 from gdl.errors import GGPError
 from nets.checkpoint import Snapshot
 from nets.training.losses import gain_loss, ownership_loss, policy_loss, value_loss
-from selfplay.config.methods import AlphaZeroSettings, ImitationSettings
+from selfplay.config.methods import ImitationSettings
 from selfplay.config.section import settled
 from selfplay.experience.episodes import Episodes, Positions
 from selfplay.experience.replay import ReplayWindow
@@ -31,19 +31,26 @@ def sizes(settings: ImitationSettings, task: Task, first: FirstNet, evaluations:
 
 
 class ImitationLearner(Learner):
-    def __init__(self, task: Task, first: FirstNet, settings: ImitationSettings) -> None:
+    def __init__(
+        self,
+        task: Task,
+        first: FirstNet,
+        settings: ImitationSettings,
+        score_utility: float = 0.0,
+        ownership_weight: float = 0.0,
+    ) -> None:
         if settings.growth and task.net_builder:
             raise GGPError(f"{task.config.method}.growth: only ggp's own nets can grow. Remove it, or net.builder.")
         self._weights = {"policy": 1.0, "value": 1.0}
         if task.engine.has_score and settings.score_weight:
             self._weights["score"] = settings.score_weight
-        if first.model.architecture.ownership and isinstance(settings, AlphaZeroSettings):
-            self._weights["ownership"] = settled(settings.ownership_weight)
+        if first.model.architecture.ownership:
+            self._weights["ownership"] = ownership_weight
         self.losses = tuple(self._weights)
         self._settings, self._rng, self._notify = settings, task.rng, task.notify
         self._trainer = Trainer(first, task.engine, settings, task.rng)
         self._window = ReplayWindow(settled(settings.positions) // 2 + 1, settled(settings.window))
-        self._samples_owed = 0.0
+        self._score_utility, self._samples_owed = score_utility, 0.0
 
     @property
     def remembered(self) -> int:
@@ -61,7 +68,7 @@ class ImitationLearner(Learner):
 
     def snapshot(self) -> Snapshot:
         """A net plays best with the values that it was trained to search with."""
-        snapshot, utility = self._trainer.snapshot(), getattr(self._settings, "score_utility", 0)
+        snapshot, utility = self._trainer.snapshot(), self._score_utility
         return replace(snapshot, description=snapshot.description | {"score_utility": utility}) if utility else snapshot
 
     def save(self) -> tuple[dict[str, Any], Arrays]:

@@ -54,14 +54,19 @@ class FirstNet:
 
 def first_net(task: Task, twin: bool = False, ownership: bool = False) -> FirstNet:
     model = Model.from_snapshot(task.resumed, task.net_builder) if task.resumed else _new_model(task, twin, ownership)
-    device, settings = choose_device(task.config.device), task.config.net
-    precision = choose_precision(settings.precision, device, [] if task.net_builder else model.encoding.shape)
     shape = {} if task.resumed else {key: getattr(model.architecture, key) for key in ("blocks", "channels", "pooling")}
-    asked = settings.precision if settings.inference == "auto" else settings.inference
+    config = task.config.model_copy(update={"net": task.config.net.model_copy(update=shape)})
     # With one worker, nothing depends on timing.
-    inference = choose_arithmetic(asked, model, device, precision, timed=task.config.workers != 1)
-    net = settings.model_copy(update={**shape, "precision": precision, "inference": inference})
-    return FirstNet(model, task.config.model_copy(update={"net": net, "device": str(device)}))
+    return FirstNet(model, suited_to_this_machine(config, model, timed=config.workers != 1))
+
+
+def suited_to_this_machine(config: Config, model: Model, timed: bool) -> Config:
+    """With the device, and the arithmetic of training and of self-play, worked out."""
+    device, own = choose_device(config.device), model.architecture.builder is not None
+    precision = choose_precision(config.net.precision, device, [] if own else model.encoding.shape)
+    inference = choose_arithmetic(config.net.asked_inference, model, device, precision, timed)
+    net = config.net.model_copy(update={"precision": precision, "inference": inference})
+    return config.model_copy(update={"net": net, "device": str(device)})
 
 
 def _new_model(task: Task, twin: bool, ownership: bool) -> Model:

@@ -28,26 +28,21 @@ class Worker:
             self._clock = time.pthread_getcpuclockid(threading.get_ident())
         piece = replace(pickle.loads(order), quota=quota)
         if self._carry_out is None:
-            job = _suited(pickle.loads(self._job), piece.snapshot, self._device, self._arithmetic)
-            self._carry_out = worker_for(job, self._seed, WatchedEngine)
+            self._carry_out = worker_for(self._own_job(piece.snapshot), self._seed, WatchedEngine)
         return pickle.dumps(self._carry_out(piece))
 
     def processor_seconds(self) -> float:
         """Answered by a second thread, while the first plays."""
         return time.clock_gettime(self._clock)
 
+    def _own_job(self, snapshot: Snapshot) -> Job:
+        """The job's device and arithmetic were chosen for the learner's machine."""
+        job: Job = pickle.loads(self._job)
+        net = job.config.net.model_copy(update={"precision": "auto", "inference": self._arithmetic})
+        config = job.config.model_copy(update={"device": self._device, "net": net})
+        if snapshot.kind == "net":  # a table needs no torch, which takes seconds to import
+            from nets.models.model import Model
+            from selfplay.methods.parts.models import suited_to_this_machine
 
-def _suited(job: Job, snapshot: Snapshot, device_name: str, arithmetic: str) -> Job:
-    """The job's device and arithmetic were chosen for the learner's machine."""
-    if snapshot.kind != "net":
-        return job
-    from nets.inference.choice import choose_arithmetic
-    from nets.inference.device import choose_device
-    from nets.inference.precision import choose_precision
-    from nets.models.model import Model
-
-    device, model = choose_device(device_name), Model.from_snapshot(snapshot, job.net_builder)
-    precision = choose_precision("auto", device, [] if job.net_builder else model.encoding.shape)
-    inference = choose_arithmetic(arithmetic, model, device, precision, timed=True)
-    net = job.config.net.model_copy(update={"inference": inference})
-    return replace(job, config=job.config.model_copy(update={"device": str(device), "net": net}))
+            config = suited_to_this_machine(config, Model.from_snapshot(snapshot, job.net_builder), timed=True)
+        return replace(job, config=config)

@@ -17,8 +17,10 @@ from selfplay.experience.episodes import Episodes
 from selfplay.methods.base import Job
 from selfplay.workers.cluster.actor import Worker
 from selfplay.workers.pool import MOST_FAILURES
-from selfplay.workers.resources import WORKER_BYTES
+from selfplay.workers.resources import CUDA_WORKER_BYTES, WORKER_BYTES
 from selfplay.workers.stalls import Vigil
+
+WORKERS_ON_A_GPU = 16  # at most: each has its own context there, and Ray does not say how much memory a card has
 
 
 @dataclass(frozen=True)
@@ -26,14 +28,16 @@ class Node:
     id: str
     name: str
     places: int  # for workers
-    gpus: float
+    gpus: float  # that they share
 
     @staticmethod
-    def of(entry: dict[str, Any]) -> "Node":
+    def of(entry: dict[str, Any], use_gpus: bool) -> "Node":
         resources = entry["Resources"]
-        places = min(resources.get("CPU", 0), max(1, resources.get("memory", 0) // WORKER_BYTES))
+        gpus, memory = resources.get("GPU", 0) * use_gpus, resources.get("memory", 0)
+        fitting = min(memory // CUDA_WORKER_BYTES, gpus * WORKERS_ON_A_GPU) if gpus else memory // WORKER_BYTES
+        places = min(resources.get("CPU", 0), max(1, fitting))
         name = f"{entry['NodeManagerAddress']} (node {entry['NodeID'][:6]})"
-        return Node(entry["NodeID"], name, int(places), resources.get("GPU", 0))
+        return Node(entry["NodeID"], name, int(places), gpus)
 
 
 class Hand:
@@ -72,15 +76,16 @@ class Crew:
     def __init__(self, job: Job, seed: np.random.SeedSequence, asked: Config, notify: Callable[[str], None]) -> None:
         self.hands: list[Hand] = []
         self._job, self._patience = ray.put(pickle.dumps(job)), job.config.stall_seconds
-        self._seed, self._most, self._gpus, self._notify = seed, asked.workers, asked.device != "cpu", notify
-        self._arithmetic = asked.net.precision if asked.net.inference == "auto" else asked.net.inference
+        self._seed, self._most, self._use_gpus, self._notify = seed, asked.workers, asked.device != "cpu", notify
+        self._arithmetic = asked.net.asked_inference
         self._actors: Any = ray.remote(Worker)
         self._nodes: dict[str, Node] = {}
         self._failures = Counter[str]()  # in a row, by node
         self._last_fate = ""
 
     def follow_the_cluster(self) -> None:
-        nodes = {node.id: node for entry in ray.nodes() if entry["Alive"] and (node := Node.of(entry)).places}
+        alive = (Node.of(entry, self._use_gpus) for entry in ray.nodes() if entry["Alive"])
+        nodes = {node.id: node for node in alive if node.places}
         for node in (node for node in self._nodes.values() if node.id not in nodes):
             self._notify(f"{node.name} has left the cluster.")
         for node in (node for node in nodes.values() if node.id not in self._nodes):
@@ -121,7 +126,7 @@ class Crew:
             self._dismiss(hand)
 
     def _hire(self, node: Node) -> Hand:
-        gpus = 1 / -(-node.places // node.gpus) if self._gpus and node.gpus else 0  # they share the node's evenly
+        gpus = 1 / -(-node.places // node.gpus) if node.gpus else 0  # they share the node's evenly
         actor = self._actors.options(
             num_cpus=1,
             num_gpus=int(gpus * 10_000) / 10_000,  # Ray counts in ten-thousandths
