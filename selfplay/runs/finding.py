@@ -96,7 +96,7 @@ def _generation(run: Run, name: str) -> int:
 def time_finished(run: Run) -> float:
     """When its newest generation was saved; the file's own time stands in where the manifest is damaged."""
     newest = run.generations()[-1]
-    with contextlib.suppress(StorageError):
+    with contextlib.suppress(StorageError, KeyError):
         return float(run.manifest(newest)["finished"])
     return (run.folder / f"gen{newest}").stat().st_mtime
 

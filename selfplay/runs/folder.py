@@ -35,6 +35,8 @@ NET_FILE = "net.safetensors"
 SET_ASIDE = "set_aside"
 RESUMABLE = 2  # generations: the newest, and one to fall back on
 
+_MALFORMED = ValueError, TypeError, KeyError, AttributeError  # a report is plain JSON, with no checksum
+
 
 class Run:
     def __init__(self, folder: Path) -> None:
@@ -64,11 +66,11 @@ class Run:
         reports = {}
         with contextlib.suppress(StorageError):
             for line in read_bytes(self.folder / "metrics.jsonl").splitlines():
-                with contextlib.suppress(ValueError, TypeError, KeyError, AttributeError):
+                with contextlib.suppress(*_MALFORMED):
                     stored = {key: value for key, value in json.loads(line).items() if key not in METRICS.stamp({})}
                     reports[stored["generation"]] = GenerationReport.from_stored(stored)
         for generation in filter(None, self.generations()):
-            with contextlib.suppress(StorageError):
+            with contextlib.suppress(StorageError, *_MALFORMED):
                 reports[generation] = GenerationReport.from_stored(self.manifest(generation)["report"])
         return [reports[generation] for generation in range(1, up_to + 1) if generation in reports]
 
@@ -129,9 +131,9 @@ class Run:
             metrics = self.folder / "metrics.jsonl"
             write_atomically(metrics, (read_bytes(metrics) if metrics.exists() else b"") + _metrics_line(report))
 
-    def rewrite_metrics(self, up_to: int) -> None:
+    def rewrite_metrics(self, history: Sequence[GenerationReport]) -> None:
         """A run may have been stopped between writing a manifest and adding its line."""
-        write_atomically(self.folder / "metrics.jsonl", b"".join(map(_metrics_line, self.reports(up_to))))
+        write_atomically(self.folder / "metrics.jsonl", b"".join(map(_metrics_line, history)))
 
     def prune(self, history: Sequence[GenerationReport], remembered: int) -> None:
         """Drop the learner states and games that neither the newest generation nor the one before needs to resume."""

@@ -37,7 +37,7 @@ class Manager:
         self._clock, self._on_event = clock, on_event
         self._deadline = 60 * (self._config.minutes or math.inf)
         self._last = math.inf if self._config.generations is None else self._config.generations
-        self._history = prepared.run.reports(prepared.generation)
+        self._history = list(prepared.history)
         self._logbook = Logbook(self._config.evaluation.log_every, sum(report.games for report in self._history))
         self._rounds_done, self._first_round_end = 0, 0.0
 

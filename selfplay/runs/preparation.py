@@ -28,12 +28,11 @@ from selfplay.runs import resuming
 from selfplay.runs.evaluation import Examiner
 from selfplay.runs.finding import find_checkpoint
 from selfplay.runs.folder import Run
-from selfplay.runs.reports import Started
+from selfplay.runs.reports import GenerationReport, Started
+from selfplay.runs.resuming import Notify
 from selfplay.workers.resources import default_workers
 
 DEFAULT_MINUTES = 10.0
-
-Notify = Callable[[str], None]
 
 
 @dataclass(frozen=True)
@@ -53,6 +52,7 @@ class Preparation:
     plan: Plan
     examiner: Examiner
     generation: int  # the newest whole one; 0 in a new run
+    history: list[GenerationReport]  # up to that one
     worker_seed: np.random.SeedSequence
     opponents: set[int]  # the generations of this run that the config names as players
     ray: str | None
@@ -97,7 +97,7 @@ class Preparation:
             self.run.write_generation(0, self.plan.learner.snapshot(), self.plan.learner.save())
         for passed_over in (later for later in self.run.generations() if later > self.generation):
             self.run.set_aside(passed_over)
-        self.run.rewrite_metrics(self.generation)
+        self.run.rewrite_metrics(self.history)
 
 
 def prepare(config: Config, rules: Rulesheet, run: Run, extras: Extras, notify: Notify) -> Preparation:
@@ -126,8 +126,10 @@ def prepare(config: Config, rules: Rulesheet, run: Run, extras: Extras, notify: 
     plan: Plan = importlib.import_module(f"selfplay.methods.{config.method}").plan(task)
     if resumed:
         resuming.restore_learner(run, generation, plan.learner, Episodes.none(survey.states, survey.expansion), notify)
-    examiner = _examiner(task, run, generation, plan.learner.snapshot())
-    return Preparation(run, task, plan, examiner, generation, worker_seed, opponents, extras.ray, asked)
+    history, snapshot = run.reports(generation), plan.learner.snapshot()
+    best = resuming.gated_best(run, history, generation, notify) or (generation, snapshot)
+    examiner = Examiner(task, _fixed_opponent(task, snapshot), snapshot, best)
+    return Preparation(run, task, plan, examiner, generation, history, worker_seed, opponents, extras.ray, asked)
 
 
 def _compiled(rules: Rulesheet, notify: Notify) -> CompiledEngine:
@@ -169,10 +171,8 @@ def _find_player(
     return entrant
 
 
-def _examiner(task: Task, run: Run, generation: int, newest: Snapshot) -> Examiner:
+def _fixed_opponent(task: Task, newest: Snapshot) -> Entrant:
     name = task.config.evaluation.opponent
     if not task.resumed and name.lower().partition(":")[0] == "gen0":  # which is not written yet
-        opponent: Entrant = BuiltIn(PlayerSpec.parse(name), newest, task.net_builder)
-    else:
-        opponent = task.find_player("evaluation.opponent", name)
-    return Examiner(task, opponent, newest, resuming.gated_best(run, generation, task.notify) or (generation, newest))
+        return BuiltIn(PlayerSpec.parse(name), newest, task.net_builder)
+    return task.find_player("evaluation.opponent", name)

@@ -2,7 +2,7 @@
 
 import itertools
 import shlex
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from engines.storage import StorageError
@@ -13,6 +13,7 @@ from selfplay.config.schema import Config
 from selfplay.experience.episodes import Episodes
 from selfplay.methods.base import Learner
 from selfplay.runs.folder import SET_ASIDE, Run, fingerprint
+from selfplay.runs.reports import GenerationReport
 
 Notify = Callable[[str], None]
 
@@ -53,9 +54,8 @@ def last_whole_generation(run: Run, notify: Notify) -> tuple[int, Checkpoint]:
     for generation in reversed(run.generations()):
         try:
             checkpoint = _own_checkpoint(run, generation)
-            if _can_resume(run, generation) or not _can_resume(run, generation - 1):
-                break
-            run.learner_state(generation)
+            _require_learner_state(run, generation)
+            break
         except StorageError as error:
             complaints.append((generation, error))
     else:
@@ -80,9 +80,11 @@ def restore_learner(run: Run, generation: int, learner: Learner, no_games: Episo
     learner.restore(header, arrays, Episodes.concatenate(games))
 
 
-def gated_best(run: Run, generation: int, notify: Notify) -> tuple[int, Snapshot] | None:
+def gated_best(
+    run: Run, history: Sequence[GenerationReport], generation: int, notify: Notify
+) -> tuple[int, Snapshot] | None:
     """The generation that had last passed the gate, if there was one."""
-    if not generation or (best := run.manifest(generation)["report"]["best"]) is None:
+    if not history or (best := history[-1].best) is None:
         return None
     try:
         return best, _own_checkpoint(run, best).snapshot
@@ -98,6 +100,15 @@ def _own_checkpoint(run: Run, generation: int) -> Checkpoint:
     if manifest.get("net") not in (None, fingerprint(checkpoint.snapshot)):
         raise StorageError(f"{checkpoint.path} is not the net that this run saved there.")
     return checkpoint
+
+
+def _require_learner_state(run: Run, generation: int) -> None:
+    """Unless the generation before has none either, as going back would then gain nothing."""
+    try:
+        run.learner_state(generation)
+    except StorageError:
+        if _can_resume(run, generation - 1):
+            raise
 
 
 def _can_resume(run: Run, generation: int) -> bool:
