@@ -78,9 +78,9 @@ class Config(Section):
     minutes: float | None = Field(default=None, gt=0)
     """Stop after training for this long; 10 if there is no `generations` either."""
     seed: Whole | None = Field(default=None, ge=0, lt=2**63)
-    """Fixes all chance, so that runs with the same number of workers are identical; by default one is drawn."""
+    """Fixes all chance, so that runs on a CPU with as many local workers are identical; by default one is drawn."""
     workers: Whole | None = Field(default=None, ge=1, le=1024)
-    """Self-play processes; by default one for each core, as far as memory allows. With 1, all runs on one core."""
+    """Self-play processes; by default one a core, up to 16, as memory allows. With 1, all runs on one core."""
     stall_seconds: float = Field(default=30.0, ge=1)
     """A worker that is waited for, and uses no processor time for this long, is replaced."""
     device: Annotated[str, AnyCase] = Field(default="auto", pattern=r"^(auto|cpu|cuda(:\d{1,2})?)$")
