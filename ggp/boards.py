@@ -18,6 +18,7 @@ from nets.survey import survey_game
 
 BLANK_WORDS = {"blank", "empty", "none", "nil", "-"}
 DOUBTFUL_WORDS = {"b", "e", "free", "open", "clear"}  # blank too, unless a role owns them or they count among letters
+COORDINATES = re.compile(r" _(?=[ )])| \([^\s()]+( _)+\)")  # in a kind: bare, or nested as in `(cell (at _ _) b)`
 SAMPLED_STATES = 32
 
 
@@ -79,21 +80,22 @@ def words_in(term: str) -> list[str]:
 def _blank_kinds(
     game: Game, facts: Mapping[str, Mark], owners: Mapping[str, str], samples: Iterable[frozenset[str]]
 ) -> frozenset[str]:
-    """Those that are named so; failing that, nobody's kind that fills much of a board where no cell comes or goes."""
+    """Those that are named so; failing that, nobody's kind that fills much of a board which has roles' pieces too."""
     on_one_cell = {fact: mark for fact, mark in facts.items() if len(mark.cells) == 1}
-    contents = {mark.kind: [word for word in words_in(mark.kind)[1:] if word != "_"] for mark in on_one_cell.values()}
-    roles = {role.casefold() for role in game.roles}
-    names = {kind: words[0] for kind, words in contents.items() if len(words) == 1 and words[0] not in roles}
-    lettered = "c" in names.values()
-    unowned = {kind for kind in names if kind not in owners or len(roles) == 1}
-    named = {kind for kind in names if names[kind] in BLANK_WORDS} | {
-        kind for kind in unowned if names[kind] in DOUBTFUL_WORDS and not (lettered and len(names[kind]) == 1)
-    }
     start, *later = ([on_one_cell[f] for f in sorted(s & on_one_cell.keys())] for s in (game.initial.facts, *samples))
     cells = {mark.cells for mark in start}
-    if named or any({mark.cells for mark in marks} != cells for marks in later):
+    if any({mark.cells for mark in marks} != cells for marks in later):
+        return frozenset()  # a blank cell would look like one that is gone
+    words = {mark.kind: words_in(COORDINATES.sub("", mark.kind)) for mark in on_one_cell.values()}
+    roles = {role.casefold() for role in game.roles}
+    names = {kind: said[1] for kind, said in words.items() if len(said) == 2 and said[1] not in roles}
+    doubtful = {word for word in DOUBTFUL_WORDS if len(word) > 1 or "c" not in names.values()}
+    unowned = {kind for kind in names if kind not in owners or len(roles) == 1}
+    named = {kind for kind, said in words.items() if len(said) <= 2 and said[-1] in BLANK_WORDS - roles}
+    named |= {kind for kind in unowned if names[kind] in doubtful}
+    if named or len(roles) == 1 or not owners:
         return frozenset(named)
-    fillers = Counter(m.kind for m in start if m.kind in names and m.kind not in owners and not names[m.kind].isdigit())
+    fillers = Counter(mark.kind for mark in start if mark.kind in unowned and not names[mark.kind].isdigit())
     return frozenset(kind for kind, count in fillers.most_common(1) if count > max(1, len(cells) // 4))
 
 

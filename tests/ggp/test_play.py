@@ -1,5 +1,6 @@
 """The terminal, the default opponent and the pretrained nets."""
 
+import functools
 import io
 import json
 import shutil
@@ -23,17 +24,19 @@ STORED = Path(__file__).parents[1] / "stored/version-1/net"
 TINY = {"workers": 1, "generations": 0, "settings": {"net.blocks": 1, "net.channels": 8, "evaluation.games": 0}}
 
 FILLED_ROW = """
-(role ann) (role bob) (index 1) (index 2) (index 3) (index 4) (index 5) (init (control ann)) (goal ann 50) (goal bob 50)
-(<= (init (cell ?n FILLER)) (index ?n))
-(<= (legal ?r (mark ?n)) (true (control ?r)) (true (cell ?n FILLER)))
+(role ann) (role bob) (index 1) (index 2) (index 3) (index 4) (index 5) (init (control ann))
+(<= (goal ?r 50) (role ?r))
+(<= (init (cell ?n grass)) (index ?n))
+(<= (legal ?r (mark ?n)) (true (control ?r)) (true (cell ?n grass)))
 (<= (legal ?r noop) (role ?r) (not (true (control ?r))))
 (<= (marked ?n) (does ?r (mark ?n)))
 (<= (next (cell ?n ?r)) (does ?r (mark ?n)))
 (<= (next (cell ?n ?x)) (true (cell ?n ?x)) (not (marked ?n)))
 (<= (next (control ?r)) (role ?r) (not (true (control ?r))))
-(<= open (true (cell ?n FILLER)))
+(<= open (true (cell ?n grass)))
 (<= terminal (not open))
 """
+STAYS_EMPTY = "(<= (next (empty ?n)) (true (empty ?n)) (not (marked ?n)))"
 
 
 @pytest.fixture
@@ -68,14 +71,21 @@ def test_a_board_has_the_cells_of_facts_and_moves():
 
 
 @pytest.mark.parametrize(
-    ("filler", "first", "blank"),
-    [("b", "ann", True), ("grass", "ann", True), ("7", "ann", False), ("b", "c", True)],
+    ("edits", "sign", "blanks"),
+    [
+        ({}, ".", ["(cell _ grass)"]),
+        ({"grass": "b", "cell ?n": "cell (at ?n)"}, ".", ["(cell (at _) b)"]),
+        ({"cell ?n grass": "empty ?n", "(<= terminal": f"{STAYS_EMPTY} (<= terminal"}, ".", ["(empty _)"]),
+        ({"grass": "7"}, "7", []),
+        ({"grass": "coin", "(role bob)": "", " (not (true (control ?r)))": ""}, "c", []),
+        ({"grass": "nil", "(cell ?n ?r)": "(moved ?r)"}, "nil", []),  # or it would look like the cells that are gone
+    ],
 )
-def test_the_terminal_and_the_page_leave_the_same_cells_blank(filler, first, blank):
-    loaded = game(FILLED_ROW.replace("FILLER", filler).replace("ann", first))
+def test_the_terminal_and_the_page_leave_the_same_cells_blank(edits, sign, blanks):
+    loaded = game(functools.reduce(lambda text, edit: text.replace(*edit), edits.items(), FILLED_ROW))
     row = BoardDrawer(loaded, board_of(loaded)).draw(loaded.initial.facts, [], 80)[0]
-    assert click.unstyle(row).split() == ["." if blank else filler] * 5
-    assert Stage(loaded, None).described()["board"]["blanks"] == [f"(cell _ {filler})"] * blank
+    assert click.unstyle(row).split() == [sign] * 5
+    assert Stage(loaded, None).described()["board"]["blanks"] == blanks
 
 
 def test_lines_are_drawn_between_dots_and_boxes_inside_them():
