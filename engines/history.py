@@ -3,11 +3,8 @@
 A position is the set of facts that the rule watches, held as the XOR of a 64-bit key for each of them.
 """
 
-from __future__ import annotations
-
 import hashlib
-import sys
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection
 from dataclasses import replace
 
 import numpy as np
@@ -17,7 +14,10 @@ from engines.interface import Expansion, States, take_segments
 from engines.jit import inner_kernel
 from gdl.errors import GGPError
 
-History = NDArray[np.object_]  # [n]: a Link for each state
+# A state's position and all before it, as 8 bytes each, which Python searches far faster than it walks a chain. The
+# older ones are shared with its parent, so that a tree of states stays small; only the recent ones are copied.
+Past = tuple[bytes, bytes]
+History = NDArray[np.object_]  # [n]: a Past for each state
 Positions = NDArray[np.uint64]
 Indices = NDArray[np.int64]
 
@@ -35,45 +35,6 @@ class SimultaneousRepeatError(GGPError):
         )
 
 
-class Link:
-    """A state's position and all before it, as 8 bytes each, which Python searches far faster than it walks a chain.
-
-    A link copies only its parent's recent positions. It shares the older ones, so that a tree of states stays small.
-    """
-
-    __slots__ = ("_older", "_recent")
-    _older: bytes
-    _recent: bytes
-
-    def __init__(self, position: int, parent: Link | None) -> None:
-        latest = position.to_bytes(8, sys.byteorder)
-        if parent is None:
-            self._older, self._recent = b"", latest
-        elif len(parent._recent) < _RECENT_BYTES:
-            self._older, self._recent = parent._older, parent._recent + latest
-        else:
-            self._older, self._recent = bytes(parent), latest
-
-    def __bytes__(self) -> bytes:
-        return self._older + self._recent
-
-    def __iter__(self) -> Iterator[int]:
-        """The positions, latest first."""
-        return iter(memoryview(bytes(self)).cast("Q")[::-1])
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Link) and self._recent == other._recent and self._older == other._older
-
-    def __hash__(self) -> int:
-        return hash((self._older, self._recent))
-
-    @property
-    def repeats(self) -> bool:
-        """A move may leave the position as it is."""
-        latest, before = self._recent[-8:], self._older + self._recent[:-8]
-        return latest in before and not before.endswith(latest)
-
-
 def fact_key(fact: str, watched: Collection[str]) -> int:
     """0 for a fact that `no_repeat` does not watch."""
     folded = fact.casefold()
@@ -83,24 +44,35 @@ def fact_key(fact: str, watched: Collection[str]) -> int:
 
 
 def begin(positions: Positions) -> History:
-    return extend(np.full(len(positions), None), positions)
+    return _history([(b"", latest) for latest in _as_bytes(positions)])
 
 
 def extend(history: History, positions: Positions) -> History:
-    return np.fromiter(map(Link, positions.tolist(), history), object, len(history))
+    return _history(
+        [
+            (older, recent + latest) if len(recent) < _RECENT_BYTES else (older + recent, latest)
+            for (older, recent), latest in zip(history.tolist(), _as_bytes(positions), strict=True)
+        ]
+    )
+
+
+def positions_in(past: Past) -> set[int]:
+    return set(memoryview(b"".join(past)).cast("Q"))
 
 
 def repeats(states: States) -> NDArray[np.bool_]:
+    """A move that leaves the position as it is repeats nothing."""
     if states.history is None:
         return np.zeros(len(states), bool)
-    return np.fromiter((link.repeats for link in states.history), bool, len(states))
+    splits = ((older + recent[:-8], recent[-8:]) for older, recent in states.history.tolist())
+    return np.array([latest in before and not before.endswith(latest) for before, latest in splits], bool)
 
 
 def pasts(states: States) -> tuple[Indices, Positions]:
     """Offsets [n + 1] into the positions of every state's game, in order. Both are empty without a history."""
     if states.history is None:
         return np.empty(0, np.int64), np.empty(0, np.uint64)
-    chains = list(map(bytes, states.history))
+    chains = list(map(b"".join, states.history))
     return np.cumsum([0, *map(len, chains)]) // 8, np.frombuffer(bytearray().join(chains), np.uint64)
 
 
@@ -131,6 +103,14 @@ def strike_repeats(expansion: Expansion, states: States, positions_after: Positi
     keep[slots[repeated & (counts.max(axis=1)[owners] == 1)]] = False
     kept_before = np.concatenate([[0], np.cumsum(keep)])
     return replace(expansion, offsets=kept_before[expansion.offsets], moves=expansion.moves[keep])
+
+
+def _history(items: list[Past]) -> History:
+    return np.fromiter(items, object, len(items))
+
+
+def _as_bytes(positions: Positions) -> list[bytes]:
+    return list(positions.view("V8").tolist())
 
 
 @inner_kernel

@@ -84,8 +84,8 @@ class PrologEngine(Engine):
 
     def playouts(self, states: States, seed: int) -> Playouts:
         rng = random.Random(int(seed))
-        links = [None] * len(states) if states.history is None else states.history
-        games = [self._play(state, link, rng) for state, link in zip(self._unpack(states), links, strict=True)]
+        pasts = [None] * len(states) if states.history is None else states.history
+        games = [self._play(state, past, rng) for state, past in zip(self._unpack(states), pasts, strict=True)]
         goals = np.array([goals for _, goals in games], np.int32).reshape(len(states), len(self.roles))
         return Playouts.of(np.array([length for length, _ in games], np.int32), goals)
 
@@ -102,8 +102,8 @@ class PrologEngine(Engine):
     def move_text(self, move: int) -> str:
         return self._interpreter.to_kif(self._moves.items[move][1])
 
-    def _play(self, state: State, link: history.Link | None, rng: random.Random) -> tuple[int, list[int]]:
-        seen = None if link is None else set(link)
+    def _play(self, state: State, past: history.Past | None, rng: random.Random) -> tuple[int, list[int]]:
+        seen = None if past is None else history.positions_in(past)
         for ply in range(PLY_CAP + 1):
             description = self._interpreter.describe(state)
             successor = self._random_successor(state, description.legal, seen, rng) if ply < PLY_CAP else None

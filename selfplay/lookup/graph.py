@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from engines.history import positions_in
 from engines.interface import Engine, Expansion, States, take_segments
 from selfplay.lookup.index import RowIndex
 from selfplay.search.forest import lengthened
@@ -98,7 +99,7 @@ class StateGraph:
     def _keys(self, states: States) -> NDArray[np.uint64]:
         if self._histories is None or states.history is None:
             return states.rows
-        pasts = np.fromiter((reduce(xor, map(_scrambled, set(link))) for link in states.history), np.uint64)
+        pasts = np.fromiter((reduce(xor, map(_scrambled, positions_in(past))) for past in states.history), np.uint64)
         return np.column_stack([states.rows, pasts])
 
     @staticmethod

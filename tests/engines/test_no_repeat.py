@@ -1,10 +1,11 @@
+import functools
 import pickle
 from functools import cache
 
 import numpy as np
 import pytest
 
-from engines.history import Link
+from engines import history
 from engines.interface import PLY_CAP
 from engines.perft import perft
 from gdl.errors import GGPError
@@ -82,10 +83,9 @@ def test_simultaneous_moves_are_refused(kind):
 
 
 def test_long_histories_compare_and_pickle():
-    link = None
-    for position in range(5 * PLY_CAP):
-        link = Link(position, link)
-    copy = pickle.loads(pickle.dumps(link))
-    assert (copy, hash(copy)) == (link, hash(link))
-    assert Link(position, None) != link
-    assert list(link) == list(reversed(range(5 * PLY_CAP)))
+    positions = np.arange(5 * PLY_CAP, dtype=np.uint64)[:, None]
+    (past,) = functools.reduce(history.extend, positions[1:], history.begin(positions[0]))
+    copy = pickle.loads(pickle.dumps(past))
+    assert (copy, hash(copy)) == (past, hash(past))
+    assert history.begin(positions[-1])[0] != past
+    assert history.positions_in(past) == set(range(5 * PLY_CAP))
