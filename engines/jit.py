@@ -2,6 +2,8 @@
 
 import hashlib
 import inspect
+import os
+import sys
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -9,11 +11,15 @@ from typing import Any, TypeVar, cast
 
 import numba
 from llvmlite import binding
+from numba.core import event
 from numba.core.codegen import get_host_cpu_features
 
 from engines.storage import cache_folder
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+_compiling = event.TimingListener()
+event.register("numba:compile", _compiling)
 
 
 def kernel(function: Function) -> Function:
@@ -41,8 +47,13 @@ def kernels_are_cached(neighbour: type) -> bool:
     return any(_folder_for(neighbour).rglob("*.nbc"))
 
 
+def seconds_compiling() -> float:
+    """In this process so far. Loading a kernel from the cache does not count."""
+    return float(_compiling.duration) if _compiling.done else 0.0
+
+
 def _folder_for(definition: Any) -> Path:
-    return cache_folder("kernels", _cpu_name(), _sources_hash(Path(inspect.getfile(definition)).parent))
+    return cache_folder("kernels", _cpu_name(), _sources_key(Path(inspect.getfile(definition)).parent))
 
 
 def _helper(function: Function, **options: bool) -> Function:
@@ -71,7 +82,12 @@ def _cpu_name() -> str:
 
 
 @cache
-def _sources_hash(folder: Path) -> str:
-    """numba notices an edit to a kernel's own file, but not one to a helper or a constant in the file beside it."""
+def _sources_key(folder: Path) -> str:
+    """numba notices an edit to a kernel's own file, but not one to a helper or a constant in the file beside it.
+
+    It also compiles afresh for another install or version, which `kernels_are_cached` can only tell by this key.
+    """
     sources = [path.read_bytes() for path in sorted(folder.glob("*.py"))]
-    return hashlib.sha256(b"".join(s for s in sources if b"engines.jit" in s or b"numba" in s)).hexdigest()[:16]
+    kernels = b"".join(source for source in sources if b"engines.jit" in source or b"numba" in source)
+    install = os.fsencode(f"{folder} {sys.version_info[:2]} {numba.__version__}")
+    return hashlib.sha256(install + kernels).hexdigest()[:16]

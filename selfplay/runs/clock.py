@@ -5,19 +5,21 @@ import time
 from types import TracebackType
 from typing import Self
 
+from engines.jit import seconds_compiling
+
 TICK_SECONDS = 0.25
 LONGEST_TICK = 2.0  # seconds; a longer one means that this process was not running
 
 
 class AwakeClock:
-    """Seconds since its start, but for those in which the machine slept or this process was stopped.
+    """Seconds since its start, but for those in which the machine slept, or this process was stopped or compiling.
 
     The monotonic clock leaves sleep out on Linux and macOS, but runs on in a paused virtual machine, and after Ctrl-Z.
     So a thread keeps reading it, and the gaps between readings are found.
     """
 
     def __init__(self) -> None:
-        self._seconds, self._last = 0.0, (time.monotonic(), time.process_time())
+        self._seconds, self._last = seconds_compiling(), (time.monotonic(), time.process_time())
         self._lock, self._stopped = threading.Lock(), threading.Event()
 
     def __call__(self) -> float:
@@ -26,7 +28,7 @@ class AwakeClock:
             passed, worked = self._last[0] - wall, self._last[1] - work
             # A long call that holds Python's lock also leaves a gap, but one in which this process worked.
             self._seconds += passed if passed <= LONGEST_TICK else min(passed, worked + TICK_SECONDS)
-            return self._seconds
+            return self._seconds - seconds_compiling()
 
     def __enter__(self) -> Self:
         threading.Thread(target=self._tick, daemon=True).start()

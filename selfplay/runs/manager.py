@@ -21,7 +21,8 @@ from selfplay.runs.preparation import Preparation
 from selfplay.runs.remarks import remarks_on
 from selfplay.runs.reports import Event, GenerationReport, Notice, Progress
 from selfplay.runs.retention import apply_retention
-from selfplay.search.search import Search
+from selfplay.search.evaluators import RolloutEvaluator
+from selfplay.search.search import Search, SearchSettings
 from selfplay.workers.pool import InlinePool, Pool
 from selfplay.workers.processes import ProcessPool
 from selfplay.workers.resources import usable_cores
@@ -45,8 +46,8 @@ class Manager:
         known, generation, chart = len(self._history), self._prepared.generation, self._charts()
         if generation >= self._last:
             return []
-        if not kernels_are_cached(Search):
-            self._notify("Compiling the search for this machine; that takes up to a minute, and happens once.")
+        if self._plan.learner.snapshot().kind == "net" and not kernels_are_cached(Search):
+            self._compile_search()
         keep_freed_memory()
         cores = usable_cores() if self._prepared.ray else min(settled(self._config.workers), usable_cores())
         threads = max(1, min(cores // 2, MOST_LEARNER_THREADS))
@@ -63,6 +64,13 @@ class Manager:
     @property
     def _out_of_time(self) -> bool:
         return self._clock() >= self._deadline
+
+    def _compile_search(self) -> None:
+        """Here the clock leaves it out. Each worker would otherwise do it, in the run's time."""
+        self._notify("Compiling the search for this machine; that takes up to a minute, and happens once.")
+        engine, rng = self._prepared.task.engine, np.random.default_rng(0)
+        search, start = Search(engine, RolloutEvaluator(engine, rng), SearchSettings(2), rng), engine.initial(1)
+        search.reuse(search.run(start, engine.expand(start)).best, np.ones(1, bool))
 
     def _pool(self) -> Pool:
         job, seed, workers = self._plan.job, self._prepared.worker_seed, settled(self._config.workers)

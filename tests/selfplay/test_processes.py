@@ -10,6 +10,8 @@ from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
 
+import numba
+import numpy as np
 import psutil
 import pytest
 
@@ -187,6 +189,12 @@ def test_the_clock_counts_waiting_and_long_calls_but_not_sleep(clocks):
         clocks.wall, clocks.work = clocks.wall + wall, clocks.work + work
         readings.append(awake())
     assert readings == pytest.approx([0.5, 20.5, 20.5], abs=0.3)
+
+
+def test_the_clock_leaves_out_compiling():
+    started, awake = time.monotonic(), clock.AwakeClock()
+    assert numba.njit(lambda count: np.arange(count).sum())(4) == 6
+    assert 0 <= awake() < (time.monotonic() - started) / 2
 
 
 def test_sleep_is_not_counted_in_minutes(train, monkeypatch):
