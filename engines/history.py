@@ -4,6 +4,7 @@ A position is the set of facts that the rule watches, held as the XOR of a 64-bi
 """
 
 import hashlib
+import itertools
 from collections.abc import Callable, Collection
 from dataclasses import replace
 
@@ -62,18 +63,20 @@ def positions_in(past: Past) -> set[int]:
 
 def repeats(states: States) -> NDArray[np.bool_]:
     """A move that leaves the position as it is repeats nothing."""
-    if states.history is None:
-        return np.zeros(len(states), bool)
-    splits = ((older + recent[:-8], recent[-8:]) for older, recent in states.history.tolist())
-    return np.array([latest in before and not before.endswith(latest) for before, latest in splits], bool)
+    repeated = np.zeros(len(states), bool)
+    if states.history is not None:
+        offsets, past = pasts(states)
+        _look_up(past[offsets[1:] - 1], offsets[:-1], offsets[1:] - 1, past, repeated)
+    return repeated
 
 
 def pasts(states: States) -> tuple[Indices, Positions]:
     """Offsets [n + 1] into the positions of every state's game, in order. Both are empty without a history."""
     if states.history is None:
         return np.empty(0, np.int64), np.empty(0, np.uint64)
-    chains = list(map(b"".join, states.history))
-    return np.cumsum([0, *map(len, chains)]) // 8, np.frombuffer(bytearray().join(chains), np.uint64)
+    parts = [b"", *itertools.chain.from_iterable(states.history.tolist())]
+    ends = np.fromiter(map(len, parts), np.int64, len(parts)).cumsum()
+    return ends[::2] // 8, np.frombuffer(bytearray().join(parts), np.uint64)
 
 
 def strike_repeats(expansion: Expansion, states: States, positions_after: PositionsAfter) -> Expansion:
@@ -94,7 +97,8 @@ def strike_repeats(expansion: Expansion, states: States, positions_after: Positi
     slots = starts.take(owners, axis=0)
     slots[np.arange(len(trials)), np.repeat(choosers, np.diff(offsets))] = trials
     repeated = np.empty(len(trials), bool)
-    _look_up(positions_after(states, owners, expansion.moves[slots]), owners, past_offsets, past, repeated)
+    reached = positions_after(states, owners, expansion.moves[slots])
+    _look_up(reached, past_offsets[owners], past_offsets[owners + 1], past, repeated)
     if not repeated.any():
         return expansion
 
@@ -114,12 +118,10 @@ def _as_bytes(positions: Positions) -> list[bytes]:
 
 
 @inner_kernel
-def _look_up(
-    positions: Positions, owners: Indices, offsets: Indices, past: Positions, found: NDArray[np.bool_]
-) -> None:
-    """Whether each position is in its owner's past, and is not the one that the owner has now."""
+def _look_up(positions: Positions, starts: Indices, ends: Indices, past: Positions, found: NDArray[np.bool_]) -> None:
+    """Whether each position is in its stretch of the past, and is not the last one there."""
     for trial, position in enumerate(positions):
-        earlier, matches = past[offsets[owners[trial]] : offsets[owners[trial] + 1]], 0
+        earlier, matches = past[starts[trial] : ends[trial]], 0
         for index in range(len(earlier)):  # no early exit, so that it is vectorised
             matches += earlier[index] == position
         found[trial] = matches > 0 and earlier[-1] != position
