@@ -99,5 +99,6 @@ def net_player(
     utility = snapshot.description.get("score_utility", 0.0) if simulations and engine.has_score else 0.0
     evaluator = NetEvaluator(model, engine, where, None, dtype, utility, cached=simulations > 0)
     leaves = int(np.clip(simulations // 48, 1, 16))
-    settings = SearchSettings(simulations, "puct", PUCT_EXPLORATION, leaves, width=spec.given.get("width"))
+    width, spots_wins = spec.given.get("width"), simulations > 0 and engine.kind == "compiled"
+    settings = SearchSettings(simulations, "puct", PUCT_EXPLORATION, leaves, width=width, spots_wins=spots_wins)
     return SearchingPlayer(engine, evaluator, settings, seconds, rng, spec.given.get("temperature", 0.0))

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from engines.interface import Engine, Expansion, States
 from selfplay.search.analysis import Analysis
 from selfplay.search.evaluators import Evaluator
-from selfplay.search.forest import MOVES_USED, WIDEST, cleared, empty_forest, lengthened, plant_roots, with_room
+from selfplay.search.forest import MOVES_USED, NONE, WIDEST, cleared, empty_forest, lengthened, plant_roots, with_room
 from selfplay.search.growth import evaluate_leaves, narrowed, settle_leaves
 from selfplay.search.gumbel import logits_of
 from selfplay.search.limits import MOST_MOVES_ON_THE_CLOCK
@@ -18,6 +18,7 @@ from selfplay.search.picking import segment_sums
 from selfplay.search.reuse import transplant
 from selfplay.search.roots import align_roots, rate_roots, read_roots
 from selfplay.search.selection import Selection, gather_leaves
+from selfplay.search.wins import immediate_wins
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,7 @@ class SearchSettings:
     dirichlet_weight: float = 0.0  # at roots that Gumbel does not choose at
     width: float | None = None  # search only so many of the policy's best moves, or those that hold this share of it
     proofs: bool = True  # back up proven results, not only their averages
+    spots_wins: bool = False  # under PUCT, try first a move that wins at once, whatever its prior
 
 
 class Search:
@@ -76,6 +78,8 @@ class Search:
         priors = self._forest.edges["prior"][aligned]
         logits = logits_of(priors)
         self._add_noise(aligned, priors, logits, expansion)
+        if self._settings.spots_wins:  # only now, so that the analysis has the evaluator's own priors
+            self._forest.edges["prior"][aligned[immediate_wins(self._engine, states, expansion).items]] = 1
         rate_roots(self._forest)
         self._forest.budgets[:] = np.maximum(self._settings.simulations, (expansion.counts == 1).all(axis=1)) * wanted
         while self._step() and (deadline is None or self._may_go_on(deadline)):
@@ -120,6 +124,9 @@ class Search:
             priors, values = self._evaluator(states, expansion)
             if self._settings.width:
                 priors = narrowed(priors, expansion.offsets, float(self._settings.width))
+            if self._settings.spots_wins and forest.nodes["parent"][leaves[0]] != NONE:
+                wins = immediate_wins(self._engine, states, expansion)
+                priors[wins.items], values[wins.states] = 1, wins.goals / 100
             evaluate_leaves(forest, leaves, expansion.offsets, expansion.moves, priors, values)
 
     def _make_room(self, nodes: int) -> None:

@@ -9,6 +9,7 @@ from selfplay.search.forest import EDGES_USED, NODES_USED
 from selfplay.search.picking import segment_sums
 from selfplay.search.rating import UNTRIED_PENALTY
 from selfplay.search.search import Search, SearchSettings
+from selfplay.search.wins import immediate_wins
 from tests import small_games
 from tests.small_games import best_goals, game, is_best, mover, random_state
 
@@ -42,6 +43,42 @@ def test_forced_wins_and_only_defences_are_found(rule, leaves):
         analysis = analyse(state, simulations=3000, rule=rule, leaves=leaves)
         assert is_best(state, best_move(state, analysis))
         assert analysis.values[0] * 100 == pytest.approx(best_goals(state), abs=15)
+
+
+def test_a_win_with_no_prior_is_played_and_guarded_against():
+    engine = game(small_games.NIM).batched
+
+    def never_three(states, expansion):
+        priors, values = clueless(states, expansion)
+        return priors * np.float32([1e-9 if "3" in engine.move_text(move) else 1 for move in expansion.moves]), values
+
+    five = game(small_games.NIM).initial.play("(take 3)").play("(take 2)")
+    three = five.play("(take 2)")
+    blind = analyse(three, evaluator=never_three, simulations=3)
+    seeing = analyse(three, evaluator=never_three, simulations=3, spots_wins=True)
+    assert best_move(three, blind) != best_move(three, seeing) == "(take 3)"
+    assert np.array_equal(blind.priors, seeing.priors)
+    blind, seeing = (analyse(five, evaluator=never_three, simulations=2, spots_wins=on) for on in (False, True))
+    assert blind.values[0] == pytest.approx([0.5, 0.5])
+    assert seeing.values[0] == pytest.approx([0.25, 0.75], abs=0.01)  # of the two moves tried, one leaves three
+
+
+@pytest.mark.parametrize("name", ["breakthrough:size=5", "chopsticks_classic", "go3d:size=2"])
+def test_immediate_wins_are_the_moves_that_end_with_100(name):
+    loaded, rng, found = ggp.load(name), random.Random(0), 0
+    engine = loaded.batched
+    for _ in range(6):
+        state = loaded.initial
+        while not state.terminal:
+            seat = loaded.roles.index(mover(state))
+            after = {move: state.play(move) for move in state.legal(mover(state))}
+            winning = {
+                move for move, end in after.items() if len(after) > 1 and end.terminal and end.goals[seat] == 100
+            }
+            wins = immediate_wins(engine, state._batch, state._expansion)
+            assert set(map(engine.move_text, state._expansion.moves[wins.items])) == winning
+            state, found = after[rng.choice(sorted(after))], found + len(winning)
+    assert found
 
 
 def test_values_are_right_across_extra_turns():

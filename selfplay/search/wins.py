@@ -1,0 +1,34 @@
+"""Finding the moves that win at once. A net may give one next to no prior, and a search would then be blind to it."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engines.interface import Engine, Expansion, States, take_segments
+
+MOST_MOVES_TRIED = 40  # in one state; more would cost as much as the net does
+
+
+class Wins(NamedTuple):
+    states: NDArray[np.int64]
+    items: NDArray[np.int64]  # the moves, as indices into the expansion's
+    goals: NDArray[np.int32]  # [wins, roles]
+
+
+def immediate_wins(engine: Engine, states: States, expansion: Expansion) -> Wins:
+    """The moves by which the one role with a choice ends the game, with a goal of 100."""
+    counts = expansion.counts
+    tried = np.flatnonzero(((counts > 1).sum(axis=1) == 1) & (counts.max(axis=1) <= MOST_MOVES_TRIED))
+    movers = counts[tried].argmax(axis=1)
+    offsets, items = take_segments(expansion.offsets, tried * counts.shape[1] + movers)
+    if not len(items):
+        return Wins(tried, items, expansion.goals[:0])
+    owners, movers, trials = tried.repeat(np.diff(offsets)), movers.repeat(np.diff(offsets)), np.arange(len(items))
+    joint = expansion.moves[expansion.offsets[:-1].reshape(counts.shape)[owners]]
+    joint[trials, movers] = expansion.moves[items]
+    goals = engine.expand(engine.advance(states.without_history()[owners], joint)).goals
+    won = np.flatnonzero(goals[trials, movers] == 100)
+    if len(won) and states.history is not None:
+        won = won[~engine.repeats(engine.advance(states[owners[won]], joint[won]))]
+    return Wins(owners[won], items[won], goals[won])
