@@ -1,13 +1,13 @@
-# The config that made reversi.safetensors: gen28, after 12.8 minutes.
+# The config that made reversi.safetensors: gen69, after 24.6 minutes.
 # ggp config, version 1: the settings that this run was last trained with, defaults included.
 game: reversi
 options:
   size: '8'
 method: alphazero
 generations: null
-minutes: 12.8
+minutes: 24.6
 seed: 0
-workers: 1
+workers: 2
 stall_seconds: 30.0
 device: cpu
 tensorboard: false
