@@ -10,7 +10,7 @@ alphazero:
   score_utility: 0.5   # one stone hardly changes who wins a game of 150 plies, but it does change the area
   outcome_weight: 0.9  # for the same reason, look about ten plies ahead
   replay_ratio: 2
-  parallel_games: 64
+  parallel_games: 256  # the rules cost about as much for many as for few
 
 evaluation:
   opponent: heuristic
