@@ -14,6 +14,7 @@ from selfplay.search.forest import Forest, uniform
 # An untried move is expected to be this much worse than its node, once most of the policy has been tried.
 UNTRIED_PENALTY = 0.15
 UNTRIED = 2.0  # as a worth under PUCT: stands for that expectation
+PENDING_PENALTY = 0.25  # under UCB1: what an edge's mean would lose if all its simulations were still on their way
 
 
 @inline_kernel
@@ -32,14 +33,17 @@ def rate(forest: Forest, index: int) -> None:
 def _by_ucb(forest: Forest, index: int) -> tuple[float, float]:
     """Every move once, in random order, and then by the upper confidence bound.
 
-    A simulation that is on its way narrows the bound, but leaves the mean alone. Were it to count as a loss, a large
-    batch would be spread evenly over good and bad moves.
+    A simulation that is on its way narrows the bound, and lowers the mean a little. Were it to count as a loss, a large
+    batch would be spread evenly over good and bad moves; were it free, one move would get the whole batch.
     """
     edge = forest.edges[index]
     tries = edge.visits + edge.pending
     if not tries:
         return 1000.0 + uniform(forest), 0.0
-    return edge.total / edge.visits if edge.visits else 0.5, 0.0 if edge.proven else 1 / math.sqrt(tries)
+    mean = edge.total / edge.visits if edge.visits else 0.5
+    if edge.proven:
+        return mean, 0.0
+    return mean - PENDING_PENALTY * edge.pending / tries, 1 / math.sqrt(tries)
 
 
 @inline_kernel
