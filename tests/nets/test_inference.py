@@ -81,10 +81,13 @@ def test_an_int8_answer_does_not_depend_on_its_batch():
 
 SUMS = """
 import numba, numpy as np
-from nets.inference.int8.products import instruction_set, sum_products
+from nets.inference.int8.products import instruction_set, sum_products, units_of
 rng = np.random.default_rng(0)
 octets = rng.choice([0, 1, 90, 127], (3, 8, 4, 4)).astype(np.uint8)
-weights = rng.choice([-127, -3, 50, 127], (2, 4, 48, 4)).astype(np.int8)
+octets[:, 0] = 127
+weights = rng.normal(rng.choice([-9, 0, 9], (48, 1, 1, 1)), size=(48, 2, 4, 4))  # of one sign, their sums are largest
+weights = np.rint(weights / units_of(weights)[:, None, None, None]).astype(np.int8).transpose(1, 2, 0, 3).copy()
+assert weights.max() > 120
 sums, steps = np.zeros((24, 16), np.float32), np.array([[16, 0], [0, 1]], np.int32)
 numba.njit(lambda *arrays: sum_products(*arrays))(sums, octets.reshape(24, 16), weights, steps)
 exact = np.einsum("spqb,sqcb->pc", octets[[2, 0]].astype(int), weights.astype(int))

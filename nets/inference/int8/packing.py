@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nets.encoding.layout import Encoding
-from nets.inference.int8.products import LARGEST, POSITIONS, QUADS
+from nets.inference.int8.products import POSITIONS, QUADS, units_of
 from nets.inference.int8.vectors import WIDTH, Rows, aligned_zeros
 
 if TYPE_CHECKING:
@@ -55,8 +55,8 @@ def pack(net: BoardNet, encoding: Encoding) -> PackedNet:
     ]
     layers = [pair for block in net.blocks for pair in ((block.first, block.overview), (block.second, None))]
     weights = _padded([_weights(layer) for layer, _ in layers], (-1, channels, channels, taps), wide, 1, 2)
-    units = np.abs(weights).max(axis=(2, 3), initial=1e-30) / LARGEST
-    whole = np.rint(weights / units[:, :, None, None]).reshape(len(layers), wide, rows, QUADS, 4, taps)
+    weights = weights.transpose(0, 1, 3, 2).reshape(len(layers), wide, taps * rows, QUADS, 4)
+    units = units_of(weights)
     overviews = [_weights(overview).T if overview else np.zeros((channels, channels)) for _, overview in layers]
     bearings = _numbers(net.bearings(net.landmarks)).reshape(channels, cells).T + _bias(net.stem) + _bias(net.globals)
     summary, summary_bias = _summary(net, cells, channels)
@@ -69,7 +69,7 @@ def pack(net: BoardNet, encoding: Encoding) -> PackedNet:
         stem=_in_rows(_weights(net.stem).reshape(channels, -1, taps).transpose(1, 2, 0)),
         bearings=_in_rows(bearings),
         globals=_in_rows(_weights(net.globals).T),
-        weights=_aligned(whole.transpose(0, 5, 2, 3, 1, 4).reshape(len(layers), taps * rows, QUADS, wide, 4), np.int8),
+        weights=_aligned(np.rint(weights / units[..., None, None, None]).transpose(0, 2, 3, 1, 4), np.int8),
         units=_in_rows(units),
         biases=_in_rows(np.reshape([_bias(layer) + (_bias(o) if o else 0) for layer, o in layers], (-1, channels))),
         pooling=np.array([overview is not None for _, overview in layers], bool),

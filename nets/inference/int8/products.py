@@ -1,16 +1,19 @@
 """The heart of a convolution: sums of products of bytes, for one cell of eight positions at once.
 
-Every CPU gets the same sums. Features and weights are at most 127 in size, so that even AVX2, which adds two
-products in 16 bits, cannot overflow.
+Every CPU gets the same sums. AVX2 adds up half a row's products in 16 bits, which saves it three multiplications in
+eight. Features are from 0 to 127, and `units_of` scales the weights so that those sums cannot overflow.
 """
 
+import functools
 import itertools
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils, registry
 from numba.extending import intrinsic
+from numpy.typing import NDArray
 
 from nets.inference.int8.vectors import WIDTH, call, first_item, repeated
 
@@ -25,6 +28,18 @@ def instruction_set() -> str:
     """The best for these sums that numba compiles for: avx512vnni, avxvnni, avx2, or else portable."""
     features = registry.cpu_target.target_context.codegen().magic_tuple()[2].split(",")
     return next((name for name in ("avx512vnni", "avxvnni", "avx2") if f"+{name}" in features), "portable")
+
+
+def units_of(weights: NDArray[np.float32]) -> NDArray[np.float32]:
+    """What 1 stands for in each output channel's weights [..., rows, QUADS, 4], once they are rounded.
+
+    Half a row is two bytes of each quad. Its positive weights come to at most 254, or 258 after rounding, and likewise
+    its negative ones: 258 x 127 is just below 2^15.
+    """
+    halves = weights.reshape(*weights.shape[:-1], 2, 2)
+    ups, downs = (np.maximum(sign * halves, 0).sum(axis=(-3, -1)) for sign in (1, -1))
+    heaviest = np.maximum(ups, downs).max(axis=(-2, -1), initial=1e-30)
+    return np.maximum(heaviest / 2, np.abs(weights).max(axis=(-3, -2, -1))) / LARGEST
 
 
 @intrinsic
@@ -73,13 +88,15 @@ class _Writer:
             step = self._at(self._steps, loop.index, 2)
             row, index = (builder.sext(builder.load(builder.gep(step, [_LONG(n)])), _LONG) for n in (0, 1))
             octets = self._at(self._octets, row, QUADS)
-            for quad in range(QUADS):
-                first = builder.mul(builder.add(builder.mul(index, _LONG(QUADS)), _LONG(quad)), self._channels)
-                weights = [self._load_column(builder.add(first, channel)) for channel in channels]
+            # AVX2 widens its sums once a row. The others take a quad at a time, so no sum waits for its last product.
+            for quads in [range(QUADS)] if self._instructions == "avx2" else [[quad] for quad in range(QUADS)]:
+                weights = [[self._load_weights(index, quad, channel) for quad in quads] for channel in channels]
                 for (position, column), total in totals.items():
-                    four = builder.load(builder.gep(octets, [_LONG(position * QUADS + quad)]))
-                    features = repeated(builder, four, self._lanes)
-                    builder.store(self._add_products(builder.load(total), features, weights[column]), total)
+                    fours = (builder.load(builder.gep(octets, [_LONG(position * QUADS + quad)])) for quad in quads)
+                    factors = zip(
+                        (repeated(builder, four, self._lanes) for four in fours), weights[column], strict=True
+                    )
+                    builder.store(self._add_products(builder.load(total), list(factors)), total)
         as_floats = ir.VectorType(ir.FloatType(), self._lanes)
         for (position, column), total in totals.items():
             rows = self._at(self._sums, builder.and_(channels[column], _LONG(-WIDTH)), POSITIONS)
@@ -90,19 +107,26 @@ class _Writer:
     def _at(self, start: Any, index: Any, stride: int) -> Any:
         return self._builder.gep(start, [self._builder.mul(index, _LONG(stride))])
 
-    def _load_column(self, index: Any) -> Any:
+    def _load_weights(self, index: Any, quad: int, channel: Any) -> Any:
         builder = self._builder
-        return builder.load(builder.bitcast(builder.gep(self._weights, [index]), self._column.as_pointer()), align=4)
+        first = builder.mul(builder.add(builder.mul(index, _LONG(QUADS)), _LONG(quad)), self._channels)
+        place = builder.gep(self._weights, [builder.add(first, channel)])
+        return builder.load(builder.bitcast(place, self._column.as_pointer()), align=4)
 
-    def _add_products(self, total: Any, features: Any, weights: Any) -> Any:
+    def _add_products(self, total: Any, factors: list[tuple[Any, Any]]) -> Any:
+        """`factors` has the features and the weights of each quad."""
         builder, column = self._builder, self._column
-        if self._instructions.endswith("vnni"):
-            return call(builder, f"llvm.x86.avx512.vpdpbusd.{32 * self._lanes}", column, total, features, weights)
         if self._instructions == "avx2":
             octets, shorts = ir.VectorType(_BYTE, 32), ir.VectorType(_SHORT, 16)
-            factors = builder.bitcast(features, octets), builder.bitcast(weights, octets)
-            pairs = call(builder, "llvm.x86.avx2.pmadd.ub.sw", shorts, *factors)
-            return builder.add(total, call(builder, "llvm.x86.avx2.pmadd.wd", column, pairs, shorts([1] * 16)))
+            pairs = [
+                call(builder, "llvm.x86.avx2.pmadd.ub.sw", shorts, *(builder.bitcast(x, octets) for x in quad))
+                for quad in factors
+            ]
+            halves = functools.reduce(builder.add, pairs)
+            return builder.add(total, call(builder, "llvm.x86.avx2.pmadd.wd", column, halves, shorts([1] * 16)))
+        [(features, weights)] = factors
+        if self._instructions.endswith("vnni"):
+            return call(builder, f"llvm.x86.avx512.vpdpbusd.{32 * self._lanes}", column, total, features, weights)
         for byte in range(4):
             up, down = column([24 - 8 * byte] * self._lanes), column([24] * self._lanes)
             total = builder.add(

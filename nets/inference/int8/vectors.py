@@ -111,7 +111,8 @@ def spread(_: Any, number: Any) -> Any:
 @intrinsic
 def larger(_: Any, first: Any, second: Any) -> Any:
     def generate(_: Any, builder: Any, __: Any, arguments: Any) -> Any:
-        return builder.select(builder.fcmp_ordered(">", *arguments), *arguments)
+        # A comparison and a choice would become a masked store, which is very slow on AMD's AVX2.
+        return call(builder, "llvm.maxnum.v16f32", _FLOATS, *arguments, fastmath=["nnan", "nsz"])
 
     return floats(floats, floats), generate
 
