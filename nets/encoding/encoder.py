@@ -92,5 +92,6 @@ def _find_slots(
         start, seen = end, move_slots[views[state]]
         for count in counts[state]:
             end += count
-        for item in range(start, end):
-            slots[item] = seen[moves[item]]
+        own, found = moves[start:end], slots[start:end]
+        for item in range(len(own)):
+            found[item] = seen[np.uint32(own[item])]

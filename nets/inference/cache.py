@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engines.interface import Expansion, States
-from engines.jit import helper_kernel, inner_kernel
+from engines.jit import helper_kernel, inline_kernel, inner_kernel
 
 ENTRIES = 1 << 17
 PRIORS = 1 << 22
@@ -74,8 +74,9 @@ def _look_up(
             missing[count] = state
             count += 1
             continue
-        for move in range(starts[state + 1] - starts[state]):
-            priors[starts[state] + move] = table.priors[(table.starts[entry] + move) & (ring - 1)]
+        own = priors[starts[state] : starts[state + 1]]
+        before_turn = _copy(table.priors[table.starts[entry] & (ring - 1) :], own)
+        _copy(table.priors, own[before_turn:])
         for role in range(values.shape[1]):
             values[state, role] = table.values[entry, role]
     return count
@@ -97,12 +98,22 @@ def _fill_in(
     for number, state in enumerate(missing):
         entry = _entry(table, keys[state])
         table.keys[entry], table.starts[entry] = keys[state], table.written[0] + read
-        for move in range(starts[state], starts[state + 1]):
-            priors[move] = table.priors[(table.written[0] + read) & (ring - 1)] = new_priors[read]
-            read += 1
+        own = priors[starts[state] : starts[state + 1]]
+        read += _copy(new_priors[read:], own)
+        before_turn = _copy(own, table.priors[table.starts[entry] & (ring - 1) :])
+        _copy(own[before_turn:], table.priors)
         for role in range(values.shape[1]):
             values[state, role] = table.values[entry, role] = new_values[number, role]
     table.written[0] += read
+
+
+@inline_kernel
+def _copy(source: NDArray[np.float32], target: NDArray[np.float32]) -> int:
+    """As many as both have room for, which it returns. numba vectorises only a loop that counts from 0."""
+    count = min(len(source), len(target))
+    for item in range(count):
+        target[item] = source[item]
+    return count
 
 
 @helper_kernel
@@ -114,8 +125,9 @@ def _entry(table: _Table, key: np.uint64) -> int:
 def _key(row: NDArray[np.uint64], moves: NDArray[np.int32]) -> np.uint64:
     """Never 0. The moves count since superko may forbid some of those that the facts allow."""
     key = np.uint64(len(moves))
-    for number, move in enumerate(moves):
-        key += np.uint64(move + 1) * np.uint64(move + 1 + (number << 24))
+    for number in range(len(moves)):
+        move = moves[number] + 1
+        key += np.uint64(move) * np.uint64(move + (number << 24))
     for word in row:
         key = _mixed(_mixed(key) ^ word)
     return key | np.uint64(1)

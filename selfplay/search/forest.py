@@ -164,7 +164,8 @@ def add_node(forest: Forest, tree: int, parent: int) -> int:
 
 @inline_kernel
 def edges_of(forest: Forest, node: int, role: int) -> range:
-    return range(forest.spans[node, role], forest.spans[node, role + 1])
+    """Knowing that none is negative, LLVM drops numba's test of each index."""
+    return range(max(0, forest.spans[node, role]), forest.spans[node, role + 1])
 
 
 @inline_kernel

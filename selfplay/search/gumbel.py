@@ -21,6 +21,8 @@ def rank_round(forest: Forest, root: int, considered: int, simulations: int, ran
 
     That is none while the results that decide it are on their way.
     """
+    if forest.nodes[root].pending:
+        return 0
     started = moves = 0
     for index in edges_of(forest, root, forest.nodes[root].chooser):
         edge = forest.edges[index]
@@ -32,16 +34,16 @@ def rank_round(forest: Forest, root: int, considered: int, simulations: int, ran
 
 @inline_kernel
 def rank_edges(forest: Forest, root: int, turns: int, ranks: NDArray[np.float32]) -> int:
-    """Write the noisy, improved logits of the edges that have had so many turns, and count them if none is pending."""
+    """Write the noisy, improved logits of the edges that have had so many turns, and count them."""
     unvisited, weight = value_transform(forest, root)
-    count = pending = 0
+    count = 0
     for place, index in enumerate(edges_of(forest, root, forest.nodes[root].chooser)):
         edge = forest.edges[index]
         ranks[place] = -math.inf
         if edge.turns == turns and not edge.struck:
             ranks[place] = edge.draw + improvement(forest, index, unvisited, weight)
-            count, pending = count + 1, pending + edge.pending
-    return 0 if pending else count
+            count += 1
+    return count
 
 
 @inline_kernel
