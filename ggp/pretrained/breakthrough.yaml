@@ -1,13 +1,13 @@
-# The config that made breakthrough.safetensors: gen30, after 22.5 minutes.
+# The config that made breakthrough.safetensors: gen46, after 19.7 minutes.
 # ggp config, version 1: the settings that this run was last trained with, defaults included.
 game: breakthrough
 options:
   size: '8'
 method: alphazero
-generations: 30
-minutes: null
+generations: null
+minutes: 19.7
 seed: 0
-workers: 1
+workers: 2
 stall_seconds: 30.0
 device: cpu
 tensorboard: false
@@ -20,7 +20,7 @@ net:
   symmetries: true
   score_input: true
   builder: null
-  precision: bf16
+  precision: fp32
   inference: int8
 evaluation:
   games: 20
