@@ -154,9 +154,10 @@ class Manager:
             **vars(verdict),
             log=log,
             remarks=[],
-            seconds=self._clock() - begun,
+            seconds=0.0,
         )
-        report = replace(report, remarks=remarks_on([*self._history, report], self._score_against))
+        remarks = remarks_on([*self._history, report], self._score_against)  # which may play a long match
+        report = replace(report, remarks=remarks, seconds=self._clock() - begun)
         replay = Episodes.concatenate(learned) if learned else None
         try:
             run.write_generation(generation, snapshot, learner.save(), replay, report)

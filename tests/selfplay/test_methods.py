@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 
 import ggp
+from selfplay.runs import manager
+from selfplay.runs.clock import AwakeClock
 from selfplay.runs.folder import Run
 from selfplay.runs.remarks import remarks_on
 from selfplay.runs.reports import Standing
@@ -139,6 +141,13 @@ def test_drift_and_stalls_are_remarked_on_once(train):
     assert run_of([50, 55, 45, 52, 95, 96, 97], 0.6) == {5: "One seat's wins have drifted"}
     assert run_of([50] * 12, 0.5) == {8: "Strength has stalled"}
     assert run_of([50] * 12, 0.5, across=0.7) == {}
+
+
+def test_a_generations_time_includes_the_match_behind_a_remark(train, monkeypatch):
+    spent = [1.0]
+    monkeypatch.setattr(AwakeClock, "__call__", lambda clock: sum(spent))
+    monkeypatch.setattr(manager, "remarks_on", lambda *_: spent.append(100.0) or [])
+    assert [report.seconds for report in train("q_learning", 2).generations] == [100, 100]
 
 
 @pytest.mark.parametrize(
