@@ -67,7 +67,8 @@ def _compared(tasks: list[Work], arguments: argparse.Namespace) -> str:
 
 def _match(spec: str, game: ggp.Game, twin: Twin, bot: pyspiel.MCTSBot, arguments: argparse.Namespace) -> str:
     player = ggp.player(spec, game, seed=arguments.seed)
-    player.analyse(game.initial)  # loads the kernels
+    game.playouts(OUR_PLAYOUTS)  # these two load the kernels
+    player.analyse(game.initial)
     outcome = play_match(player, twin, bot, arguments.games, arguments.seed)
     return f"{arguments.games} | {outcome} | " + " | ".join(f"{1000 * seconds:,.0f}" for seconds in outcome.seconds)
 

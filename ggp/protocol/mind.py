@@ -17,7 +17,7 @@ from ggp.protocol.casting import Wishes, candidates
 from ggp.protocol.dialects import NAME, Dialect
 from selfplay.arena.notation import LegalMoves
 from selfplay.players.base import Player
-from selfplay.players.searching import SearchingPlayer
+from selfplay.players.searching import PLAYOUTS_ON_THE_CLOCK, SearchingPlayer
 
 SHORTEST_SEARCH = 0.01  # seconds
 
@@ -59,6 +59,8 @@ class Mind:
         wishes = Wishes("uct") if request.rehearsal else self._wishes
         sent, self._contender = rules_from_text(request.rules, NAME), None
         sent_game = cache(lambda: game_of(sent, wishes.engine))
+        if request.rehearsal:  # so small a game never fills a batch, and a full one has a kernel of its own
+            sent_game().playouts(PLAYOUTS_ON_THE_CLOCK)
         for candidate in candidates(wishes, sent, request.seconds):
             game, name = candidate.game or sent_game(), candidate.entrant.name
             try:

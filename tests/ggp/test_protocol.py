@@ -16,6 +16,8 @@ import psutil
 import pytest
 
 import ggp
+from engines.circuit.lanes import NARROW
+from engines.circuit.random_play import RandomPlay
 from gdl.loading import load_rules, rules_from_text
 from ggp.protocol.casting import Wishes
 from ggp.protocol.dialects import dialect_between, read_sent_rules
@@ -210,6 +212,13 @@ def test_no_repeat_is_left_to_the_manager(workspace):
     mind = Mind(Wishes())
     mind(Prepare(SWING, 1))
     assert [mind(Choose((("swing",),) * plies, 0, 0)) for plies in range(3)] == ["swing"] * 3
+
+
+def test_the_rehearsal_plays_batches_of_both_widths(workspace, monkeypatch):
+    sizes, play = [], RandomPlay.play
+    monkeypatch.setattr(RandomPlay, "play", lambda *arguments: sizes.append(len(arguments[1])) or play(*arguments))
+    Mind(Wishes())(Prepare(NIM, 1, rehearsal=True))
+    assert min(sizes) <= NARROW < max(sizes)
 
 
 def test_a_net_is_found_for_its_rules_however_they_are_sent(workspace):
