@@ -1,11 +1,11 @@
-# The config that made breakthrough.safetensors: gen46, after 19.7 minutes.
+# The config that made breakthrough.safetensors: gen46, after 20.0 minutes.
 # ggp config, version 1: the settings that this run was last trained with, defaults included.
 game: breakthrough
 options:
   size: '8'
 method: alphazero
 generations: null
-minutes: 19.7
+minutes: 20.0
 seed: 0
 workers: 2
 stall_seconds: 30.0

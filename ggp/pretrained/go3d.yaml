@@ -1,4 +1,4 @@
-# The config that made go3d.safetensors: gen28, after 12.0 minutes.
+# The config that made go3d.safetensors: gen84, after 44.3 minutes.
 # ggp config, version 1: the settings that this run was last trained with, defaults included.
 game: go3d
 options:
@@ -6,7 +6,7 @@ options:
   komi: '0'
 method: alphazero
 generations: null
-minutes: 12.0
+minutes: 44.3
 seed: 0
 workers: 1
 stall_seconds: 30.0
@@ -21,7 +21,7 @@ net:
   symmetries: true
   score_input: true
   builder: null
-  precision: bf16
+  precision: fp32
   inference: int8
 evaluation:
   games: 20
@@ -54,7 +54,7 @@ alphazero:
   width: null
   proofs: true
   leaves: 16
-  parallel_games: 64
+  parallel_games: 256
   dirichlet_alpha: 0.188
   dirichlet_weight: 0.25
   temperature: 1.0
