@@ -20,7 +20,7 @@ POSITIONS = 1000
 
 def compare(game: ggp.Game, games: int, simulations: int) -> str:
     engine, rng = game.batched, np.random.default_rng(0)
-    model = Model.from_snapshot(find_pretrained(game._rules).snapshot)
+    model = Model.from_snapshot(find_pretrained(game.rules).snapshot)
     nets = [NetEvaluator(model, engine, torch.device("cpu"), dtype=dtype) for dtype in (torch.int8, torch.float32)]
     survey = survey_game(engine)
     rows = rng.choice(np.flatnonzero(~survey.expansion.over), POSITIONS)

@@ -1,4 +1,4 @@
-"""The compile cache: for each game, its machine, or the reason why it has none."""
+"""The compile cache: for each game, its circuit, or the reason why it has none."""
 
 import contextlib
 import hashlib
@@ -10,9 +10,9 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from engines.circuit.machine import Machine
+from engines.circuit.circuit import Circuit
 from engines.storage import Format, StorageError, cache_folder
-from gdl.prolog.ground_rules import Budget, OverBudgetError
+from gdl.prolog.ground_rules import GroundingLimits, OverBudgetError
 from gdl.rulesheet import Rulesheet
 from gdl.syntax.terms import Position
 
@@ -23,32 +23,33 @@ _COMPILER_SOURCES = (
     "gdl/syntax/*.py",
     "gdl/prolog/*.p[ly]",
     "engines/compiler/*.py",
-    "engines/circuit/machine.py",
+    "engines/circuit/circuit.py",
+    "engines/vocabulary.py",
     "engines/values.py",
 )
 
 
 class CacheEntry:
-    def __init__(self, rules: Rulesheet, budget: Budget) -> None:
+    def __init__(self, rules: Rulesheet, budget: GroundingLimits) -> None:
         # The text is in the key because an entry holds spellings and positions, which the identity ignores.
         key = json.dumps([rules.identity, rules.text, asdict(budget), _compiler_version()])
         stem = cache_folder("machines") / hashlib.sha256(key.encode()).hexdigest()[:32]
-        self._machine, self._refusal, self._lock = (stem.with_suffix(end) for end in (".machine", ".json", ".lock"))
+        self._circuit, self._refusal, self._lock = (stem.with_suffix(end) for end in (".machine", ".json", ".lock"))
 
-    def read(self) -> Machine | OverBudgetError | None:
+    def read(self) -> Circuit | OverBudgetError | None:
         """None if the entry is missing or damaged."""
         with contextlib.suppress(StorageError):
-            return Machine.load(self._machine)
+            return Circuit.load(self._circuit)
         with contextlib.suppress(StorageError, KeyError, TypeError):
             refusal = _REFUSAL.read_json(self._refusal)
             return OverBudgetError(Position(refusal["line"], refusal["column"]), refusal["cause"])
         return None
 
-    def write(self, outcome: Machine | OverBudgetError) -> None:
+    def write(self, outcome: Circuit | OverBudgetError) -> None:
         """A full disk costs only the time to compile again."""
         with contextlib.suppress(StorageError):
-            if isinstance(outcome, Machine):
-                outcome.save(self._machine)
+            if isinstance(outcome, Circuit):
+                outcome.save(self._circuit)
             else:
                 _REFUSAL.write_json(self._refusal, {**asdict(outcome.position), "cause": outcome.cause})
 

@@ -11,7 +11,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from engines.interface import Expansion, States, take_segments
+from engines.interface import NOBODY, SEVERAL, Expansion, States, take_segments
 from engines.jit import inner_kernel
 from gdl.errors import GGPError
 
@@ -81,9 +81,8 @@ def pasts(states: States) -> tuple[Indices, Positions]:
 
 def strike_repeats(expansion: Expansion, states: States, positions_after: PositionsAfter) -> Expansion:
     """Leave out the moves that repeat a position. Where nobody has a choice, every role loses its only move."""
-    counts, starts = expansion.counts, expansion.offsets[:-1].reshape(expansion.goals.shape)
     playing = np.flatnonzero(~expansion.over)
-    if ((counts[playing] > 1).sum(axis=1) > 1).any():
+    if (expansion.chooser[playing] == SEVERAL).any():
         raise SimultaneousRepeatError
     past_offsets, past = pasts(states)
     at_risk = playing[np.diff(past_offsets)[playing] > 1]
@@ -91,10 +90,10 @@ def strike_repeats(expansion: Expansion, states: States, positions_after: Positi
         return expansion
 
     # One trial for each move of the role with a choice. `slots` holds its joint move, as indices into the moves.
-    choosers = counts[at_risk].argmax(axis=1)
-    offsets, trials = take_segments(expansion.offsets, at_risk * counts.shape[1] + choosers)
+    choosers = expansion.mover[at_risk]
+    offsets, trials = take_segments(expansion.offsets, at_risk * expansion.goals.shape[1] + choosers)
     owners = np.repeat(at_risk, np.diff(offsets))
-    slots = starts.take(owners, axis=0)
+    slots = expansion.first_items.take(owners, axis=0)
     slots[np.arange(len(trials)), np.repeat(choosers, np.diff(offsets))] = trials
     repeated = np.empty(len(trials), bool)
     reached = positions_after(states, owners, expansion.moves[slots])
@@ -104,7 +103,7 @@ def strike_repeats(expansion: Expansion, states: States, positions_after: Positi
 
     keep = np.ones(len(expansion.moves), bool)
     keep[trials[repeated]] = False
-    keep[slots[repeated & (counts.max(axis=1)[owners] == 1)]] = False
+    keep[slots[repeated & (expansion.chooser[owners] == NOBODY)]] = False
     kept_before = np.concatenate([[0], np.cumsum(keep)])
     return replace(expansion, offsets=kept_before[expansion.offsets], moves=expansion.moves[keep])
 

@@ -5,17 +5,25 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import reduce
+from functools import cached_property, reduce
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+from engines.jit import inner_kernel
+from engines.vocabulary import Vocabulary
+from gdl.errors import GGPError
 
 # Play stops after this many plies, so that a game that cycles cannot hang anything.
 PLY_CAP = 2000
 
 # Stands in `Expansion.goals` where the rules give a role no goal, or several.
 NO_GOAL = -1
+
+# Stand in `Expansion.chooser` where no one role chooses. Any other kind of chooser, such as chance, is negative too.
+NOBODY = -1
+SEVERAL = -2
 
 
 def default_goal(roles: int) -> int:
@@ -64,10 +72,37 @@ class Expansion:
     offsets: NDArray[np.int64]  # [n * roles + 1]: role r of state s owns moves[offsets[s * roles + r]:...]
     moves: NDArray[np.int32]  # legal move ids; none in a terminal state
 
-    @property
+    @cached_property
     def counts(self) -> NDArray[np.int64]:
         """[n, roles]: how many legal moves there are."""
         return np.diff(self.offsets).reshape(self.goals.shape)
+
+    @property
+    def choosing(self) -> NDArray[np.bool_]:
+        """[n, roles]: which roles have a choice of moves."""
+        return self.counts > 1
+
+    @cached_property
+    def chooser(self) -> NDArray[np.int64]:
+        """[n]: the one role that has a choice, or else NOBODY or SEVERAL."""
+        chooser = np.full(len(self.terminal), NOBODY)
+        _find_choosers(self.offsets, self.goals.shape[1], chooser)
+        return chooser
+
+    @property
+    def mover(self) -> NDArray[np.int64]:
+        """[n]: the role with the most moves, for those who treat every game as one of turns."""
+        return self.counts.argmax(axis=1)
+
+    @property
+    def first_items(self) -> NDArray[np.int64]:
+        """[n, roles]: where each role's moves begin in `moves`."""
+        return self.offsets[:-1].reshape(self.goals.shape)
+
+    @property
+    def forced_moves(self) -> NDArray[np.int32]:
+        """[n, roles]: each role's first legal move, which is its only one unless it is choosing."""
+        return self.moves[self.first_items]
 
     @property
     def over(self) -> NDArray[np.bool_]:
@@ -85,8 +120,7 @@ class Expansion:
 
     def random_moves(self, rng: np.random.Generator) -> NDArray[np.int32]:
         """[n, roles]: a uniformly random joint move for each state. None of them may be over."""
-        counts = self.counts
-        return self.moves[self.offsets[:-1].reshape(counts.shape) + rng.integers(counts)]
+        return self.moves[self.first_items + rng.integers(self.counts)]
 
     def joint_moves(self) -> tuple[NDArray[np.int64], NDArray[np.int32]]:
         """Every joint move [m, roles] of every state, and the state [m] that each belongs to."""
@@ -104,13 +138,21 @@ class Expansion:
         return Expansion(self.terminal[rows], self.goals.take(rows, axis=0), score, offsets, self.moves[items])
 
 
+@inner_kernel
+def _find_choosers(offsets: NDArray[np.int64], roles: int, chooser: NDArray[np.int64]) -> None:
+    for state in range(len(chooser)):
+        for role in range(roles):
+            if offsets[state * roles + role + 1] - offsets[state * roles + role] > 1:
+                chooser[state] = role if chooser[state] == NOBODY else SEVERAL
+
+
 def numbered_moves(expansion: Expansion, states: NDArray[np.int64], numbers: NDArray[np.int64]) -> NDArray[np.int32]:
     """[m, roles]: for each of these states [m], its joint move of that number [m].
 
     A number has one digit a role, in the base of that role's move count.
     """
     counts = expansion.counts
-    slots = expansion.offsets[:-1].reshape(counts.shape).take(states, axis=0)
+    slots = expansion.first_items.take(states, axis=0)
     for role in range(counts.shape[1]):
         numbers, digits = np.divmod(numbers, counts[states, role])
         slots[:, role] += digits
@@ -152,6 +194,11 @@ class Engine(ABC):
     kind: str  # "compiled" or "prolog"
     roles: tuple[str, ...]
     has_score: bool
+
+    @property
+    def vocabulary(self) -> Vocabulary:
+        """Every fact and move that can occur. Only compiled rules have such a list."""
+        raise GGPError("This needs a list of all facts and moves, which only compiled rules have.")
 
     @abstractmethod
     def initial(self, n: int) -> States:

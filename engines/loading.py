@@ -7,17 +7,17 @@ import time
 from collections.abc import Callable, Iterator
 
 from engines.cache import CacheEntry
+from engines.circuit.circuit import Circuit
 from engines.circuit.engine import CompiledEngine
-from engines.circuit.machine import Machine
 from engines.interface import Engine
 from engines.values import is_score
 from gdl.errors import GGPError, did_you_mean
-from gdl.prolog.ground_rules import Budget, OverBudgetError
+from gdl.prolog.ground_rules import GroundingLimits, OverBudgetError
 from gdl.prolog.process import PrologLimitError
 from gdl.rulesheet import Rulesheet
 
 KINDS = ("auto", "compiled", "prolog")
-BUDGET = Budget()
+BUDGET = GroundingLimits()
 
 # A compile is announced once it has taken the first of these times, and again at intervals of the second.
 NOTICE_SECONDS = 2, 10
@@ -29,7 +29,9 @@ class CannotCompileError(GGPError):
     """The rules are valid, but only the Prolog engine can run them."""
 
 
-def load_engine(rules: Rulesheet, kind: str = "auto", notify: Notify | None = None, budget: Budget = BUDGET) -> Engine:
+def load_engine(
+    rules: Rulesheet, kind: str = "auto", notify: Notify | None = None, budget: GroundingLimits = BUDGET
+) -> Engine:
     """`auto` compiles the rules if they fit the budget, and otherwise interprets them, with a notice."""
     if kind not in KINDS:
         raise GGPError(f"There is no engine '{kind}'; choose from {', '.join(KINDS)}.{did_you_mean(kind, KINDS)}")
@@ -37,7 +39,7 @@ def load_engine(rules: Rulesheet, kind: str = "auto", notify: Notify | None = No
     if kind == "prolog":
         return _prolog_engine(rules, lambda: _compiles_with_score(rules, notify, budget))
     try:
-        return CompiledEngine(load_machine(rules, notify, budget))
+        return CompiledEngine(load_circuit(rules, notify, budget))
     except CannotCompileError as error:
         if kind == "compiled":
             raise
@@ -45,7 +47,7 @@ def load_engine(rules: Rulesheet, kind: str = "auto", notify: Notify | None = No
         return _prolog_engine(rules, lambda: None)
 
 
-def load_machine(rules: Rulesheet, notify: Notify, budget: Budget = BUDGET) -> Machine:
+def load_circuit(rules: Rulesheet, notify: Notify, budget: GroundingLimits = BUDGET) -> Circuit:
     """From the cache, or compiled into it."""
     entry = CacheEntry(rules, budget)
     outcome = entry.read()
@@ -61,20 +63,20 @@ def load_machine(rules: Rulesheet, notify: Notify, budget: Budget = BUDGET) -> M
     return outcome
 
 
-def _compile(rules: Rulesheet, budget: Budget) -> Machine | OverBudgetError:
+def _compile(rules: Rulesheet, budget: GroundingLimits) -> Circuit | OverBudgetError:
     from engines.compiler.assembly import assemble
     from gdl.prolog.grounder import ground
 
     try:
         with _collector_paused():
-            machine = assemble(rules, ground(rules, budget))
+            circuit = assemble(rules, ground(rules, budget))
     except OverBudgetError as error:
         return error
     except PrologLimitError as error:  # raised, not remembered: it may be due to a busy machine
         raise CannotCompileError(f"{rules.origin}: The rules could not be compiled. {error}") from error
     if rules.no_repeat:
-        _refuse_simultaneous_start(CompiledEngine(machine))
-    return machine
+        _refuse_simultaneous_start(CompiledEngine(circuit))
+    return circuit
 
 
 @contextlib.contextmanager
@@ -105,10 +107,10 @@ def _prolog_engine(rules: Rulesheet, compiles_with_score: Callable[[], bool | No
     return engine
 
 
-def _compiles_with_score(rules: Rulesheet, notify: Notify, budget: Budget) -> bool | None:
+def _compiles_with_score(rules: Rulesheet, notify: Notify, budget: GroundingLimits) -> bool | None:
     """None if the rules do not compile."""
     try:
-        return len(load_machine(rules, notify, budget).scores) > 0
+        return len(load_circuit(rules, notify, budget).scores) > 0
     except CannotCompileError:
         return None
 

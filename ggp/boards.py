@@ -7,13 +7,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engines.circuit.engine import CompiledEngine
+from engines.interface import NOBODY
 from gdl.syntax.terms import to_kif
 from ggp.games import Game
 from nets.encoding.anatomy import dissect
 from nets.encoding.board import Point, Spot
 from nets.encoding.layout import board_mask
-from nets.encoding.pieces import NOBODY, piece_owners
+from nets.encoding.pieces import piece_owners
 from nets.survey import survey_game
 
 BLANK_WORDS = {"blank", "empty", "none", "nil", "-"}
@@ -55,19 +55,19 @@ class Board:
 def board_of(game: Game) -> Board | None:
     """None where no board is inferred, or the game runs on Prolog. It plays some random games, so keep the result."""
     engine = game.batched
-    if not isinstance(engine, CompiledEngine):
+    if engine.kind != "compiled":
         return None
-    anatomy = dissect(game._rules, engine, survey := survey_game(engine))
+    anatomy = dissect(game.rules, engine, survey := survey_game(engine))
     if anatomy.board is None:
         return None
     owned = zip(anatomy.fact_spots, piece_owners(anatomy).tolist(), strict=True)
     owners = {to_kif(spot.kind): game.roles[owner] for spot, owner in owned if owner != NOBODY}
-    facts = _marks(engine.machine.facts, anatomy.fact_spots)
+    facts = _marks(engine.vocabulary.facts, anatomy.fact_spots)
     return Board(
-        axes=tuple(tuple(map(game._rules.spell, axis)) for axis in anatomy.board.axes),
+        axes=tuple(tuple(map(game.rules.spell, axis)) for axis in anatomy.board.axes),
         cells=frozenset(map(tuple, np.argwhere(board_mask(anatomy).reshape(anatomy.board.shape)).tolist())),
         facts=facts,
-        moves=_marks(engine.machine.moves, anatomy.move_spots),
+        moves=_marks(engine.vocabulary.moves, anatomy.move_spots),
         owners=owners,
         blanks=_blank_kinds(game, facts, owners, engine.facts(survey.states[:SAMPLED_STATES])),
     )

@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 import logging
-import operator
 import os
 from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
 
-from engines.circuit.engine import CompiledEngine
 from engines.interface import NO_GOAL, Engine, Expansion, Playouts, States
 from engines.loading import load_engine
 from engines.perft import perft
@@ -53,7 +51,7 @@ class Game:
     """Made by `ggp.load`. `batched` is the engine itself, for algorithms that work on many states at once."""
 
     def __init__(self, rules: Rulesheet, engine: Engine) -> None:
-        self._rules = rules
+        self.rules = rules
         self.name = rules.label
         self.roles = engine.roles
         self.engine = engine.kind
@@ -79,10 +77,9 @@ class Game:
     def _shares_states_with(self, other: Game) -> bool:
         """Whether both engines number facts and moves alike, as when the same file is loaded twice."""
         ours, theirs = self.batched, other.batched
-        if ours is theirs or not (isinstance(ours, CompiledEngine) and isinstance(theirs, CompiledEngine)):
+        if ours is theirs or "prolog" in (ours.kind, theirs.kind):
             return ours is theirs
-        numbering = operator.attrgetter("machine.facts", "machine.moves")
-        return self._rules.identity == other._rules.identity and numbering(ours) == numbering(theirs)
+        return self.rules.identity == other.rules.identity and ours.vocabulary == theirs.vocabulary
 
     def _seat(self, role: str) -> int:
         folded = [name.casefold() for name in self.roles]
@@ -166,4 +163,4 @@ class State:
     @cached_property
     def _key(self) -> tuple[object, ...]:
         history = self._batch.history
-        return self._game._rules.identity, self.facts, None if history is None else history[0]
+        return self._game.rules.identity, self.facts, None if history is None else history[0]

@@ -20,11 +20,11 @@ def default_opponent(game: Game, run: str | Path | None = None, has_builder: boo
     """
     if run is not None:
         given = open_run(user_path(run))
-        find_checkpoint("latest", given).require_rules(game._rules)
+        find_checkpoint("latest", given).require_rules(game.rules)
         return _latest(given)
     if game.engine != "compiled":
         return "uct"
-    found = opponent_among(trained_runs(), game._rules, has_builder)
+    found = opponent_among(trained_runs(), game.rules, has_builder)
     return _latest(found) if isinstance(found, Run) else found
 
 

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engines.circuit.engine import CompiledEngine
 from gdl.errors import GGPError
 from gdl.loading import load_rules
 from gdl.prolog.process import PrologError
@@ -33,7 +32,7 @@ class Venue:
     checkpoints: list[Checkpoint | None]  # of each
 
     def seat(self, rng: np.random.Generator, device: str) -> list[Player]:
-        rules, engine, rngs = self.game._rules, self.game.batched, rng.spawn(len(self.entrants))
+        rules, engine, rngs = self.game.rules, self.game.batched, rng.spawn(len(self.entrants))
         return [entrant.build(rules, engine, own, device) for entrant, own in zip(self.entrants, rngs, strict=True)]
 
 
@@ -77,7 +76,7 @@ def find_venue(
 
 
 def rules_named(game: GameLike | None) -> Rulesheet | None:
-    return game._rules if isinstance(game, Game) else None if game is None else load_rules(game)
+    return game.rules if isinstance(game, Game) else None if game is None else load_rules(game)
 
 
 def _load(rules: Rulesheet, engine: str, runs: Iterable[Run]) -> Game:
@@ -85,7 +84,7 @@ def _load(rules: Rulesheet, engine: str, runs: Iterable[Run]) -> Game:
 
     def stored(runs: Iterable[Run]) -> Game | None:
         home = next((run for run in runs if run.header["game"]["identity"] == rules.identity), None)
-        return Game(rules, CompiledEngine(home.machine())) if home and engine != "prolog" else None
+        return Game(rules, home.engine()) if home and engine != "prolog" else None
 
     try:
         return stored(runs) or game_of(rules, engine)

@@ -3,9 +3,8 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
-from engines.interface import PLY_CAP, Engine, Expansion, States
+from engines.interface import NOBODY, PLY_CAP, SEVERAL, Engine, Expansion, States
 
 GAMES = 64
 MOST_STATES = 4096
@@ -31,36 +30,24 @@ def survey_game(engine: Engine, games: int = GAMES) -> Survey:
     """Play a few random games. The seed is fixed, so that whatever is inferred from them is the same every time."""
     rng = np.random.default_rng(0)
     states = engine.initial(games).without_history()
-    met, counts = [], []
+    met, choosers, choices = [], [], []
     for _ in range(PLY_CAP):
         expansion = engine.expand(states)
         going = ~expansion.over
         met.append(states)
-        counts.append(expansion.counts[going])
+        choosers.append(expansion.chooser[going])
+        choices.append(expansion.counts[going][expansion.choosing[going]])
         if not going.any():
             break
         states = engine.advance(states[going], expansion[going].random_moves(rng)).without_history()
     everything = States.concatenate(met)
     sample = everything[rng.permutation(len(everything))[:MOST_STATES]]
-    legal = np.concatenate(counts)
-    choosing = legal > 1
+    chooser, legal = np.concatenate(choosers), np.concatenate(choices)
     return Survey(
         sample,
         engine.expand(sample),
-        length=len(legal) / games,
-        decisions=float(choosing.any(axis=1).sum() / games),
-        branching=float(legal[choosing].mean()) if choosing.any() else 1.0,
-        simultaneous=bool((choosing.sum(axis=1) > 1).any()),
+        length=len(chooser) / games,
+        decisions=float((chooser != NOBODY).sum() / games),
+        branching=float(legal.mean()) if len(legal) else 1.0,
+        simultaneous=bool((chooser == SEVERAL).any()),
     )
-
-
-def unpack(rows: NDArray[np.uint64], facts: int) -> NDArray[np.bool_]:
-    """[n, facts]: the rows of a compiled game, one bool a fact."""
-    return np.unpackbits(np.ascontiguousarray(rows).view(np.uint8), axis=1, count=facts, bitorder="little").view(bool)
-
-
-def pack(truth: NDArray[np.bool_], width: int) -> NDArray[np.uint64]:
-    """[n, width]: the inverse of `unpack`."""
-    rows = np.zeros((len(truth), 8 * width), np.uint8)
-    rows[:, : (truth.shape[1] + 7) // 8] = np.packbits(truth, axis=1, bitorder="little")
-    return rows.view(np.uint64)

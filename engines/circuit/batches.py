@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from engines.circuit.circuit import Integers
 from engines.circuit.code import Steps, Words, evaluate
 from engines.circuit.lanes import (
     NARROW,
@@ -18,7 +19,6 @@ from engines.circuit.lanes import (
     store,
     store_word,
 )
-from engines.circuit.machine import Integers
 from engines.jit import helper_kernel, inline_kernel, inner_kernel
 
 Bits = NDArray[np.uint64]  # [n, words]

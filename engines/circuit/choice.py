@@ -20,38 +20,38 @@ GROUP, _COUNT_BITS, _MOST_BITS = 15, 4, 32
 _TOTAL, _MASKS, _RANK, _PLACE, _OFFERED, _COUNTS = np.cumsum([0, *[_MOST_BITS] * 3, _COUNT_BITS, GROUP]).tolist()
 
 
-class Ballot(NamedTuple):
-    """What a draw works in."""
+class Sampler(NamedTuple):
+    """The arrays that drawing a move needs."""
 
     scratch: Sheet
     open_groups: NDArray[np.int64]  # the first row of each group that holds a legal move in some lane
     counter: NDArray[np.int64]  # [1]: the random state
 
 
-def new_ballot(moves: int, lanes: int) -> Ballot:
+def new_sampler(moves: int, lanes: int) -> Sampler:
     groups = moves // GROUP + 1
-    return Ballot(new_sheet(_COUNTS + _COUNT_BITS * groups, lanes), np.empty(groups, np.int64), np.zeros(1, np.int64))
+    return Sampler(new_sheet(_COUNTS + _COUNT_BITS * groups, lanes), np.empty(groups, np.int64), np.zeros(1, np.int64))
 
 
 @helper_kernel
-def choose(moves: Sheet, moving: Lanes, ballot: Ballot) -> tuple[Lanes, Lanes]:
+def choose(moves: Sheet, moving: Lanes, sampler: Sampler) -> tuple[Lanes, Lanes]:
     """Leave just one of the true rows true in each moving lane. Returns those that had any, and those with several."""
-    scratch, opened, able = ballot.scratch, 0, no_lanes(moves)
+    scratch, opened, able = sampler.scratch, 0, no_lanes(moves)
     for first in range(0, len(moves), GROUP):
         ones, twos, fours, eights = _count_fifteen(moves, first)
         offering = (ones | twos | fours | eights) & moving
         if any_lane(offering):
             for bit, lanes in enumerate((ones, twos, fours, eights)):
                 store(scratch, _COUNTS + _COUNT_BITS * opened + bit, lanes & moving)
-            ballot.open_groups[opened] = first
+            sampler.open_groups[opened] = first
             opened += 1
             able |= offering
     bits = _add_counts(scratch, opened)
-    several = _draw_rank(scratch, bits, ballot.counter)
+    several = _draw_rank(scratch, bits, sampler.counter)
     if any_lane(several):
-        _choose_group(moves, ballot.open_groups[:opened], scratch, bits)
+        _choose_group(moves, sampler.open_groups[:opened], scratch, bits)
         _choose_place(scratch)
-        for index, first in enumerate(ballot.open_groups[:opened]):
+        for index, first in enumerate(sampler.open_groups[:opened]):
             chosen = load(scratch, _COUNTS + _COUNT_BITS * index)
             for place in range(GROUP):
                 if first + place < len(moves):

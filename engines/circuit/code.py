@@ -13,9 +13,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from engines.circuit.circuit import Integers
 from engines.circuit.lanes import Lanes, Sheet, any_lane, call_on, load, load_wire, no_lanes, opaque, store
 from engines.circuit.layout import LATCH, PRODUCT, SUM, Flags, Layout, Longs
-from engines.circuit.machine import Integers
 from engines.interface import take_segments
 from engines.jit import helper_kernel, inline_kernel
 
@@ -42,7 +42,7 @@ class Code(NamedTuple):
     words: Words
 
 
-class Task(NamedTuple):
+class Routine(NamedTuple):
     """Cells to evaluate, and wires to copy afterwards, to rows that none of them reads."""
 
     cone: Flags
@@ -51,8 +51,8 @@ class Task(NamedTuple):
     kept: Longs = np.empty(0, np.int64)  # rows that later code reads
 
 
-def encode(layout: Layout, task: Task) -> Code:
-    rows = layout.cells_in(task.cone)
+def encode(layout: Layout, routine: Routine) -> Code:
+    rows = layout.cells_in(routine.cone)
     offsets, operands = take_segments(layout.offsets, rows)
     words = np.insert(layout.operands[operands], offsets[:-1], rows)
     kinds, loops, shapes = layout.kinds[rows], layout.loops[rows], layout.shapes[rows]
@@ -64,7 +64,10 @@ def encode(layout: Layout, task: Task) -> Code:
     marks = np.zeros_like(steps[: looping.sum()])
     marks[:, 0], marks[:, 1] = LOOP, (lasts - firsts)[looping]
     steps = np.insert(steps, firsts[looping], marks, axis=0)
-    copying, copies = [COPY, len(task.sources), len(words), 0, 0, 0], np.column_stack([task.targets, task.sources])
+    copying, copies = (
+        [COPY, len(routine.sources), len(words), 0, 0, 0],
+        np.column_stack([routine.targets, routine.sources]),
+    )
     return _code(np.vstack([steps, copying]), np.append(words, copies))
 
 

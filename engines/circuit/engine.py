@@ -1,4 +1,4 @@
-"""The engine that runs a compiled machine. It needs no Prolog."""
+"""The engine that runs a compiled circuit. It needs no Prolog."""
 
 from functools import cached_property
 from typing import NamedTuple
@@ -9,13 +9,14 @@ from numpy.typing import NDArray
 from engines import history
 from engines.circuit import batches
 from engines.circuit.batches import Bits
-from engines.circuit.code import Steps, Task, Words, encode
+from engines.circuit.circuit import Circuit, Integers
+from engines.circuit.code import Routine, Steps, Words, encode
 from engines.circuit.lanes import NARROW, Sheet, new_sheet
 from engines.circuit.layout import Layout, lay_out
-from engines.circuit.machine import Integers, Machine
 from engines.circuit.random_play import RandomPlay
 from engines.interface import NO_GOAL, Engine, Expansion, Playouts, States
 from engines.values import goal_value
+from engines.vocabulary import Vocabulary, pack, unpack, words_for
 
 _NO_MOVES = np.empty((0, 0), np.int32)
 
@@ -28,58 +29,61 @@ class _Question(NamedTuple):
 
 
 class CompiledEngine(Engine):
-    """Instructions are derived from the machine's gates when they are first needed."""
+    """Instructions are derived from the circuit's gates when they are first needed."""
 
     kind = "compiled"
 
-    def __init__(self, machine: Machine) -> None:
-        self.machine = machine
-        self.roles = machine.roles
-        self.has_score = len(machine.scores) > 0
-        self._fact_words = _words(len(machine.facts))
-        self._move_words = _words(len(machine.moves))
-        self._first_move = 1 + len(machine.facts)
+    def __init__(self, circuit: Circuit) -> None:
+        self.circuit, self.roles = circuit, circuit.vocabulary.roles
+        self._move_roles = np.array(self.vocabulary.move_roles, np.int32)
+        self.has_score = len(circuit.scores) > 0
+        self._fact_words = words_for(len(circuit.vocabulary.facts))
+        self._move_words = words_for(len(circuit.vocabulary.moves))
+        self._first_move = 1 + len(circuit.vocabulary.facts)
         self._spare_sheets: list[Sheet] = []  # a thread takes one out while it uses it
         # Indexed by atom; the last two entries serve the -2 and -1 that stand for several atoms and for none.
-        self._goal_values = np.array([*map(goal_value, machine.goals), NO_GOAL, NO_GOAL], np.int32)
-        self._score_values = np.array([*machine.scores, 0, 0], np.float32)
+        self._goal_values = np.array([*map(goal_value, circuit.goals), NO_GOAL, NO_GOAL], np.int32)
+        self._score_values = np.array([*circuit.scores, 0, 0], np.float32)
 
-    def __reduce__(self) -> tuple[type, tuple[Machine]]:
+    def __reduce__(self) -> tuple[type, tuple[Circuit]]:
         """What is derived holds addresses, which mean nothing to another process."""
-        return CompiledEngine, (self.machine,)
+        return CompiledEngine, (self.circuit,)
+
+    @property
+    def vocabulary(self) -> Vocabulary:
+        return self.circuit.vocabulary
 
     def initial(self, n: int) -> States:
-        row = np.packbits(_padded(self.machine.initial, 64 * self._fact_words), bitorder="little").view(np.uint64)
-        rows = np.tile(row, (n, 1))
-        return States(rows, history.begin(self._positions(rows[:1])).repeat(n) if self.machine.no_repeat else None)
+        rows = np.tile(pack(self.circuit.initial[None]), (n, 1))
+        return States(rows, history.begin(self._positions(rows[:1])).repeat(n) if self.circuit.no_repeat else None)
 
     def expand(self, states: States) -> Expansion:
-        n, roles, machine = len(states), len(self.roles), self.machine
+        n, roles, circuit = len(states), len(self.roles), self.circuit
         bits = self._ask(self._about_state, states.rows)
         terminal, offsets = np.empty(n, bool), np.zeros(n * roles + 1, np.int64)
         moves = np.empty(batches.count_moves(bits, self._move_words, terminal), np.int32)
-        batches.list_moves(bits, machine.move_roles, offsets, moves)
+        batches.list_moves(bits, self._move_roles, offsets, moves)
         goals = np.full((n, roles), NO_GOAL, np.int32)
         if np.count_nonzero(terminal):
             goal_bits = self._ask(self._about_goals, states.rows[terminal])
-            goals[terminal] = self._goal_values[self._single_atoms(goal_bits, 0, machine.goal_roles)]
+            goals[terminal] = self._goal_values[self._single_atoms(goal_bits, 0, circuit.goal_roles)]
         score = None
         if self.has_score:
-            score = self._score_values[self._single_atoms(bits, self._move_words + 1, machine.score_roles)]
+            score = self._score_values[self._single_atoms(bits, self._move_words + 1, circuit.score_roles)]
         expansion = Expansion(terminal, goals, score, offsets, moves)
         return expansion if states.history is None else history.strike_repeats(expansion, states, self._positions_after)
 
     def advance(self, states: States, moves: NDArray[np.int32]) -> States:
         moves = np.ascontiguousarray(moves, np.int32)
         # Kernels check no bounds. Seen as unsigned, a negative id is too large as well.
-        in_range = not moves.size or moves.view(np.uint32).max() < len(self.machine.moves)
+        in_range = not moves.size or moves.view(np.uint32).max() < len(self.vocabulary.moves)
         if moves.shape != (len(states), len(self.roles)) or not in_range:
             raise ValueError("advance needs one of this engine's move ids for each state and role")
         rows = self._ask(self._about_successor, states.rows, moves)
         return States(rows, None if states.history is None else history.extend(states.history, self._positions(rows)))
 
     def playouts(self, states: States, seed: int) -> Playouts:
-        starts = States(self._checked(states.rows), states.history if self.machine.no_repeat else None)
+        starts = States(self._checked(states.rows), states.history if self.circuit.no_repeat else None)
         lengths, goal_atoms = self._random_play.play(starts, seed)
         return Playouts.of(lengths, self._goal_values[goal_atoms])
 
@@ -87,11 +91,11 @@ class CompiledEngine(Engine):
         return history.repeats(states)
 
     def facts(self, states: States) -> list[frozenset[str]]:
-        names = self.machine.facts
+        names = self.vocabulary.facts
         return [frozenset(names[fact] for fact in facts) for facts in _set_bits(self._checked(states.rows), len(names))]
 
     def goal_values(self, states: States) -> list[list[tuple[str, ...]]]:
-        values, owners = self.machine.goals, self.machine.goal_roles
+        values, owners = self.circuit.goals, self.circuit.goal_roles
         true_atoms = _set_bits(self._ask(self._about_goals, states.rows), len(values))
         return [
             [tuple(sorted(values[a] for a in atoms if ended and owners[a] == role)) for role in range(len(self.roles))]
@@ -99,13 +103,13 @@ class CompiledEngine(Engine):
         ]
 
     def move_text(self, move: int) -> str:
-        return self.machine.moves[move]
+        return self.vocabulary.moves[move]
 
     def _ask(self, question: _Question, rows: Bits, moves: Integers = _NO_MOVES) -> Bits:
         return self._probe(question, self._checked(rows), moves)
 
     def _probe(self, question: _Question, rows: Bits, moves: Integers) -> Bits:
-        answers = np.empty((len(rows), _words(len(question.outputs))), np.uint64)
+        answers = np.empty((len(rows), words_for(len(question.outputs))), np.uint64)
         try:
             sheet = self._spare_sheets.pop()
         except IndexError:
@@ -134,53 +138,54 @@ class CompiledEngine(Engine):
         known = self._ask(before_moving, states.rows)
         return self._positions(self._probe(after_moving, known.take(owners, axis=0), moves))
 
-    def _question(self, machine_wires: Integers) -> _Question:
-        return self._from_facts(self._layout.wires(machine_wires))
+    def _question(self, circuit_wires: Integers) -> _Question:
+        return self._from_facts(self._layout.wires(circuit_wires))
 
     def _from_facts(self, wires: Integers) -> _Question:
         facts = np.arange(1, self._first_move, dtype=np.int32)
-        return _Question(facts, *encode(self._layout, Task(self._layout.cone_of(wires))), wires)
+        return _Question(facts, *encode(self._layout, Routine(self._layout.cone_of(wires))), wires)
 
     @cached_property
     def _layout(self) -> Layout:
-        return lay_out(self.machine)
+        return lay_out(self.circuit)
 
     @cached_property
     def _about_state(self) -> _Question:
         """The legal moves, `terminal` and the scores each begin a word of the answer."""
-        legal, terminal = _padded(self.machine.legal, 64 * self._move_words), _padded([self.machine.terminal], 64)
-        return self._question(np.concatenate([legal, terminal, self.machine.score_wires], dtype=np.int32))
+        legal, terminal = _padded(self.circuit.legal, 64 * self._move_words), _padded([self.circuit.terminal], 64)
+        return self._question(np.concatenate([legal, terminal, self.circuit.score_wires], dtype=np.int32))
 
     @cached_property
     def _about_goals(self) -> _Question:
-        return self._question(self.machine.goal_wires)
+        return self._question(self.circuit.goal_wires)
 
     @cached_property
     def _about_successor(self) -> _Question:
-        return self._question(self.machine.next)
+        return self._question(self.circuit.next)
 
     @cached_property
     def _about_position(self) -> tuple[_Question, _Question]:
         """The successor's facts that `no_repeat` watches: first what all of a state's moves share, then the rest."""
         layout = self._layout
-        wires = layout.wires(self.machine.next * (self._keys[: len(self.machine.facts)] != 0))
-        rest = layout.cone_of(wires) & layout.affected_by(np.arange(self._first_move, self.machine.first_gate))
+        wires = layout.wires(self.circuit.next * (self._keys[: len(self.vocabulary.facts)] != 0))
+        rest = layout.cone_of(wires) & layout.affected_by(np.arange(self._first_move, self.circuit.first_gate))
         shared = layout.read_by(rest, wires).astype(np.int32)
-        return self._from_facts(2 * shared), _Question(shared, *encode(layout, Task(rest)), wires)
+        return self._from_facts(2 * shared), _Question(shared, *encode(layout, Routine(rest)), wires)
 
     @cached_property
     def _keys(self) -> NDArray[np.uint64]:
-        keys = [history.fact_key(fact, self.machine.no_repeat) for fact in self.machine.facts]
+        keys = [history.fact_key(fact, self.circuit.no_repeat) for fact in self.vocabulary.facts]
         return _padded(np.array(keys, np.uint64), 64 * self._fact_words)
 
     @cached_property
     def _random_play(self) -> RandomPlay:
-        return RandomPlay(self.machine, self._layout, self._keys)
+        return RandomPlay(self.circuit, self._layout, self._keys)
 
 
-def _words(bits: int) -> int:
-    """At least one, so that even a game without facts has rows."""
-    return max(1, (bits + 63) // 64)
+def circuit_of(engine: Engine) -> Circuit:
+    """For the few that store or measure the gates of an engine that they know to be compiled."""
+    assert isinstance(engine, CompiledEngine)
+    return engine.circuit
 
 
 def _padded(values: np.ndarray | list[int], length: int) -> np.ndarray:
@@ -190,5 +195,4 @@ def _padded(values: np.ndarray | list[int], length: int) -> np.ndarray:
 
 
 def _set_bits(rows: Bits, count: int) -> list[list[int]]:
-    bits = np.unpackbits(rows.view(np.uint8), axis=1, count=count, bitorder="little")
-    return [np.flatnonzero(row).tolist() for row in bits]
+    return [np.flatnonzero(row).tolist() for row in unpack(rows, count)]

@@ -1,4 +1,4 @@
-"""A machine's gates, rearranged to be quick to evaluate. This is derived on loading, and never stored.
+"""A circuit's gates, rearranged to be quick to evaluate. This is derived on loading, and never stored.
 
 Most rules are an OR of ANDs of two things. Such a sum becomes one cell, which spares storing each of its products.
 Every other gate is a cell as it is.
@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from engines.circuit.machine import Integers, Machine
+from engines.circuit.circuit import Circuit, Integers
 from engines.jit import inner_kernel
 
 Flags = NDArray[np.bool_]
@@ -31,14 +31,14 @@ class Layout(NamedTuple):
     loops: Longs  # [rows]: the number of the cell's loop, or 0
     offsets: Longs  # [rows + 1]
     operands: Longs  # rows
-    node_wires: Longs  # [the machine's nodes]: 2 * the node's row, plus 1 if the row holds its negation
+    node_wires: Longs  # [the circuit's nodes]: 2 * the node's row, plus 1 if the row holds its negation
 
     @property
     def rows(self) -> int:
         return len(self.kinds)
 
-    def wires(self, machine_wires: Integers) -> Integers:
-        return (self.node_wires[machine_wires >> 1] ^ (machine_wires & 1)).astype(np.int32)
+    def wires(self, circuit_wires: Integers) -> Integers:
+        return (self.node_wires[circuit_wires >> 1] ^ (circuit_wires & 1)).astype(np.int32)
 
     def operands_of(self, row: int) -> list[int]:
         return list(self.operands[self.offsets[row] : self.offsets[row + 1]].tolist())
@@ -66,24 +66,24 @@ class _Terms(NamedTuple):
     wires: Longs  # [terms, 2]: the same wire twice, where it has only one
 
 
-def lay_out(machine: Machine) -> Layout:
-    kinds, terms = _fuse(machine)
-    loops = _by_node(machine, machine.gate_loops)
+def lay_out(circuit: Circuit) -> Layout:
+    kinds, terms = _fuse(circuit)
+    loops = _by_node(circuit, circuit.gate_loops)
     # A gate is the negation of the sum that stands for it.
     negated = (kinds == SUM).astype(np.int64)
     wires = terms.wires ^ negated[terms.wires >> 1]
     wires = np.where(wires[:, :1] & 1, wires[:, ::-1], wires)
     paired = kinds[terms.cells] != PRODUCT
     sorts = (wires[:, 0] & 1) + (wires[:, 1] & paired)
-    shapes = np.bincount(3 * terms.cells + sorts, minlength=3 * machine.nodes).reshape(-1, 3)
+    shapes = np.bincount(3 * terms.cells + sorts, minlength=3 * circuit.nodes).reshape(-1, 3)
 
     # Level by level, so that cells of one shape stand together. A loop stays whole, and in its own order.
-    levels, sizes = np.zeros(machine.nodes, np.int64), shapes.sum(axis=1)
+    levels, sizes = np.zeros(circuit.nodes, np.int64), shapes.sum(axis=1)
     _find_levels(_offsets(2 * sizes), wires[np.argsort(terms.cells, kind="stable")].ravel() >> 1, loops, levels)
-    nodes = np.flatnonzero((sizes > 0) | (np.arange(machine.nodes) < machine.first_gate))
+    nodes = np.flatnonzero((sizes > 0) | (np.arange(circuit.nodes) < circuit.first_gate))
     looks = np.column_stack([shapes, kinds])[nodes].T * (loops[nodes] == 0)
     nodes = nodes[np.lexsort([*looks, loops[nodes], levels[nodes]])]
-    rows = np.zeros(machine.nodes, np.int64)
+    rows = np.zeros(circuit.nodes, np.int64)
     rows[nodes] = np.arange(len(nodes))
 
     order = np.argsort(3 * rows[terms.cells] + sorts, kind="stable")
@@ -92,13 +92,13 @@ def lay_out(machine: Machine) -> Layout:
     return Layout(kinds[nodes], shapes[nodes], loops[nodes], offsets, operands, 2 * rows + negated)
 
 
-def _fuse(machine: Machine) -> tuple[Longs, _Terms]:
+def _fuse(circuit: Circuit) -> tuple[Longs, _Terms]:
     """The kind of each node, and the terms of all. A gate that has become part of another has no terms."""
-    nodes, wires = machine.nodes, machine.gate_inputs.astype(np.int64)
-    sizes, loops = _by_node(machine, np.diff(machine.gate_offsets)), _by_node(machine, machine.gate_loops)
-    latches = _by_node(machine, machine.gate_latches) > 0
+    nodes, wires = circuit.nodes, circuit.gate_inputs.astype(np.int64)
+    sizes, loops = _by_node(circuit, np.diff(circuit.gate_offsets)), _by_node(circuit, circuit.gate_loops)
+    latches = _by_node(circuit, circuit.gate_latches) > 0
     cells, read = np.repeat(np.arange(nodes), sizes), wires >> 1
-    outputs = np.concatenate([[machine.terminal], machine.legal, machine.next, machine.goal_wires, machine.score_wires])
+    outputs = np.concatenate([[circuit.terminal], circuit.legal, circuit.next, circuit.goal_wires, circuit.score_wires])
     readers = np.bincount(np.concatenate([read, outputs >> 1]), minlength=nodes)
     private = (readers[read] == 1) & (sizes[read] > 0) & ~latches[read] & (loops[read] == loops[cells])
     summands = np.where(latches[cells], wires, wires ^ 1)
@@ -121,8 +121,8 @@ def _fuse(machine: Machine) -> tuple[Longs, _Terms]:
     return kinds, _Terms(cells[kept], operands[kept])
 
 
-def _by_node(machine: Machine, by_gate: np.ndarray) -> Longs:
-    return np.concatenate([np.zeros(machine.first_gate, np.int64), by_gate])
+def _by_node(circuit: Circuit, by_gate: np.ndarray) -> Longs:
+    return np.concatenate([np.zeros(circuit.first_gate, np.int64), by_gate])
 
 
 def _offsets(sizes: Longs) -> Longs:

@@ -12,10 +12,10 @@ import numpy as np
 from numba import config
 from numba.core.codegen import get_host_cpu_features
 
-from engines.circuit.code import Code, Task, call_code
+from engines.circuit.code import Code, Routine, call_code
 from engines.circuit.layout import PRODUCT, Layout
 
-# LLVM's time grows faster than a function's length, so a task is cut into functions of about this many operands.
+# LLVM's time grows faster than a function's length, so a routine is cut into functions of about this many operands.
 _PIECE = 400
 
 # Longer code would take seconds to make, and outgrow the CPU's caches.
@@ -31,16 +31,16 @@ class NativeCompiler:
         self._engine = llvm.create_mcjit_compiler(llvm.parse_assembly("", self._context), _target_machine())
         self._names = (f"piece{number}" for number in itertools.count())
 
-    def compile(self, task: Task) -> Generator[None, None, Code | None]:
-        """Pauses after each piece of the work. The code is sure to write only the task's copies and what it keeps.
+    def compile(self, routine: Routine) -> Generator[None, None, Code | None]:
+        """Pauses after each piece of the work. The code is sure to write only the routine's copies and what it keeps.
 
-        Returns None for a task that loops or is too long.
+        Returns None for a routine that loops or is too long.
         """
         layout = self._layout
-        if layout.loops[task.cone].any() or np.diff(layout.offsets)[task.cone].sum() > _MOST_OPERANDS:
+        if layout.loops[routine.cone].any() or np.diff(layout.offsets)[routine.cone].sum() > _MOST_OPERANDS:
             return None
         addresses = []
-        for name, piece in zip(self._names, _pieces(layout, task), strict=False):
+        for name, piece in zip(self._names, _pieces(layout, routine), strict=False):
             yield
             text = _Function(layout, self._lanes).text(name, piece)
             self._engine.add_module(llvm.parse_assembly(text, self._context))
@@ -57,31 +57,32 @@ class _Item(NamedTuple):
     targets: list[int]  # wires: odd ones get its negation
 
 
-def _pieces(layout: Layout, task: Task) -> list[list[_Item]]:
+def _pieces(layout: Layout, routine: Routine) -> list[list[_Item]]:
     items = {
-        row: _Item(row, layout.operands_of(row) if task.cone[row] else [], []) for row in _depth_first(layout, task)
+        row: _Item(row, layout.operands_of(row) if routine.cone[row] else [], [])
+        for row in _depth_first(layout, routine)
     }
-    for target, source in zip(task.targets.tolist(), task.sources.tolist(), strict=True):
+    for target, source in zip(routine.targets.tolist(), routine.sources.tolist(), strict=True):
         items[source >> 1].targets.append(2 * target + (source & 1))
     sizes = itertools.accumulate(len(item.operands) + len(item.targets) for item in items.values())
     piece_of = {row: size // _PIECE for row, size in zip(items, sizes, strict=True)}
     read_later = {read for row, item in items.items() for read in item.operands if piece_of[read] != piece_of[row]}
-    for row in read_later.union(task.kept.tolist()):
+    for row in read_later.union(routine.kept.tolist()):
         if items[row].operands:
             items[row].targets.append(2 * row)
     return [list(piece) for _, piece in itertools.groupby(items.values(), lambda item: piece_of[item.row])]
 
 
-def _depth_first(layout: Layout, task: Task) -> Iterator[int]:
+def _depth_first(layout: Layout, routine: Routine) -> Iterator[int]:
     """Each row soon after its operands, so that few values are waiting at any time."""
-    seen, stack = set(), [*task.kept.tolist(), *(task.sources[::-1] >> 1).tolist()]
+    seen, stack = set(), [*routine.kept.tolist(), *(routine.sources[::-1] >> 1).tolist()]
     while stack:
         row = stack.pop()
         if row < 0:  # its operands are done
             yield ~row
         elif row not in seen:
             seen.add(row)
-            stack += [~row, *(layout.operands_of(row) if task.cone[row] else [])]
+            stack += [~row, *(layout.operands_of(row) if routine.cone[row] else [])]
 
 
 class _Function:

@@ -9,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from engines.circuit.choice import Ballot, choose
+from engines.circuit.choice import Sampler, choose
+from engines.circuit.circuit import Integers
 from engines.circuit.code import Code, evaluate
 from engines.circuit.lanes import (
     Lanes,
@@ -23,7 +24,6 @@ from engines.circuit.lanes import (
     word_count,
     word_of,
 )
-from engines.circuit.machine import Integers
 from engines.jit import helper_kernel, inline_kernel, inner_kernel
 
 Words = NDArray[np.uint64]
@@ -55,11 +55,11 @@ class Games(NamedTuple):
     goal_atoms: Integers  # [n, roles]: a result, as in `single_atoms`
 
 
-class Table(NamedTuple):
-    """Where the games are played."""
+class Workspace(NamedTuple):
+    """The arrays in which a batch of games is played."""
 
     sheet: Sheet
-    ballot: Ballot
+    sampler: Sampler
     banned: Sheet  # [moves]: found to repeat a position in this ply
     choosing: Sheet  # [roles]: had a choice in this ply
     marks: Sheet  # [2]: for gathering masks lane by lane
@@ -71,37 +71,37 @@ class Table(NamedTuple):
 
 
 @inner_kernel
-def play(rules: Rules, games: Games, table: Table) -> bool:
+def play(rules: Rules, games: Games, workspace: Workspace) -> bool:
     """Returns False if two roles had a choice at once under `no_repeat`."""
-    sheet, total, watching = table.sheet, len(games.starts), len(games.past_offsets) > 0
-    worth_refilling = len(table.game) * rules.refill_cost
+    sheet, total, watching = workspace.sheet, len(games.starts), len(games.past_offsets) > 0
+    worth_refilling = len(workspace.game) * rules.refill_cost
     playing = stopped = no_lanes(sheet)
     tick = begun = idle = wasted = 0
     while True:
         # Beginning on even ticks keeps one role waiting in all lanes of a game of turns, which spares its choosing.
         if not any_lane(playing) or (begun < total and wasted > worth_refilling and tick % 2 == 0):
-            _record_goals(rules, games, table, stopped)
+            _record_goals(rules, games, workspace, stopped)
             if begun == total:
                 return True
-            count = min(_list(~playing, table.listed), total - begun)
-            playing |= _begin_games(games, table, rules.facts, playing, begun, count, tick)
+            count = min(_list(~playing, workspace.listed), total - begun)
+            playing |= _begin_games(games, workspace, rules.facts, playing, begun, count, tick)
             stopped, begun, idle, wasted = no_lanes(sheet), begun + count, 0, 0
         evaluate(rules.legal_code.steps, rules.legal_code.words, sheet)
         moving = playing & ~load(sheet, rules.terminal)
         if tick >= rules.ply_cap:
-            moving &= ~_capped(table, tick, rules.ply_cap)
-        moving = _choose_moves(rules, table, moving, watching)
-        for index in range(_list(playing & ~moving, table.listed)):
-            lane = table.listed[index]
-            games.lengths[table.game[lane]] = tick - table.begun[lane]
+            moving &= ~_capped(workspace, tick, rules.ply_cap)
+        moving = _choose_moves(rules, workspace, moving, watching)
+        for index in range(_list(playing & ~moving, workspace.listed)):
+            lane = workspace.listed[index]
+            games.lengths[workspace.game[lane]] = tick - workspace.begun[lane]
             idle += 1
         stopped |= playing & ~moving
         playing, tick, wasted = moving, tick + 1, wasted + idle
         if any_lane(moving):
             evaluate(rules.next_code.steps, rules.next_code.words, sheet)
             if watching:
-                stalled = _find_repeats(rules, games, table, moving, tick)
-                if not _ban_moves(rules, table, moving, stalled):
+                stalled = _find_repeats(rules, games, workspace, moving, tick)
+                if not _ban_moves(rules, workspace, moving, stalled):
                     return False
                 moving &= ~stalled
             _commit(rules, sheet, moving)
@@ -121,26 +121,28 @@ def _list(lanes: Lanes, listed: Longs) -> int:
 
 
 @helper_kernel
-def _begin_games(games: Games, table: Table, facts: int, playing: Lanes, first: int, count: int, tick: int) -> Lanes:
+def _begin_games(
+    games: Games, workspace: Workspace, facts: int, playing: Lanes, first: int, count: int, tick: int
+) -> Lanes:
     """Put games into the first `count` listed lanes, and return those lanes."""
     for row in range(1, 1 + facts):
-        store(table.sheet, row, load(table.sheet, row) & playing)
-    for move in range(len(table.banned)):
-        store(table.banned, move, load(table.banned, move) & playing)
-    store(table.marks, 0, no_lanes(table.marks))
-    store(table.marks, 1, no_lanes(table.marks))
+        store(workspace.sheet, row, load(workspace.sheet, row) & playing)
+    for move in range(len(workspace.banned)):
+        store(workspace.banned, move, load(workspace.banned, move) & playing)
+    store(workspace.marks, 0, no_lanes(workspace.marks))
+    store(workspace.marks, 1, no_lanes(workspace.marks))
     for game in range(first, first + count):
-        lane = table.listed[game - first]
-        table.game[lane], table.begun[lane] = game, tick
-        set_lane(table.marks, 0, lane)
-        set_lane(table.marks, 1, lane)
+        lane = workspace.listed[game - first]
+        workspace.game[lane], workspace.begun[lane] = game, tick
+        set_lane(workspace.marks, 0, lane)
+        set_lane(workspace.marks, 1, lane)
         if len(games.past_offsets):
-            table.trail[lane, 0] = games.past[games.past_offsets[game + 1] - 1]
+            workspace.trail[lane, 0] = games.past[games.past_offsets[game + 1] - 1]
         # Games that start alike are written together.
         if game + 1 == first + count or _differ(games.starts[game], games.starts[game + 1]):
-            _write_state(table.sheet, facts, games.starts[game], load(table.marks, 1))
-            store(table.marks, 1, no_lanes(table.marks))
-    return load(table.marks, 0)
+            _write_state(workspace.sheet, facts, games.starts[game], load(workspace.marks, 1))
+            store(workspace.marks, 1, no_lanes(workspace.marks))
+    return load(workspace.marks, 0)
 
 
 @inline_kernel
@@ -163,42 +165,42 @@ def _write_state(sheet: Sheet, facts: int, state: Words, lanes: Lanes) -> None:
 
 
 @helper_kernel
-def _record_goals(rules: Rules, games: Games, table: Table, stopped: Lanes) -> None:
-    ended = stopped & load(table.sheet, rules.terminal)
+def _record_goals(rules: Rules, games: Games, workspace: Workspace, stopped: Lanes) -> None:
+    ended = stopped & load(workspace.sheet, rules.terminal)
     if not any_lane(ended):
         return
-    evaluate(rules.goal_code.steps, rules.goal_code.words, table.sheet)
+    evaluate(rules.goal_code.steps, rules.goal_code.words, workspace.sheet)
     for atom, role in enumerate(rules.goal_roles):
-        for index in range(_list(ended & load(table.sheet, rules.first_goal + atom), table.listed)):
-            game = table.game[table.listed[index]]
+        for index in range(_list(ended & load(workspace.sheet, rules.first_goal + atom), workspace.listed)):
+            game = workspace.game[workspace.listed[index]]
             games.goal_atoms[game, role] = atom if games.goal_atoms[game, role] == -1 else -2
 
 
 @helper_kernel
-def _capped(table: Table, tick: int, ply_cap: int) -> Lanes:
-    store(table.marks, 0, no_lanes(table.marks))
+def _capped(workspace: Workspace, tick: int, ply_cap: int) -> Lanes:
+    store(workspace.marks, 0, no_lanes(workspace.marks))
     earliest = tick
-    for lane in range(len(table.begun)):  # vectorised, unlike the loop that it usually spares
-        earliest = min(earliest, table.begun[lane])
+    for lane in range(len(workspace.begun)):  # vectorised, unlike the loop that it usually spares
+        earliest = min(earliest, workspace.begun[lane])
     if tick - earliest >= ply_cap:
-        for lane in range(len(table.begun)):
-            if tick - table.begun[lane] >= ply_cap:
-                set_lane(table.marks, 0, lane)
-    return load(table.marks, 0)
+        for lane in range(len(workspace.begun)):
+            if tick - workspace.begun[lane] >= ply_cap:
+                set_lane(workspace.marks, 0, lane)
+    return load(workspace.marks, 0)
 
 
 @helper_kernel
-def _choose_moves(rules: Rules, table: Table, moving: Lanes, watching: bool) -> Lanes:
+def _choose_moves(rules: Rules, workspace: Workspace, moving: Lanes, watching: bool) -> Lanes:
     """Set a random move for each role, and return the lanes in which all had one."""
     if watching:
-        for move in range(len(table.banned)):
+        for move in range(len(workspace.banned)):
             row = rules.first_moves[0] + move
-            store(table.sheet, row, load(table.sheet, row) & ~load(table.banned, move))
+            store(workspace.sheet, row, load(workspace.sheet, row) & ~load(workspace.banned, move))
     for role in range(len(rules.first_moves) - 1):
         moving, several = choose(
-            table.sheet[rules.first_moves[role] : rules.first_moves[role + 1]], moving, table.ballot
+            workspace.sheet[rules.first_moves[role] : rules.first_moves[role + 1]], moving, workspace.sampler
         )
-        store(table.choosing, role, several)
+        store(workspace.choosing, role, several)
     return moving
 
 
@@ -209,24 +211,24 @@ def _commit(rules: Rules, sheet: Sheet, moving: Lanes) -> None:
 
 
 @helper_kernel
-def _find_repeats(rules: Rules, games: Games, table: Table, moving: Lanes, tick: int) -> Lanes:
+def _find_repeats(rules: Rules, games: Games, workspace: Workspace, moving: Lanes, tick: int) -> Lanes:
     """The lanes whose move breaks `no_repeat`. They stall: they stay as they are, and draw again on the next tick."""
     for fact in range(rules.facts):
         if rules.keys[fact]:
-            flipped = (load(table.sheet, rules.first_next + fact) ^ load(table.sheet, 1 + fact)) & moving
-            for index in range(_list(flipped, table.listed)):
-                table.changes[table.listed[index]] ^= rules.keys[fact]
-    store(table.marks, 0, no_lanes(table.marks))
-    for index in range(_list(moving, table.listed)):
-        lane = table.listed[index]
-        game, ply, change = table.game[lane], tick - table.begun[lane], table.changes[lane]
-        position = table.trail[lane, ply] = table.trail[lane, ply - 1] ^ change
-        table.changes[lane] = 0
+            flipped = (load(workspace.sheet, rules.first_next + fact) ^ load(workspace.sheet, 1 + fact)) & moving
+            for index in range(_list(flipped, workspace.listed)):
+                workspace.changes[workspace.listed[index]] ^= rules.keys[fact]
+    store(workspace.marks, 0, no_lanes(workspace.marks))
+    for index in range(_list(moving, workspace.listed)):
+        lane = workspace.listed[index]
+        game, ply, change = workspace.game[lane], tick - workspace.begun[lane], workspace.changes[lane]
+        position = workspace.trail[lane, ply] = workspace.trail[lane, ply - 1] ^ change
+        workspace.changes[lane] = 0
         past = games.past[games.past_offsets[game] : games.past_offsets[game + 1]]
-        if change and (_contains(table.trail[lane, :ply], position) or _contains(past, position)):
-            set_lane(table.marks, 0, lane)
-            table.begun[lane] += 1
-    return load(table.marks, 0)
+        if change and (_contains(workspace.trail[lane, :ply], position) or _contains(past, position)):
+            set_lane(workspace.marks, 0, lane)
+            workspace.begun[lane] += 1
+    return load(workspace.marks, 0)
 
 
 @helper_kernel
@@ -238,19 +240,19 @@ def _contains(positions: Words, position: np.uint64) -> bool:
 
 
 @helper_kernel
-def _ban_moves(rules: Rules, table: Table, moving: Lanes, stalled: Lanes) -> bool:
+def _ban_moves(rules: Rules, workspace: Workspace, moving: Lanes, stalled: Lanes) -> bool:
     """Ban a stalled lane's move for the role that chose it, or for all if none did; lift the bans of other lanes.
 
     Returns False if two roles had a choice.
     """
-    roles, chosen = len(rules.first_moves) - 1, no_lanes(table.sheet)
+    roles, chosen = len(rules.first_moves) - 1, no_lanes(workspace.sheet)
     for role in range(roles):
-        if any_lane(moving & chosen & load(table.choosing, role)):
+        if any_lane(moving & chosen & load(workspace.choosing, role)):
             return False
-        chosen |= load(table.choosing, role)
+        chosen |= load(workspace.choosing, role)
     for role in range(roles):
-        blamed = load(table.choosing, role) | ~chosen
+        blamed = load(workspace.choosing, role) | ~chosen
         for row in range(rules.first_moves[role], rules.first_moves[role + 1]):
-            move, made = row - rules.first_moves[0], load(table.sheet, row)
-            store(table.banned, move, (load(table.banned, move) | (made & blamed)) & stalled)
+            move, made = row - rules.first_moves[0], load(workspace.sheet, row)
+            store(workspace.banned, move, (load(workspace.banned, move) | (made & blamed)) & stalled)
     return True

@@ -1,4 +1,4 @@
-"""From a game's ground rules to its machine."""
+"""From a game's ground rules to its circuit."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -6,11 +6,12 @@ from itertools import chain
 
 import numpy as np
 
-from engines.circuit.machine import Machine
+from engines.circuit.circuit import Circuit
 from engines.compiler.definitions import Definitions
 from engines.compiler.gates import FALSE, TRUE, Gates
 from engines.compiler.netlist import Netlist
 from engines.values import is_score
+from engines.vocabulary import Vocabulary
 from gdl.prolog.ground_rules import GroundRules
 from gdl.rulesheet import Rulesheet
 
@@ -18,7 +19,7 @@ from gdl.rulesheet import Rulesheet
 ByRole = dict[tuple[int, str], int]
 
 
-def assemble(rules: Rulesheet, ground: GroundRules) -> Machine:
+def assemble(rules: Rulesheet, ground: GroundRules) -> Circuit:
     gates = Gates()
     definitions = Definitions(ground, gates)
     atoms = ground.atoms
@@ -49,11 +50,8 @@ def assemble(rules: Rulesheet, ground: GroundRules) -> Machine:
     }
     netlist = Netlist(gates, [wire >> 1 for wire in fact_wires] + move_nodes, [terminal, *chain(*outputs.values())])
     numbered: dict[str, np.ndarray] = {name: netlist.wires(wires) for name, wires in outputs.items()}
-    return Machine(
-        roles=rules.roles,
-        facts=tuple(facts),
-        moves=tuple(move for _, move in legal),
-        move_roles=_roles_of(legal),
+    return Circuit(
+        vocabulary=Vocabulary(rules.roles, tuple(facts), tuple(m for _, m in legal), tuple(r for r, _ in legal)),
         initial=np.array([wire == TRUE for wire in wires(atoms["init"].get((fact,)) for fact in facts)], bool),
         no_repeat=rules.no_repeat,
         terminal=int(netlist.wires([terminal])[0]),

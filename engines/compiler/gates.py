@@ -1,4 +1,4 @@
-"""A growing circuit of AND gates, simplified as it is built. Wires are as in `Machine`: `wire ^ 1` negates one."""
+"""A growing circuit of AND gates, simplified as it is built. Wires are as in `Circuit`: `wire ^ 1` negates one."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator

@@ -6,7 +6,7 @@ from itertools import chain
 
 import numpy as np
 
-from engines.circuit.machine import Integers
+from engines.circuit.circuit import Integers
 from engines.compiler.gates import Gates
 
 
@@ -24,7 +24,7 @@ class Netlist:
         return np.array([2 * self._numbers[w >> 1] + (w & 1) for w in map(self._resolved, wires)], np.int32)
 
     def arrays(self) -> dict[str, np.ndarray]:
-        """The gate fields of a Machine."""
+        """The gate fields of a Circuit."""
         inputs = [sorted(self._inputs[node], key=lambda wire: (wire & 1, wire)) for node in self._order]
         return {
             "gate_offsets": np.cumsum([0, *map(len, inputs)], dtype=np.int32),

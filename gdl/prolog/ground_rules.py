@@ -7,7 +7,7 @@ from gdl.syntax.terms import Position
 
 
 @dataclass(frozen=True)
-class Budget:
+class GroundingLimits:
     """The first three count work, so the same rules fit or do not fit on any machine. The times are backstops."""
 
     instances: int = 2_000_000  # of rules, static ones included

@@ -10,7 +10,7 @@ from collections.abc import Set
 
 from gdl.prolog.clauses import Clause, Literal, Relation, flatten, is_helper
 from gdl.prolog.domains import Domains
-from gdl.prolog.ground_rules import Budget, GroundRules, OverBudgetError, Stratum
+from gdl.prolog.ground_rules import GroundingLimits, GroundRules, OverBudgetError, Stratum
 from gdl.prolog.names import Names, listed
 from gdl.prolog.planning import Planner
 from gdl.prolog.process import PrologProcess
@@ -26,7 +26,7 @@ _LINKS = [
 ]
 
 
-def ground(rules: Rulesheet, budget: Budget) -> GroundRules:
+def ground(rules: Rulesheet, budget: GroundingLimits) -> GroundRules:
     process = PrologProcess("grounder")
     try:
         return _Grounder(rules, budget, process).run()
@@ -35,7 +35,7 @@ def ground(rules: Rulesheet, budget: Budget) -> GroundRules:
 
 
 class _Grounder:
-    def __init__(self, rules: Rulesheet, budget: Budget, process: PrologProcess) -> None:
+    def __init__(self, rules: Rulesheet, budget: GroundingLimits, process: PrologProcess) -> None:
         self._rules = rules
         self._budget = budget
         self._process = process

@@ -83,7 +83,7 @@ def balance(
 
     levels = [_level("random", roles, at_random)]
     for entrant in [BuiltIn(PlayerSpec.parse(f"uct:playouts={playouts}")), *venue.entrants]:
-        player = entrant.build(venue.game._rules, engine, rng, "auto")
+        player = entrant.build(venue.game.rules, engine, rng, "auto")
         name = "trained" if entrant.name == TRAINED else entrant.name
 
         def on_ply(ply: int, over: int, name: str = name) -> None:

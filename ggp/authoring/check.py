@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from engines.circuit.engine import CompiledEngine
+from engines.circuit.engine import circuit_of
 from engines.interface import Engine
 from engines.loading import CannotCompileError, load_engine
 from gdl.checks import Problem, RulesError, find_warnings
@@ -79,8 +79,8 @@ def check(game: str | os.PathLike[str], seed: int = 0) -> CheckReport:
         report.problems += map(Finding.of, find_warnings(rules))
         engine = _load(rules, report)
         _play(rules, engine, rng, report)
-        if isinstance(engine, CompiledEngine):
-            _examine_machine(rules, engine, rng, report)
+        if engine.kind == "compiled":
+            _examine_compiled(rules, engine, rng, report)
     except RulesError as error:
         report.problems += map(Finding.of, error.problems)
     except GGPError as error:
@@ -112,11 +112,10 @@ def _play(rules: Rulesheet, engine: Engine, rng: np.random.Generator, report: Ch
         report.summary["branching"] = f"{report.branching:.1f} moves, where there is a choice"
 
 
-def _examine_machine(rules: Rulesheet, engine: CompiledEngine, rng: np.random.Generator, report: CheckReport) -> None:
-    machine = engine.machine
-    report.facts, report.moves = len(machine.facts), len(machine.moves)
+def _examine_compiled(rules: Rulesheet, engine: Engine, rng: np.random.Generator, report: CheckReport) -> None:
+    report.facts, report.moves = len(engine.vocabulary.facts), len(engine.vocabulary.moves)
     warned = {problem.line for problem in report.problems if problem.severity == "warning"}
-    for position in machine.silent_rules:
+    for position in circuit_of(engine).silent_rules:
         if not warned.intersection(range(position.line, _next_rule_line(rules, position))):
             options = " with these options" if rules.option_values else ""
             message = f"This rule can never fire{options}: its conditions never all hold. Check them, or remove it."

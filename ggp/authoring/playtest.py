@@ -54,9 +54,9 @@ class Playtest:
         pasts: list[dict[bytes, int]] = []
         for layer in layers:
             self._inspect(layer)
-            counts, over = layer.expansion.counts, layer.expansion.over
+            choices, over = layer.expansion.counts[layer.expansion.choosing], layer.expansion.over
             self.lengths += [layer.ply] * int(len(over) if layer.ply == PLY_CAP else over.sum())
-            self.choices += (counts > 1).sum(), counts[counts > 1].sum()
+            self.choices += len(choices), choices.sum()
             if layer.ply == PLY_CAP and not over.all():
                 self._capped = layer.path(int(over.argmin()))
             parents = layer.steps[-1].parents.tolist() if layer.ply else range(WATCHED_FOR_CYCLES)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from engines.circuit.engine import CompiledEngine
+from engines.circuit.engine import circuit_of
 from engines.interface import Engine
 from gdl.errors import GGPError
 from ggp.benchmarking.rules import time_rules
@@ -16,13 +16,13 @@ MOST_NODES_WITH_SYMMETRIES = 100_000
 def time_stages(game: str, engine: Engine, seconds: float, device: str) -> Iterator[Stage]:
     """Those after compiling, each for about so many seconds. `game` is as the user named it."""
     yield from time_rules(engine, seconds)
-    if not isinstance(engine, CompiledEngine):
+    if engine.kind != "compiled":
         yield from (skipped(name, "a net needs compiled rules") for name in NET_STAGES)
         return
     from ggp.benchmarking.learning import prepare_training, time_learning  # torch takes seconds to import
 
     try:
-        prepared = prepare_training(game, device, engine.machine.nodes <= MOST_NODES_WITH_SYMMETRIES)
+        prepared = prepare_training(game, device, circuit_of(engine).nodes <= MOST_NODES_WITH_SYMMETRIES)
     except GGPError as error:
         yield from (skipped(name, str(error)) for name in NET_STAGES)
     else:

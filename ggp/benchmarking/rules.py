@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engines.cache import CacheEntry
-from engines.circuit.engine import CompiledEngine
+from engines.circuit.engine import circuit_of
 from engines.circuit.lanes import WIDE
 from engines.interface import PLY_CAP, Engine, Expansion, States
 from engines.loading import BUDGET, _compile
@@ -30,7 +30,7 @@ def load_and_time(rules: Rulesheet, kind: str) -> tuple[Engine, Stage]:
     """Rules that are in the cache are compiled once more. It is timed by the clock, as Prolog has its own process."""
     cached, started = CacheEntry(rules, BUDGET).read() is not None, time.perf_counter()
     engine = game_of(rules, kind).batched
-    if not isinstance(engine, CompiledEngine):
+    if engine.kind != "compiled":
         return engine, skipped("compile", "Prolog interprets these rules")
     if cached:
         started = time.perf_counter()
@@ -38,8 +38,8 @@ def load_and_time(rules: Rulesheet, kind: str) -> tuple[Engine, Stage]:
             _compile(rules, BUDGET)
         except GGPError as error:
             return engine, skipped("compile", str(error))
-    machine = engine.machine
-    size = {"facts": len(machine.facts), "moves": len(machine.moves), "gates": machine.nodes - machine.first_gate}
+    words = engine.vocabulary
+    size = {"facts": len(words.facts), "moves": len(words.moves), "gates": len(circuit_of(engine).gate_loops)}
     note = ", ".join(f"{count:,} {name}" for name, count in size.items())
     return engine, measured("compile", time.perf_counter() - started, f"{note}; cached afterwards", **size)
 

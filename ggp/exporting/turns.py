@@ -1,6 +1,7 @@
 """A game as a PettingZoo environment, in which agents act one after another."""
 
 import operator
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -8,11 +9,10 @@ from gymnasium import spaces
 from numpy.typing import NDArray
 from pettingzoo import AECEnv
 
-from engines.circuit.engine import CompiledEngine
 from engines.interface import PLY_CAP
+from engines.vocabulary import unpack
 from gdl.errors import GGPError
 from ggp.games import Game, State
-from nets.survey import unpack
 
 RENDER_MODES = ["ansi", "human"]
 IDLE_MOVE = "noop"  # by GDL's custom
@@ -30,7 +30,7 @@ class TurnsEnvironment(AECEnv):
 
     def __init__(self, game: Game, render_mode: str | None = None) -> None:
         super().__init__()
-        if not isinstance(game.batched, CompiledEngine):
+        if game.engine != "compiled":
             raise GGPError(f"An environment needs a finite list of moves, and {game.name} is not compiled here.")
         if render_mode not in (None, *RENDER_MODES):
             raise GGPError(f"The render_mode must be 'ansi', 'human' or None, not {render_mode!r}.")
@@ -38,13 +38,15 @@ class TurnsEnvironment(AECEnv):
         self.render_mode = render_mode
         self.possible_agents = list(game.roles)
 
-        machine = game.batched.machine
+        vocabulary = game.batched.vocabulary
         self._start = game.initial
-        self._fact_order = np.argsort(machine.facts)
-        self.facts = tuple(sorted(machine.facts))
-        by_text = np.argsort(machine.moves)
-        self._move_ids = {role: by_text[machine.move_roles[by_text] == seat] for seat, role in enumerate(game.roles)}
-        self.moves = {role: tuple(machine.moves[move] for move in ids) for role, ids in self._move_ids.items()}
+        self._fact_order = np.argsort(vocabulary.facts)
+        self.facts = tuple(sorted(vocabulary.facts))
+        by_text = np.argsort(vocabulary.moves)
+        self._move_ids = {
+            role: by_text[np.take(vocabulary.move_roles, by_text) == seat] for seat, role in enumerate(game.roles)
+        }
+        self.moves = {role: tuple(vocabulary.moves[move] for move in ids) for role, ids in self._move_ids.items()}
         if idle := [role for role, moves in self.moves.items() if not moves]:
             raise GGPError(f"The rules of {game.name} never give {idle[0]} a legal move.")
 
@@ -114,8 +116,8 @@ class TurnsEnvironment(AECEnv):
             self._accumulate_rewards()
             self._waiting: list[str] = []
         else:
-            self._joint = expansion.moves[expansion.offsets[:-1]]  # right already for the roles with one move
-            self._waiting = [role for role in self.agents if len(self._legal(role)) > 1] or [self._forced_mover()]
+            self._joint = expansion.forced_moves[0]
+            self._waiting = [*compress(self.agents, expansion.choosing[0])] or [self._forced_mover()]
         self.agent_selection = (self._waiting or self.agents)[0]
 
     def _forced_mover(self) -> str:

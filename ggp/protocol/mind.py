@@ -64,7 +64,7 @@ class Mind:
         for candidate in candidates(wishes, sent, request.seconds):
             game, name = candidate.game or sent_game(), candidate.entrant.name
             try:
-                player = candidate.entrant.build(game._rules, game.batched, generator(wishes.seed), wishes.device)
+                player = candidate.entrant.build(game.rules, game.batched, generator(wishes.seed), wishes.device)
                 self._contender = _Contender(game, player, candidate.dialect or Dialect({}))
                 return Prepared(name, game.engine)
             except GGPError as error:

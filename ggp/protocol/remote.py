@@ -65,7 +65,7 @@ class RemotePlayer(Correspondent):
         name = self._game.roles[role]
         self._match = None if name.casefold() == "random" else f"ggp.{uuid.uuid4().hex[:16]}"
         if self._match:
-            rules, clocks = rules_listed(self._game._rules), f"{self._start_clock} {self._play_clock}"
+            rules, clocks = rules_listed(self._game.rules), f"{self._start_clock} {self._play_clock}"
             self._send(f"( START {self._match} {name} {rules} {clocks})", self._start_clock)
 
     def wait_until_ready(self) -> None:

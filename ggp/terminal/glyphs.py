@@ -40,7 +40,7 @@ def glyphs_of(game: Game, board: Board) -> dict[str, Glyph]:
         free = (sign for sign in _signs(label, role_sign, all_initials) if sign and sign not in taken)
         sign = EMPTY if kind in board.blanks else next(free)
         taken.add(sign)
-        meaning = " ".join(map(game._rules.spell, words[kind] if several_relations else label))
+        meaning = " ".join(map(game.rules.spell, words[kind] if several_relations else label))
         meaning = "" if meaning.casefold() == sign.casefold() else meaning
         if owner and len(game.roles) > 1 and owner.casefold() not in label:
             meaning = f"{meaning} ({owner})" if meaning else owner

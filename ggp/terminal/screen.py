@@ -3,6 +3,7 @@
 import shutil
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import compress
 from typing import TextIO
 
 import click
@@ -41,7 +42,7 @@ class Screen:
     def ply(self, number: int, before: State, joint: Sequence[str], players: Sequence[str]) -> None:
         """The moves of those who had a choice; where nobody had one, all but `noop`."""
         seats = list(zip(self.game.roles, players, joint, strict=True))
-        movers = [seat for seat in seats if len(before.legal(seat[0])) > 1]
+        movers = list(compress(seats, before._expansion.choosing[0]))
         movers = movers or [seat for seat in seats if seat[2].casefold() != "noop"] or seats
         self._last_moves = [move for _, _, move in movers]
         self.say(f"{number}. " + "; ".join(f"{role} ({player}): {move}" for role, player, move in movers))

@@ -10,7 +10,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from engines.circuit.engine import CompiledEngine
 from engines.storage import StorageError
 from gdl.errors import GGPError
 from gdl.loading import bundled_games, load_rules, rules_from_text
@@ -108,7 +107,7 @@ class Catalogue:
     def _load(self, rules: Rulesheet, view: str | None) -> Stage:
         for run in self.runs(rules).values():  # it has the compiled rules, and so plays where there is no Prolog
             with contextlib.suppress(StorageError):
-                return Stage(Game(rules, CompiledEngine(run.machine())), view)
+                return Stage(Game(rules, run.engine()), view)
         return Stage(game_of(rules, "auto"), view)
 
 

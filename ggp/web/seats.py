@@ -82,7 +82,7 @@ class Lineup:
 
     def seat(self, choice: SeatChoice, stage: Stage) -> Machine | None:
         """None for a human."""
-        rules = stage.game._rules
+        rules = stage.game.rules
         kinds = self._kinds(rules)
         if choice.player not in kinds:
             raise GGPError(f"There is no player '{choice.player}' for {rules.label}. There are: {', '.join(kinds)}.")
@@ -98,7 +98,7 @@ class Lineup:
 
     def analyst(self, choices: Sequence[SeatChoice], stage: Stage) -> Machine:
         """A net that plays at the table, else the default opponent. A Q-learning table cannot search."""
-        rules = stage.game._rules
+        rules = stage.game.rules
         nets = [choice for choice in choices if choice.player in ("run", "pretrained")]
         choice = next((net for net in nets if self._checkpoint(net, rules).snapshot.kind != "table"), None)
         choice = choice or self.default(rules, searching=True)
@@ -106,7 +106,7 @@ class Lineup:
         return self._machine(choice, strength, stage)
 
     def _machine(self, choice: SeatChoice, strength: str | None, stage: Stage) -> Machine:
-        return Machine(*self._entrant(choice, strength, stage), stage.game._rules, stage.clocked_engine, self._device)
+        return Machine(*self._entrant(choice, strength, stage), stage.game.rules, stage.clocked_engine, self._device)
 
     def _kinds(self, rules: Rulesheet) -> dict[str, Kind]:
         available = {"run": bool(self._catalogue.runs(rules)), "pretrained": has_pretrained(rules)}
@@ -121,7 +121,7 @@ class Lineup:
             entrant = self._extra[choice.player][0]
             return entrant.name, entrant
         if choice.player in ("run", "pretrained"):
-            checkpoint = self._checkpoint(choice, stage.game._rules)
+            checkpoint = self._checkpoint(choice, stage.game.rules)
             name = f"{choice.run}/{checkpoint.path.parent.name}" if choice.player == "run" else choice.player
             settings = "" if checkpoint.snapshot.kind == "table" else f":{strength}"
             return name + settings, BuiltIn(PlayerSpec.parse(f"latest{settings}"), checkpoint.snapshot, self._builder)

@@ -35,15 +35,14 @@ class Stage:
         self._waits = _waiting_moves(game)
 
     def described(self) -> dict[str, Any]:
-        game, rules = self.game, self.game._rules
+        game, rules = self.game, self.game.rules
         about = {"name": rules.name, "label": game.name, "options": rules.options, "engine": game.engine}
         return about | {"roles": game.roles, "view": self.view, "board": self._drawn}
 
     def position(self, state: State, played: Sequence[str] = ()) -> Position:
         """Where nobody has a choice, a forced move such as a pass is still its player's to make."""
         legal = [state.legal(role) for role in self.game.roles]
-        over = not all(legal)
-        choosing = [seat for seat, moves in enumerate(legal) if len(moves) > 1]
+        over, choosing = not all(legal), np.flatnonzero(state._expansion.choosing[0]).tolist()
         forced = [seat for seat, moves in enumerate(legal) if moves and moves[0] not in self._waits]
         return Position(state, tuple(played), () if over else tuple(choosing or forced), over)
 

@@ -6,19 +6,20 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from engines.circuit.engine import CompiledEngine
+from engines.interface import Engine
+from engines.vocabulary import unpack
 from gdl.rulesheet import Rulesheet
 from gdl.syntax.parser import parse_term
 from gdl.syntax.terms import Term, to_kif
 from nets.encoding.board import Board, Spot, board_from_pattern, find_board, place
 from nets.encoding.families import BLANK, Family, families_of, with_arguments
 from nets.encoding.orders import Orders
-from nets.survey import Survey, unpack
+from nets.survey import Survey
 
 
 @dataclass(frozen=True)
 class Anatomy:
-    engine: CompiledEngine
+    engine: Engine
     survey: Survey
     truth: NDArray[np.bool_]  # [survey states, facts]
     board: Board | None
@@ -29,11 +30,11 @@ class Anatomy:
 
 
 def dissect(
-    rules: Rulesheet, engine: CompiledEngine, survey: Survey, board: str = "auto", axes: Sequence[Sequence[str]] = ()
+    rules: Rulesheet, engine: Engine, survey: Survey, board: str = "auto", axes: Sequence[Sequence[str]] = ()
 ) -> Anatomy:
     """`board` is "auto", "none" or a pattern such as `(cell ?x ?y _)`; `axes` gives symbols an order."""
-    facts: list[Term] = [parse_term(fact) for fact in engine.machine.facts]
-    moves: list[Term] = [parse_term(move) for move in engine.machine.moves]
+    facts: list[Term] = [parse_term(fact) for fact in engine.vocabulary.facts]
+    moves: list[Term] = [parse_term(move) for move in engine.vocabulary.moves]
     families = families_of(facts)
     truth = unpack(survey.states.rows, len(facts))
     orders = Orders(rules, axes)

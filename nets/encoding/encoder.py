@@ -30,10 +30,10 @@ class Encoder:
             [np.resize(np.flatnonzero(images == images.min()), len(images)) for images in symmetries.roles.T]
         )
 
-    def views(self, counts: NDArray[np.int64], rng: np.random.Generator | None = None) -> NDArray[np.int64]:
-        """[n]: the mover's view of each state, from its legal move counts; any of the mover's views with an `rng`."""
-        which = rng.integers(self._views.shape[1], size=len(counts)) if rng else 0
-        return self._views[(counts > 1).argmax(axis=1), which]
+    def views(self, choosing: NDArray[np.bool_], rng: np.random.Generator | None = None) -> NDArray[np.int64]:
+        """[n]: the mover's view of each state, given who is choosing; with an `rng`, any of the mover's views."""
+        which = rng.integers(self._views.shape[1], size=len(choosing)) if rng else 0
+        return self._views[choosing.argmax(axis=1), which]
 
     def inputs(self, states: States, leads: NDArray[np.float32], views: NDArray[np.int64]) -> NDArray[np.float32]:
         """[n, input size]"""

@@ -12,11 +12,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engines.storage import Arrays
+from engines.vocabulary import move_name
 from nets.checkpoint import nested, section
 from nets.encoding.anatomy import Anatomy
 from nets.encoding.board import Point
 from nets.encoding.leads import score_leads
-from nets.encoding.numbering import move_name, move_names
 from nets.symmetry.group import Symmetries, Symmetry
 
 # Beside a board, a counter with more values than this is one number. Without a board it may be all that there is to
@@ -94,28 +94,28 @@ class Encoding:
 def lay_out(
     anatomy: Anatomy, symmetries: Symmetries, score_input: bool = True, borrowed_swap: Symmetry | None = None
 ) -> Encoding:
-    machine = anatomy.engine.machine
+    vocabulary = anatomy.engine.vocabulary
     shape = anatomy.board.shape if anatomy.board else ()
     inputs, fact_values = _fact_inputs(anatomy)
-    owners = [machine.roles[role] for role in machine.move_roles]
+    owners = [vocabulary.roles[role] for role in vocabulary.move_roles]
     logits = [move_name(role, spot.plane) for role, spot in zip(owners, anatomy.move_spots, strict=True)]
-    leads = [f"lead of {role}".casefold() for role in machine.roles if score_input and anatomy.engine.has_score]
+    leads = [f"lead of {role}".casefold() for role in vocabulary.roles if score_input and anatomy.engine.has_score]
     others = leads + [SWAPPED] * bool(borrowed_swap)
     cells = [spot.cell for spot in anatomy.fact_spots for _ in range(2)] + [()] * len(others)
     input_planes, global_inputs, input_slots = _slots(inputs + others, cells, shape)
     move_planes, loose_moves, move_slots = _slots(logits, [spot.cell for spot in anatomy.move_spots], shape)
     return Encoding(
-        roles=list(machine.roles),
+        roles=list(vocabulary.roles),
         shape=list(shape),
         mask=board_mask(anatomy),
         input_planes=input_planes,
         global_inputs=global_inputs,
         move_planes=move_planes,
         loose_moves=loose_moves,
-        facts=[fact.casefold() for fact in machine.facts],
+        facts=vocabulary.fact_names,
         fact_slots=input_slots[: len(inputs)].reshape(-1, 2),
         fact_values=fact_values,
-        moves=move_names(machine),
+        moves=vocabulary.move_names,
         move_slots=move_slots,
         lead_slots=input_slots[len(inputs) :][: len(leads)],
         lead_spread=max(1.0, float(score_leads(anatomy.survey.expansion).std())),

@@ -5,18 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from engines.circuit.engine import CompiledEngine
-from engines.circuit.machine import Machine
 from engines.interface import Engine, States
-from nets.survey import pack, unpack
-
-
-def move_name(role: str, move: str) -> str:
-    return f"{role} {move}".casefold()
-
-
-def move_names(machine: Machine) -> list[str]:
-    return [move_name(machine.roles[role], move) for role, move in zip(machine.move_roles, machine.moves, strict=True)]
+from engines.vocabulary import move_name, pack, unpack
 
 
 class Numbering:
@@ -28,9 +18,9 @@ class Numbering:
         self._move_index = {name: index for index, name in enumerate(moves)}
         self._facts = self._moves = None
         self._same_facts = self._same_moves = False
-        if isinstance(engine, CompiledEngine):
-            self._facts = np.array([self._fact_index.get(f.casefold(), -1) for f in engine.machine.facts], np.int64)
-            self._moves = np.array([self._move_index.get(name, 0) for name in move_names(engine.machine)], np.int32)
+        if engine.kind == "compiled":
+            self._facts = np.array([self._fact_index.get(name, -1) for name in engine.vocabulary.fact_names], np.int64)
+            self._moves = np.array([self._move_index.get(name, 0) for name in engine.vocabulary.move_names], np.int32)
             self._same_facts = np.array_equal(self._facts, np.arange(len(facts)))
             self._same_moves = np.array_equal(self._moves, np.arange(len(moves)))
 
@@ -44,7 +34,7 @@ class Numbering:
         else:
             for row, facts in zip(truth, self._engine.facts(states), strict=True):
                 row[[self._fact_index.get(fact.casefold(), -1) for fact in facts]] = True
-        return pack(truth[:, :-1], max(1, (len(self._fact_index) + 63) // 64))
+        return pack(truth[:, :-1])
 
     def moves(self, counts: NDArray[np.integer], moves: NDArray[np.int32]) -> NDArray[np.int32]:
         """The stored index of each legal move; `counts` [n, roles] says whose they are."""

@@ -5,10 +5,10 @@ from collections import defaultdict
 import numpy as np
 from numpy.typing import NDArray
 
+from engines.interface import NOBODY
+from engines.vocabulary import unpack
 from nets.encoding.anatomy import Anatomy
-from nets.survey import unpack
 
-NOBODY = -1
 SHARE = 0.9  # of a kind's appearances that must follow one role's moves
 
 
@@ -19,7 +19,7 @@ def piece_owners(anatomy: Anatomy) -> NDArray[np.int64]:
     expansion = survey.expansion[going]
     after = engine.advance(survey.states[going], expansion.random_moves(np.random.default_rng(0)))
     appeared = unpack(after.rows, len(anatomy.fact_spots)) & ~anatomy.truth[going]
-    by_role = (expansion.counts > 1).T.astype(np.float32) @ appeared.astype(np.float32)
+    by_role = expansion.choosing.T.astype(np.float32) @ appeared.astype(np.float32)
     kinds = defaultdict(list)
     for fact, spot in enumerate(anatomy.fact_spots):
         if spot.cell:

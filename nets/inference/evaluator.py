@@ -66,7 +66,7 @@ class NetEvaluator:
 
     def _ask(self, states: States, expansion: Expansion) -> Answers:
         counts, leads, offsets = expansion.counts, score_leads(expansion), expansion.offsets
-        views = self._encoder.views(counts, self._rng)
+        views = self._encoder.views(expansion.choosing, self._rng)
         wanted = Wanted(offsets[:: counts.shape[1]].copy(), self._encoder.slots(counts, expansion.moves, views))
         logits, values, gains = self.predict(self._encoder.inputs(states, leads, views), wanted)
         seats = np.arange(len(states))[:, None], self._encoder.seats(views)

@@ -2,21 +2,18 @@
 
 import numpy as np
 
-from engines.circuit.machine import Machine
+from engines.vocabulary import Vocabulary
 from nets.encoding.layout import Encoding
-from nets.encoding.numbering import move_names
 from nets.symmetry.group import Permutation, Symmetry
 
 
-def borrow_swap(donor: Encoding, machine: Machine) -> Symmetry | None:
+def borrow_swap(donor: Encoding, vocabulary: Vocabulary) -> Symmetry | None:
     """The donor's swap of roles, on this game's facts and moves; None if it has none, or they do not fit it."""
-    swap, facts = donor.role_swap, [fact.casefold() for fact in machine.facts]
-    if swap is None or [role.casefold() for role in donor.roles] != [role.casefold() for role in machine.roles]:
+    swap = donor.role_swap
+    if swap is None or [role.casefold() for role in donor.roles] != [role.casefold() for role in vocabulary.roles]:
         return None
-    on_facts, on_moves = (
-        _renamed(swap.facts, donor.facts, facts),
-        _renamed(swap.moves, donor.moves, move_names(machine)),
-    )
+    on_facts = _renamed(swap.facts, donor.facts, vocabulary.fact_names)
+    on_moves = _renamed(swap.moves, donor.moves, vocabulary.move_names)
     if on_facts is None or on_moves is None:
         return None
     return Symmetry(on_facts, on_moves, swap.roles)

@@ -5,8 +5,8 @@ from numpy.typing import NDArray
 
 from engines.interface import Expansion, States
 from engines.jit import kernel
+from engines.vocabulary import pack
 from nets.encoding.anatomy import Anatomy
-from nets.survey import pack
 from nets.symmetry.group import Permutation, Symmetry
 from nets.symmetry.perturb import Perturber
 
@@ -19,7 +19,7 @@ SUCCESSORS = 16  # states in which the effect of each move is compared
 
 class Trial:
     def __init__(self, anatomy: Anatomy) -> None:
-        self._engine = anatomy.engine
+        self._engine, self._move_roles = anatomy.engine, np.array(anatomy.engine.vocabulary.move_roles)
         self._rng = np.random.default_rng(0)
         states = self._gather(anatomy)
         self._samples = [(sample, self._engine.expand(sample)) for sample in (states[:size] for size in LOOKS)]
@@ -36,7 +36,7 @@ class Trial:
         self, states: States, expansion: Expansion, facts: Permutation, roles: Permutation
     ) -> Permutation | None:
         """A move's image is legal in the images of the same states, and leads to the images of its results."""
-        engine, owners = self._engine, self._engine.machine.move_roles
+        engine, owners = self._engine, self._move_roles
         images = _permuted(states, facts)
         if not _same_verdicts(expansion, image_expansion := engine.expand(images), roles):
             return None
@@ -58,13 +58,13 @@ class Trial:
 
     def _gather(self, anatomy: Anatomy) -> States:
         """Played states and perturbed ones, then more of those for as long as they show moves that are still rare."""
-        machine, played = self._engine.machine, anatomy.survey.states
-        size = int(np.clip(MOST_ENTRIES / max(8 * anatomy.survey.branching, len(machine.facts)), 256, MOST_STATES))
+        vocabulary, played = self._engine.vocabulary, anatomy.survey.states
+        size = int(np.clip(MOST_ENTRIES / max(8 * anatomy.survey.branching, len(vocabulary.facts)), 256, MOST_STATES))
         perturber = Perturber(anatomy)
         batches = [played[:size]]
-        seen = np.zeros(len(machine.moves), np.int64)
+        seen = np.zeros(len(vocabulary.moves), np.int64)
         for batch in range(MOST_BATCHES):
-            states = States(pack(perturber.sample(size, self._rng), played.rows.shape[1]))
+            states = States(pack(perturber.sample(size, self._rng)))
             expansion = self._engine.expand(states)
             sightings = seen[expansion.moves]
             batches.append(states[np.unique(_owners(expansion)[sightings < 4])] if batch else states)
@@ -76,18 +76,16 @@ class Trial:
 
     def _signatures(self, states: States, expansion: Expansion, facts: Permutation | None) -> NDArray[np.uint64]:
         """[moves]: a hash of where each move is legal, and of what it leads to, permuted by `facts`."""
-        move_roles = self._engine.machine.move_roles
+        move_roles = self._move_roles
         signatures = np.zeros(len(move_roles), np.uint64)
         owners, moves = _owners(expansion), expansion.moves
         np.add.at(signatures, moves, self._salt[owners])
         # A move has a result of its own only where its role alone has a choice.
-        choosing = expansion.counts > 1
-        alone = choosing & ((choosing.sum(axis=1) == 1) & ~expansion.over)[:, None]
-        entries = np.flatnonzero(alone[owners, move_roles[moves]])
+        entries = np.flatnonzero((expansion.chooser[owners] == move_roles[moves]) & ~expansion.over[owners])
         entries = entries[np.argsort(moves[entries], kind="stable")]
         entries = entries[np.arange(len(entries)) - np.searchsorted(moves[entries], moves[entries]) < SUCCESSORS]
         owners, moves = owners[entries], moves[entries]
-        joint = expansion.moves[expansion.offsets[:-1].reshape(choosing.shape)[owners]]
+        joint = expansion.moves[expansion.first_items[owners]]
         joint[np.arange(len(moves)), move_roles[moves]] = moves
         results = self._engine.advance(states[owners], joint)
         hashes = self._salt[owners]

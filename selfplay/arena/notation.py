@@ -14,7 +14,7 @@ class LegalMoves:
     """Of the one state in an expansion. Moves may be written in any case and with any spacing."""
 
     def __init__(self, engine: Engine, expansion: Expansion) -> None:
-        self._engine, self._terminal = engine, bool(expansion.terminal[0])
+        self._engine, self._expansion = engine, expansion
         by_role = (expansion.legal(0, seat).tolist() for seat in range(len(engine.roles)))
         self._ids = [{engine.move_text(move).casefold(): move for move in moves} for moves in by_role]
 
@@ -24,7 +24,7 @@ class LegalMoves:
     def joint(self, moves: str | Sequence[str]) -> list[int]:
         """From a move for each role, or from a single move where at most one role has a choice."""
         roles = self._engine.roles
-        if self._terminal:
+        if self._expansion.terminal[0]:
             raise GGPError("No move can be played: the game is over.")
         if stuck := [role for role, legal in zip(roles, self._ids, strict=True) if not legal]:
             raise GGPError(f"No move can be played: the rules give {stuck[0]} no legal move here.")
@@ -45,13 +45,13 @@ class LegalMoves:
 
     def _completed(self, move: str) -> list[int]:
         """One role's move, with the others' forced ones."""
-        choosers = [seat for seat, legal in enumerate(self._ids) if len(legal) > 1]
+        choosers = self._expansion.choosing[0].nonzero()[0].tolist()
         if len(choosers) > 1:
             names = " and ".join(self._engine.roles[seat] for seat in choosers)
             raise GGPError(f"{names} move at once here. Give one move for each role.")
         offering = (seat for seat, legal in enumerate(self._ids) if _folded(move) in legal)
         mover = choosers[0] if choosers else next(offering, 0)
-        joint = [next(iter(legal.values())) for legal in self._ids]
+        joint = self._expansion.forced_moves[0].tolist()
         joint[mover] = self.id_of(mover, move)
         return joint
 

@@ -54,6 +54,10 @@ class Positions(_Columns):
     def states(self) -> States:
         return States(self.rows)
 
+    @property
+    def choosing(self) -> NDArray[np.bool_]:
+        return self.counts > 1
+
     def offsets(self) -> NDArray[np.int64]:
         """[n + 1]: where each position's moves start."""
         return np.concatenate([[0], self.counts.cumsum()[self.counts.shape[1] - 1 :: self.counts.shape[1]]])

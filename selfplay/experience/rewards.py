@@ -17,7 +17,7 @@ class Rewards:
 
     def of_ply(self, states: States, before: Expansion, results: States, after: Expansion) -> NDArray[np.floating]:
         """[n, roles]"""
-        rewards = np.float32(self.settings.step) * (before.counts > 1)
+        rewards = np.float32(self.settings.step) * before.choosing
         if self.settings.score:
             rewards += self.settings.score * (score_leads(after) - score_leads(before))
         if self.settings.piece:

@@ -82,7 +82,7 @@ class Tables:
         """
         states, expansion = self.states, self.expansion
         if self._opponent:
-            for role, asked in enumerate(((expansion.counts > 1) & ~self.learners).T):
+            for role, asked in enumerate((expansion.choosing & ~self.learners).T):
                 if asked.any():
                     moves[asked, role] = self._opponent.choose(states[asked], role)
         self.states = self.engine.advance(states, moves)

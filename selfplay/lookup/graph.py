@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engines.history import positions_in
-from engines.interface import Engine, Expansion, States, take_segments
+from engines.interface import SEVERAL, Engine, Expansion, States, take_segments
 from selfplay.lookup.index import RowIndex
 from selfplay.search.forest import lengthened
 from selfplay.search.picking import leads
@@ -107,7 +107,7 @@ class StateGraph:
         counts, over = expansion.counts, expansion.over
         nodes["goals"], nodes["score"] = expansion.outcomes, 0 if expansion.score is None else expansion.score
         nodes["first"], nodes["moves"] = np.where(over, 0, UNEXPANDED), np.where(over, 0, counts.max(axis=1))
-        nodes["mover"], nodes["simultaneous"] = counts.argmax(axis=1), (counts > 1).sum(axis=1) > 1
+        nodes["mover"], nodes["simultaneous"] = expansion.mover, expansion.chooser == SEVERAL
         nodes["standings"] = _standings(expansion)
         nodes["memo"] = np.nan
 

@@ -8,13 +8,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from engines.circuit.engine import CompiledEngine
 from engines.interface import Engine, Expansion, States
 from engines.jit import kernel
 from engines.storage import Arrays
+from engines.vocabulary import unpack
 from nets.checkpoint import Snapshot
-from nets.encoding.numbering import Numbering, move_names
-from nets.survey import unpack
+from nets.encoding.numbering import Numbering
 from selfplay.lookup.index import ABSENT, RowIndex
 
 
@@ -27,9 +26,8 @@ class MoveTable:
         self.values = np.zeros(0, np.float32)
 
     @staticmethod
-    def empty(engine: CompiledEngine) -> MoveTable:
-        facts = [fact.casefold() for fact in engine.machine.facts]
-        return MoveTable(facts, move_names(engine.machine), engine.initial(0).rows.shape[1])
+    def empty(engine: Engine) -> MoveTable:
+        return MoveTable(engine.vocabulary.fact_names, engine.vocabulary.move_names, engine.initial(0).rows.shape[1])
 
     @staticmethod
     def from_snapshot(snapshot: Snapshot) -> MoveTable:

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from engines.circuit.engine import CompiledEngine
 from engines.storage import Arrays
 from selfplay.arena.report import points
 from selfplay.config.methods import AlphaZeroSettings
@@ -39,9 +38,9 @@ def plan(task: Task) -> Plan:
 
 
 class AlphaZeroActor:
-    def __init__(self, job: Job, engine: CompiledEngine, rng: np.random.Generator, ramp: Ramp | None = None) -> None:
-        self._job, self._engine, self._rng, self._ramp = job, engine, rng, ramp
-        self._net = PlayingNet(job, engine, rng, job.config.alphazero.score_utility)
+    def __init__(self, job: Job, rng: np.random.Generator, ramp: Ramp | None = None) -> None:
+        self._job, self._engine, self._rng, self._ramp = job, job.engine, rng, ramp
+        self._net = PlayingNet(job, rng, job.config.alphazero.score_utility)
         self._games: SearchedGames | None = None
 
     def collect(self, order: Order) -> Episodes:
@@ -49,7 +48,7 @@ class AlphaZeroActor:
         in_curriculum = order.guidance.get("in_curriculum", False)
         if self._games is None:
             settings, engine, rng = self._job.config.alphazero, self._engine, self._rng
-            opponent = self._job.seated_opponent(engine, rng) if in_curriculum else None
+            opponent = self._job.seated_opponent(rng) if in_curriculum else None
             tables = Tables(engine, self._ramp.first if self._ramp else settled(settings.parallel_games), rng, opponent)
             self._games = SearchedGames(tables, self._net, search_settings(settings), settings, rng, self._ramp)
         self._games.tables.seating_opponent = in_curriculum

@@ -7,8 +7,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from engines.circuit.engine import CompiledEngine
-from engines.circuit.machine import Machine
+from engines.interface import Engine
 from engines.storage import Arrays
 from gdl.rulesheet import Rulesheet
 from nets.checkpoint import Snapshot
@@ -38,18 +37,18 @@ class Actor(Protocol):
 class Job:
     """Plain values from which a worker, in any process, makes its actor."""
 
-    make_actor: Callable[["Job", CompiledEngine, np.random.Generator], Actor]
+    make_actor: Callable[["Job", np.random.Generator], Actor]
     config: Config
     rules: Rulesheet
-    machine: Machine
+    engine: Engine
     opponent: Entrant | None = None
     net_builder: NetBuilder | None = None
 
-    def actor(self, rng: np.random.Generator, engine: Callable[[Machine], CompiledEngine] = CompiledEngine) -> Actor:
-        return self.make_actor(self, engine(self.machine), rng)
+    def actor(self, rng: np.random.Generator) -> Actor:
+        return self.make_actor(self, rng)
 
-    def seated_opponent(self, engine: CompiledEngine, rng: np.random.Generator) -> Player | None:
-        return self.opponent.build(self.rules, engine, rng, self.config.device) if self.opponent else None
+    def seated_opponent(self, rng: np.random.Generator) -> Player | None:
+        return self.opponent.build(self.rules, self.engine, rng, self.config.device) if self.opponent else None
 
 
 class Learner(ABC):
@@ -89,7 +88,7 @@ class Task:
 
     config: Config
     rules: Rulesheet
-    engine: CompiledEngine
+    engine: Engine
     survey: Survey
     rng: np.random.Generator
     find_player: Callable[[str, str], Entrant]  # from a config key and its value
@@ -99,7 +98,7 @@ class Task:
     donor: Snapshot | None = None  # of another run, perhaps of other rules, to start from
 
     def job(self, make_actor: Callable[..., Actor], config: Config, opponent: Entrant | None = None) -> Job:
-        return Job(make_actor, config, self.rules, self.engine.machine, opponent, self.net_builder)
+        return Job(make_actor, config, self.rules, self.engine, opponent, self.net_builder)
 
 
 @dataclass(frozen=True)

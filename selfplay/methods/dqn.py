@@ -14,7 +14,6 @@ import torch
 from numpy.typing import NDArray
 from torch.nn import functional
 
-from engines.circuit.engine import CompiledEngine
 from engines.storage import Arrays
 from nets.checkpoint import Snapshot, nested, section
 from nets.models.base import load_weights, weights_of
@@ -43,9 +42,9 @@ def plan(task: Task) -> Plan:
 
 
 class GreedyNetActor:
-    def __init__(self, job: Job, engine: CompiledEngine, rng: np.random.Generator, rewards: Rewards) -> None:
-        self._net = PlayingNet(job, engine, rng)
-        self._games = reinforcement.RewardedGames(job, engine, rewards, MOST_TABLES, rng)
+    def __init__(self, job: Job, rng: np.random.Generator, rewards: Rewards) -> None:
+        self._net = PlayingNet(job, rng)
+        self._games = reinforcement.RewardedGames(job, rewards, MOST_TABLES, rng)
 
     def collect(self, order: Order) -> Episodes:
         self._net.adopt(order.snapshot)

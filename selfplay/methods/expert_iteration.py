@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from engines.circuit.engine import CompiledEngine
 from engines.interface import Expansion, States
 from selfplay.arena.report import winners
 from selfplay.config.section import settled
@@ -42,12 +41,12 @@ def plan(task: Task) -> Plan:
 
 
 class ExpertActor:
-    def __init__(self, job: Job, engine: CompiledEngine, rng: np.random.Generator) -> None:
-        self._settings, self._engine, self._rng = job.config.expert_iteration, engine, rng
-        self._net = PlayingNet(job, engine, rng)
+    def __init__(self, job: Job, rng: np.random.Generator) -> None:
+        self._settings, self._engine, self._rng = job.config.expert_iteration, job.engine, rng
+        self._net = PlayingNet(job, rng)
         settings = SearchSettings(self._settings.simulations, "puct", self._settings.exploration, LEAVES)
         self._search = Search(
-            engine, self._net, replace(settings, leaves=min(LEAVES, 1 + settings.simulations // 32)), rng
+            job.engine, self._net, replace(settings, leaves=min(LEAVES, 1 + settings.simulations // 32)), rng
         )
 
     def collect(self, order: Order) -> Episodes:
@@ -72,13 +71,13 @@ class ExpertActor:
 
     def _winning_or_any(self, states: States, expansion: Expansion) -> NDArray[np.float32]:
         """An even share for each move that wins at once or, where none does, for every move."""
-        movers = expansion.counts.argmax(axis=1)
+        movers = expansion.mover
         offsets, joint = moves_of(expansion, movers, self._rng)
         owners = np.repeat(np.arange(len(states)), np.diff(offsets))
         after = self._engine.expand(self._engine.advance(states.without_history()[owners], joint))
         ending = np.flatnonzero(after.terminal)
         winning = ending[winners(after.outcomes[ending])[np.arange(len(ending)), movers[owners[ending]]]]
-        firsts = expansion.offsets[:-1].reshape(expansion.goals.shape)[np.arange(len(states)), movers]
+        firsts = expansion.first_items[np.arange(len(states)), movers]
         wins = np.zeros(len(expansion.moves), np.float32)
         wins[winning + (firsts - offsets[:-1])[owners[winning]]] = 1
         shares = wins + (segment_sums(wins, expansion.offsets) == 0)

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from engines.circuit.engine import CompiledEngine
 from engines.jit import inner_kernel
 from engines.storage import Arrays
 from gdl.errors import GGPError
@@ -33,9 +32,9 @@ def plan(task: Task) -> Plan:
 
 
 class TableActor:
-    def __init__(self, job: Job, engine: CompiledEngine, rng: np.random.Generator, rewards: Rewards) -> None:
-        self._engine = engine
-        self._games = reinforcement.RewardedGames(job, engine, rewards, MOST_TABLES, rng)
+    def __init__(self, job: Job, rng: np.random.Generator, rewards: Rewards) -> None:
+        self._engine = job.engine
+        self._games = reinforcement.RewardedGames(job, rewards, MOST_TABLES, rng)
 
     def collect(self, order: Order) -> Episodes:
         reader = TableReader(MoveTable.from_snapshot(order.snapshot), self._engine)

@@ -11,7 +11,6 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from engines.circuit.engine import CompiledEngine
 from engines.interface import Expansion, States
 from engines.storage import Arrays
 from nets.checkpoint import Snapshot
@@ -38,9 +37,9 @@ def plan(task: Task) -> Plan:
 
 
 class SamplingActor:
-    def __init__(self, job: Job, engine: CompiledEngine, rng: np.random.Generator, rewards: Rewards) -> None:
-        self._net, self._rng = PlayingNet(job, engine, rng), rng
-        self._games = reinforcement.RewardedGames(job, engine, rewards, MOST_TABLES, rng)
+    def __init__(self, job: Job, rng: np.random.Generator, rewards: Rewards) -> None:
+        self._net, self._rng = PlayingNet(job, rng), rng
+        self._games = reinforcement.RewardedGames(job, rewards, MOST_TABLES, rng)
 
     def collect(self, order: Order) -> Episodes:
         self._net.adopt(order.snapshot)

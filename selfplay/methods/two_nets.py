@@ -6,7 +6,6 @@ from pathlib import Path
 
 import numpy as np
 
-from engines.circuit.engine import CompiledEngine
 from engines.interface import States
 from selfplay.arena.records import read_openings
 from selfplay.config.section import settled
@@ -42,10 +41,11 @@ def plan(task: Task) -> Plan:
 
 
 class TwoNetsActor:
-    def __init__(self, job: Job, engine: CompiledEngine, rng: np.random.Generator, openings: States | None) -> None:
+    def __init__(self, job: Job, rng: np.random.Generator, openings: States | None) -> None:
         settings = self._settings = job.config.two_nets
-        self._engine, self._rng = engine, rng
-        self._net = PlayingNet(job, engine, rng, settings.score_utility)
+        engine = self._engine = job.engine
+        self._rng = rng
+        self._net = PlayingNet(job, rng, settings.score_utility)
         tables = settled(settings.parallel_games)
         uct = RolloutEvaluator(engine, rng), uct_settings(settings.uct_playouts)
         self._uct_games = SearchedGames(Tables(engine, tables, rng, starts=openings), *uct, settings, rng)

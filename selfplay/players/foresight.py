@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from engines.circuit.engine import CompiledEngine
+from engines.circuit.engine import circuit_of
 from engines.interface import Engine, States
 from selfplay.lookup.graph import Nodes, StateGraph
 from selfplay.search.picking import pick_best, segment_sums, segment_tops
@@ -54,7 +54,7 @@ class Foresight:
     def __init__(self, engine: Engine, rng: np.random.Generator) -> None:
         self._engine, self._rng = engine, rng
         self._graph = StateGraph(engine, rng)
-        size = engine.machine.nodes if isinstance(engine, CompiledEngine) else 0
+        size = circuit_of(engine).nodes if engine.kind == "compiled" else 0
         self._budget = BUDGET[engine.kind] / max(1, size / SMALL_CIRCUIT)
         self._most_moves = self._deadline = math.inf
 

@@ -3,15 +3,15 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from engines.circuit.engine import CompiledEngine
-from engines.interface import Engine, Expansion, States, default_goal
+from engines.interface import NOBODY, Engine, Expansion, States, default_goal
 from engines.jit import kernel
+from engines.vocabulary import unpack
 from gdl.errors import GGPError
 from gdl.rulesheet import Rulesheet
 from nets.encoding.anatomy import Anatomy, dissect
 from nets.encoding.layout import board_mask
-from nets.encoding.pieces import NOBODY, piece_owners
-from nets.survey import survey_game, unpack
+from nets.encoding.pieces import piece_owners
+from nets.survey import survey_game
 from selfplay.lookup.graph import moves_of
 from selfplay.players.base import Player
 from selfplay.search.picking import leads, pick_best, segment_tops
@@ -28,10 +28,12 @@ class HeuristicPlayer(Player):
     def __init__(self, rules: Rulesheet, engine: Engine, depth: int, samples: int, rng: np.random.Generator) -> None:
         self._engine, self._depth, self._samples, self._rng = engine, depth, samples, rng
         self._influence, breadth = None, samples
-        if isinstance(engine, CompiledEngine):
+        if engine.kind == "compiled":
             anatomy = dissect(rules, engine, survey := survey_game(engine))
             self._influence = Influence(anatomy) if anatomy.board else None
-            loose = np.bincount(engine.machine.move_roles, self._influence.loose_moves).max() if self._influence else 0
+            loose = (
+                np.bincount(engine.vocabulary.move_roles, self._influence.loose_moves).max() if self._influence else 0
+            )
             breadth = int(min(samples + loose, survey.expansion.counts.max()))
         self._leaves = max(1, breadth) ** depth
         if self._leaves > MOST_LEAVES:
@@ -53,7 +55,7 @@ class HeuristicPlayer(Player):
         after = self._engine.expand(results)
         values = self._values(results, after)
         if depth > 1 and (going := ~after.over).any():
-            values[going] = self._search(results[going], after[going], after.counts[going].argmax(axis=1), depth - 1)[1]
+            values[going] = self._search(results[going], after[going], after.mover[going], depth - 1)[1]
         own, offsets = (
             values[np.arange(len(values)), movers[owners]],
             np.searchsorted(owners, np.arange(len(states) + 1)),

@@ -8,8 +8,6 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from engines.circuit.engine import CompiledEngine
-from engines.circuit.machine import Machine
 from engines.interface import Engine, States
 from selfplay.lookup.graph import moves_of
 from selfplay.players.base import Player
@@ -30,10 +28,8 @@ class LevelPlayer(Player):
         self._engine, self._level, self._games, self._rng = engine, level, games, rng
         self._foresight = Foresight(engine, rng)
         self._helpers = []
-        if level == 6 and isinstance(engine, CompiledEngine):
-            self._helpers = [
-                Remote(partial(_helper, engine.machine, own)) for own in rng.spawn(min(cores, MOST_CORES) - 1)
-            ]
+        if level == 6 and engine.kind == "compiled":
+            self._helpers = [Remote(partial(_helper, engine, own)) for own in rng.spawn(min(cores, MOST_CORES) - 1)]
             self._play_everywhere(GamesRequest(engine.initial(1).without_history(), 0, [], 0))  # waits for their start
 
     def choose(self, states: States, role: int) -> NDArray[np.int32]:
@@ -70,7 +66,6 @@ class LevelPlayer(Player):
         return own + theirs
 
 
-def _helper(machine: Machine, rng: np.random.Generator) -> Callable[[GamesRequest], list[Values]]:
-    engine = CompiledEngine(machine)
+def _helper(engine: Engine, rng: np.random.Generator) -> Callable[[GamesRequest], list[Values]]:
     LevelPlayer(engine, 1, 0, 1, rng).choose(engine.initial(1), 0)  # loads the kernels before any clock runs
     return Foresight(engine, rng).level_4_games

@@ -17,7 +17,9 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from engines.circuit.machine import Machine
+from engines.circuit.circuit import Circuit
+from engines.circuit.engine import CompiledEngine, circuit_of
+from engines.interface import Engine
 from engines.storage import Arrays, Format, StorageError, read_bytes, write_atomically
 from gdl.errors import GGPError
 from gdl.rulesheet import Rulesheet
@@ -51,8 +53,9 @@ class Run:
         """The game, the method, the seed, and the settings that gave the net its shape."""
         return RUN.read_json(self.folder / "run.json")
 
-    def machine(self) -> Machine:
-        return Machine.load(self.folder / "machine.safetensors")
+    def engine(self) -> Engine:
+        """From the compiled rules that the run stores, so that it needs no Prolog."""
+        return CompiledEngine(Circuit.load(self.folder / "machine.safetensors"))
 
     def generations(self, whole: bool = True) -> list[int]:
         """Those that count, as a generation's manifest is written last; or else all that have a folder."""
@@ -103,11 +106,11 @@ class Run:
         finally:
             lock.release()
 
-    def create(self, rules: Rulesheet, machine: Machine, fixed: dict[str, Any]) -> None:
+    def create(self, rules: Rulesheet, engine: Engine, fixed: dict[str, Any]) -> None:
         self.header = {"game": describe_game(rules), **fixed}
         RUN.write_json(self.folder / "run.json", self.header)
         write_atomically(self.folder / "rules.gdl", rules.text)
-        machine.save(self.folder / "machine.safetensors")
+        circuit_of(engine).save(self.folder / "machine.safetensors")
 
     def write_config(self, text: str) -> None:
         write_atomically(self.folder / "config.yaml", CONFIG_HEADER + text)

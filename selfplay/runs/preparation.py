@@ -11,8 +11,8 @@ from functools import partial
 
 import numpy as np
 
-from engines.circuit.engine import CompiledEngine
-from engines.loading import CannotCompileError, load_machine
+from engines.interface import Engine
+from engines.loading import CannotCompileError, load_engine
 from gdl.errors import GGPError
 from gdl.rulesheet import Rulesheet
 from nets.checkpoint import Checkpoint, Snapshot
@@ -67,7 +67,7 @@ class Preparation:
         return self.task.engine.roles
 
     def announcement(self) -> Started:
-        config, machine = self.config, self.task.engine.machine
+        config, vocabulary = self.config, self.task.engine.vocabulary
         limits = [f"gen{config.generations}"] * (config.generations is not None)
         limits += [f"{config.minutes:g} minute{'s' * (config.minutes != 1)} from now"] if config.minutes else []
         workers = "1 worker" if config.workers == 1 else f"{config.workers} workers"
@@ -75,7 +75,7 @@ class Preparation:
             workers = f"{workers if self.asked.workers else 'a worker for each core'} on Ray at {self.ray}"
         start = f"resumed after gen{self.generation}" if self.task.resumed else "new"
         summary = {
-            "game": f"{self.task.rules.label}: {len(machine.facts):,} facts, {len(machine.moves):,} moves",
+            "game": f"{self.task.rules.label}: {len(vocabulary.facts):,} facts, {len(vocabulary.moves):,} moves",
             **self.plan.summary,
             **(
                 {"opponent": f"{config.evaluation.opponent}, {config.evaluation.games} games a generation"}
@@ -91,7 +91,7 @@ class Preparation:
 
     def write_start(self) -> None:
         if not self.task.resumed:
-            self.run.create(self.task.rules, self.task.engine.machine, resuming.fixed_settings(self.config))
+            self.run.create(self.task.rules, self.task.engine, resuming.fixed_settings(self.config))
         self.run.write_config(self.config.as_yaml())
         if not self.task.resumed:
             self.run.write_generation(0, self.plan.learner.snapshot(), self.plan.learner.save())
@@ -110,7 +110,7 @@ def prepare(config: Config, rules: Rulesheet, run: Run, extras: Extras, notify: 
         if extras.donor:
             notify(f"{run.folder} exists, so it is resumed, and --from is not used.")
     donor = extras.donor().snapshot if extras.donor and not newest else None
-    engine = CompiledEngine(run.machine()) if newest else _compiled(rules, notify)
+    engine = run.engine() if newest else _compiled(rules, notify)
     survey = survey_game(engine)
     if not survey.decisions:
         raise GGPError(f"There is nothing to learn in {rules.label}: no role had a choice in any random game.")
@@ -132,9 +132,9 @@ def prepare(config: Config, rules: Rulesheet, run: Run, extras: Extras, notify: 
     return Preparation(run, task, plan, examiner, generation, history, worker_seed, opponents, extras.ray, asked)
 
 
-def _compiled(rules: Rulesheet, notify: Notify) -> CompiledEngine:
+def _compiled(rules: Rulesheet, notify: Notify) -> Engine:
     try:
-        return CompiledEngine(load_machine(rules, notify))
+        return load_engine(rules, "compiled", notify)
     except CannotCompileError as error:
         raise GGPError(f"{error} Training needs a compiled game; `uct` can still play this one.") from error
 
@@ -142,7 +142,7 @@ def _compiled(rules: Rulesheet, notify: Notify) -> CompiledEngine:
 def _find_player(
     config: Config,
     rules: Rulesheet,
-    engine: CompiledEngine,
+    engine: Engine,
     run: Run,
     extras: Extras,
     opponents: set[int],

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from engines.interface import Expansion
+from engines.interface import SEVERAL, Expansion
 from selfplay.search.picking import draw_moves
 
 
@@ -28,4 +28,4 @@ class Analysis:
     @property
     def simultaneous(self) -> NDArray[np.bool_]:
         """[n]: where several roles choose. Always playing the best move would be easy to exploit there."""
-        return np.asarray((self.expansion.counts > 1).sum(axis=1) > 1)
+        return self.expansion.chooser == SEVERAL

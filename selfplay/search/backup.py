@@ -3,8 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from engines.interface import SEVERAL
 from engines.jit import helper_kernel, inline_kernel
-from selfplay.search.forest import NONE, SEVERAL, SOLVED, STRUCK, Forest, chooses, edges_of
+from selfplay.search.forest import NONE, SOLVED, STRUCK, Forest, chooses, edges_of
 from selfplay.search.rating import rate
 
 

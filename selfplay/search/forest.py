@@ -24,7 +24,6 @@ OPEN = 2
 SOLVED = 3  # its values are exact
 STRUCK = 4  # the move that leads here breaks `no_repeat`
 
-SEVERAL = -1  # as a node's chooser: the roles move simultaneously
 
 NODE = np.dtype(
     [
@@ -34,7 +33,7 @@ NODE = np.dtype(
         ("visits", "i4"),
         ("pending", "i4"),  # simulations that have gone on to a child, and not yet returned
         ("distance", "i4"),  # of a solved node: plies to the end
-        ("chooser", "i2"),  # the one role with a choice; the first where none has
+        ("chooser", "i2"),  # as in `Expansion`, but the first role where nobody has a choice
         ("forced_run", "i1"),  # how many nodes in a row, down to this one, offer no choice
         ("status", "i1"),
     ],

@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from engines.interface import NOBODY
 from engines.jit import helper_kernel, inline_kernel, inner_kernel, kernel
 from selfplay.search.backup import back_up, call_off, prove
 from selfplay.search.forest import (
@@ -11,7 +12,6 @@ from selfplay.search.forest import (
     MOVES_USED,
     NONE,
     OPEN,
-    SEVERAL,
     SOLVED,
     STRUCK,
     WAITING,
@@ -31,6 +31,7 @@ def settle_leaves(
     leaves: NDArray[np.int32],
     offsets: NDArray[np.int64],
     moves: NDArray[np.int32],
+    choosers: NDArray[np.int64],
     outcomes: NDArray[np.int32],
     repeats: NDArray[np.bool_],
     proofs: bool,
@@ -41,13 +42,11 @@ def settle_leaves(
     for row, leaf in enumerate(leaves):
         node = forest.nodes[leaf]
         bounds = offsets[row * roles : (row + 1) * roles + 1]
-        over, choosers = False, 0
+        over, forced = False, choosers[row] == NOBODY
         for role in range(roles):
             over |= bounds[role + 1] == bounds[role]
-            if bounds[role + 1] - bounds[role] > 1:
-                node.chooser = SEVERAL if choosers else role
-                choosers += 1
-        if not choosers and node.parent != NONE:
+        node.chooser = 0 if forced else choosers[row]
+        if forced and node.parent != NONE:
             node.forced_run = (forest.nodes[node.parent].forced_run + 1) % LONGEST_FORCED_RUN
         if repeats[row]:
             node.status = STRUCK
@@ -61,7 +60,7 @@ def settle_leaves(
             if proofs:
                 prove(forest, leaf)
         # A root needs evaluating only for its priors, which UCB1 does without.
-        elif node.forced_run or (node.parent == NONE and (forest.ucb or not choosers)):
+        elif node.forced_run or (node.parent == NONE and (forest.ucb or forced)):
             _list_moves(forest, leaf, bounds, moves)
             if not forest.ucb:
                 forest.priors[forest.spans[leaf, 0] : forest.spans[leaf, roles]] = 1

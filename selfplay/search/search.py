@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from engines.interface import Engine, Expansion, States
+from engines.interface import NOBODY, SEVERAL, Engine, Expansion, States
 from selfplay.search.analysis import Analysis
 from selfplay.search.evaluators import Evaluator
 from selfplay.search.forest import MOVES_USED, NONE, WIDEST, cleared, empty_forest, lengthened, plant_roots, with_room
@@ -81,7 +81,7 @@ class Search:
         if self._settings.spots_wins:  # only now, so that the analysis has the evaluator's own priors
             self._forest.edges["prior"][aligned[immediate_wins(self._engine, states, expansion).items]] = 1
         rate_roots(self._forest)
-        self._forest.budgets[:] = np.maximum(self._settings.simulations, (expansion.counts == 1).all(axis=1)) * wanted
+        self._forest.budgets[:] = np.maximum(self._settings.simulations, expansion.chooser == NOBODY) * wanted
         while self._step() and (deadline is None or self._may_go_on(deadline)):
             pass
         policy, best, values = read_roots(self._forest, expansion.offsets, aligned, logits, self._selection.gumbel)
@@ -116,7 +116,14 @@ class Search:
         self._states[leaves] = states
         forest = self._forest = with_room(self._forest, moves=len(expansion.moves))
         wanted = settle_leaves(
-            forest, leaves, expansion.offsets, expansion.moves, expansion.outcomes, repeats, self._settings.proofs
+            forest,
+            leaves,
+            expansion.offsets,
+            expansion.moves,
+            expansion.chooser,
+            expansion.outcomes,
+            repeats,
+            self._settings.proofs,
         )
         if len(wanted) < len(leaves):
             leaves, states, expansion = leaves[wanted], states[wanted], expansion[wanted]
@@ -145,7 +152,7 @@ class Search:
         if settings.rule == "gumbel":
             # The logarithm of an exponential draw, negated, is a Gumbel draw.
             edges["draw"][aligned] = logits - np.log(self._rng.standard_exponential(len(aligned), np.float32) + 1e-30)
-            weights *= (counts > 1).sum(axis=1) > 1
+            weights *= expansion.chooser == SEVERAL
         if weights.any():
             draws = self._rng.gamma(settings.dirichlet_alpha, size=len(aligned)) * (priors > 0) + 1e-300
             draws /= segment_sums(draws, expansion.offsets)

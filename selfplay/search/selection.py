@@ -5,13 +5,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from engines.interface import SEVERAL
 from engines.jit import helper_kernel, inline_kernel, kernel
 from selfplay.search.backup import back_up, call_off
 from selfplay.search.forest import (
     BARE,
     NONE,
     OPEN,
-    SEVERAL,
     SOLVED,
     WAITING,
     WIDEST,

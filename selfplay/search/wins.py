@@ -19,13 +19,13 @@ class Wins(NamedTuple):
 def immediate_wins(engine: Engine, states: States, expansion: Expansion) -> Wins:
     """The moves by which the one role with a choice ends the game, with a goal of 100."""
     counts = expansion.counts
-    tried = np.flatnonzero(((counts > 1).sum(axis=1) == 1) & (counts.max(axis=1) <= MOST_MOVES_TRIED))
-    movers = counts[tried].argmax(axis=1)
+    tried = np.flatnonzero((expansion.chooser >= 0) & (counts.max(axis=1) <= MOST_MOVES_TRIED))
+    movers = expansion.chooser[tried]
     offsets, items = take_segments(expansion.offsets, tried * counts.shape[1] + movers)
     if not len(items):
         return Wins(tried, items, expansion.goals[:0])
     owners, movers, trials = tried.repeat(np.diff(offsets)), movers.repeat(np.diff(offsets)), np.arange(len(items))
-    joint = expansion.moves[expansion.offsets[:-1].reshape(counts.shape)[owners]]
+    joint = expansion.moves[expansion.first_items[owners]]
     joint[trials, movers] = expansion.moves[items]
     goals = engine.expand(engine.advance(states.without_history()[owners], joint)).goals
     won = np.flatnonzero(goals[trials, movers] == 100)

@@ -7,11 +7,11 @@ from typing import Protocol
 
 import numpy as np
 
-from engines.circuit.engine import CompiledEngine
-from engines.circuit.machine import Machine
+from engines.circuit.engine import circuit_of
 from nets.inference.memory import keep_freed_memory
 from selfplay.experience.episodes import Episodes
 from selfplay.methods.base import Job, Order
+from selfplay.workers.stalls import WatchedEngine
 
 MOST_FAILURES = 3  # of workers in a row, before their fault is taken to be no accident
 
@@ -34,14 +34,17 @@ class InlinePool:
         pass
 
 
-def worker_for(
-    job: Job, seed: np.random.SeedSequence, engine: Callable[[Machine], CompiledEngine] = CompiledEngine
-) -> Callable[[Order], Episodes]:
+def worker_for(job: Job, seed: np.random.SeedSequence) -> Callable[[Order], Episodes]:
     keep_freed_memory()
-    actor = job.actor(np.random.default_rng(seed), engine)
+    actor = job.actor(np.random.default_rng(seed))
 
     def carry_out(order: Order) -> Episodes:
         started = time.process_time()
         return replace(actor.collect(order), seconds=time.process_time() - started)
 
     return carry_out
+
+
+def watched_worker_for(job: Job, seed: np.random.SeedSequence) -> Callable[[Order], Episodes]:
+    """For a process of its own, which is ended if it gets into an endless loop."""
+    return worker_for(replace(job, engine=WatchedEngine(circuit_of(job.engine))), seed)

@@ -9,9 +9,8 @@ import numpy as np
 from gdl.errors import GGPError
 from selfplay.experience.episodes import Episodes
 from selfplay.methods.base import Job, Order
-from selfplay.workers.pool import MOST_FAILURES, worker_for
+from selfplay.workers.pool import MOST_FAILURES, watched_worker_for
 from selfplay.workers.remote import Remote
-from selfplay.workers.stalls import WatchedEngine
 
 
 class ProcessPool:
@@ -32,7 +31,7 @@ class ProcessPool:
             worker.stop()
 
     def _hire(self) -> Remote:
-        make = partial(worker_for, self._job, self._seed.spawn(1)[0], WatchedEngine)
+        make = partial(watched_worker_for, self._job, self._seed.spawn(1)[0])
         return Remote(make, self._job.config.stall_seconds)
 
     def _result(self, number: int, order: Order) -> Episodes:

@@ -3,8 +3,8 @@
 import signal
 import time
 
+from engines.circuit.circuit import Circuit
 from engines.circuit.engine import CompiledEngine
-from engines.circuit.machine import Machine
 from engines.interface import Expansion, States
 
 STALL_SECONDS = 30.0
@@ -37,8 +37,8 @@ class WatchedEngine(CompiledEngine):
     The system sends the signal, and nothing handles it, so this works in compiled code too.
     """
 
-    def __init__(self, machine: Machine, seconds: float = SPIN_SECONDS) -> None:
-        super().__init__(machine)
+    def __init__(self, circuit: Circuit, seconds: float = SPIN_SECONDS) -> None:
+        super().__init__(circuit)
         self._seconds = seconds
         signal.setitimer(signal.ITIMER_VIRTUAL, seconds)
 

@@ -24,7 +24,7 @@ def test_engines_agree_on_random_rules(seed):
     noise = np.random.default_rng(seed).integers(2**64, size=compiled.initial(1).rows.shape, dtype=np.uint64)
     facts = {fact for fact in compiled.facts(States(noise))[0] if not fact.startswith("(step")} | {"(step 0)"}
     bits = np.zeros(64 * noise.size, bool)
-    bits[[compiled.machine.facts.index(fact) for fact in facts]] = True
+    bits[[compiled.vocabulary.facts.index(fact) for fact in facts]] = True
     start = States(np.packbits(bits, bitorder="little").view(np.uint64)[None])
     prolog = engine_for(rules.text(initial=sorted(facts)), "prolog")
     for _ in range(3):

@@ -12,7 +12,7 @@ from engines.perft import perft
 from gdl.errors import GGPError
 from gdl.loading import rules_from_text
 from gdl.prolog import grounder
-from gdl.prolog.ground_rules import Budget
+from gdl.prolog.ground_rules import GroundingLimits
 
 PAIRS = """(role solo) (init start) (n 1) (n 2) (n 3) (n 4) (n 5) (n 6) (goal solo 100)
 (<= terminal (not (true start)))
@@ -42,7 +42,7 @@ def test_a_second_load_comes_from_the_cache_but_another_spelling_does_not(ground
     for _ in range(2):
         assert perft(load_engine(rules_from_text(PAIRS)), 1) == [216]
     assert len(groundings) == 1
-    assert load_engine(rules_from_text(PAIRS.replace("start", "START"))).machine.facts == ("START",)
+    assert load_engine(rules_from_text(PAIRS.replace("start", "START"))).vocabulary.facts == ("START",)
 
 
 @pytest.mark.parametrize(
@@ -67,7 +67,7 @@ def test_an_entry_of_another_compiler_is_not_used(groundings, monkeypatch):
 def test_two_processes_fill_the_cache_at_once_and_only_one_compiles(entries):
     script = (
         "import sys; from gdl.loading import rules_from_text; from engines.loading import load_engine;"
-        "print(len(load_engine(rules_from_text(sys.argv[1])).machine.moves), 'gdl.prolog.grounder' in sys.modules)"
+        "print(len(load_engine(rules_from_text(sys.argv[1])).vocabulary.moves), 'gdl.prolog.grounder' in sys.modules)"
     )
     racers = [subprocess.Popen([sys.executable, "-c", script, PAIRS], stdout=subprocess.PIPE) for _ in range(2)]
     assert sorted(racer.communicate()[0].split() for racer in racers) == [[b"216", b"False"], [b"216", b"True"]]
@@ -77,10 +77,15 @@ def test_two_processes_fill_the_cache_at_once_and_only_one_compiles(entries):
 @pytest.mark.parametrize(
     ("text", "budget", "message", "counts"),
     [
-        (PAIRS, Budget(instances=100), "3:3: .* over 100 instances, and this rule for 'legal' has the most", [216, 0]),
-        (PAIRS, Budget(steps=1000), "3:3: .* over 1,000 steps", [216, 0]),
-        (PAIRS, Budget(cpu_seconds=0), "3:3: .* over 0 seconds", [216, 0]),
-        (COUNTER, Budget(), "2:1: .* ever larger terms", [1, 1]),
+        (
+            PAIRS,
+            GroundingLimits(instances=100),
+            "3:3: .* over 100 instances, and this rule for 'legal' has the most",
+            [216, 0],
+        ),
+        (PAIRS, GroundingLimits(steps=1000), "3:3: .* over 1,000 steps", [216, 0]),
+        (PAIRS, GroundingLimits(cpu_seconds=0), "3:3: .* over 0 seconds", [216, 0]),
+        (COUNTER, GroundingLimits(), "2:1: .* ever larger terms", [1, 1]),
     ],
     ids=["instances", "steps", "processor time", "terms"],
 )
@@ -97,7 +102,7 @@ def test_rules_over_budget_fall_back_and_this_is_remembered(groundings, text, bu
 
 def test_running_out_of_time_on_the_clock_is_not_remembered(groundings):
     for _ in range(2):
-        assert load_engine(rules_from_text(PAIRS), budget=Budget(seconds=0)).kind == "prolog"
+        assert load_engine(rules_from_text(PAIRS), budget=GroundingLimits(seconds=0)).kind == "prolog"
     assert len(groundings) == 2
 
 

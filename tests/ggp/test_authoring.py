@@ -5,7 +5,7 @@ import pytest
 
 import ggp
 from engines.loading import BUDGET
-from gdl.prolog.ground_rules import Budget
+from gdl.prolog.ground_rules import GroundingLimits
 from tests import small_games
 from tests.small_games import NIM, TIC_TAC_TOE
 
@@ -106,7 +106,7 @@ def test_a_disagreement_between_the_engines_is_an_error(check, monkeypatch):
 
 def test_a_game_too_large_to_compile_is_checked_and_matched_but_not_trained(check, cli, monkeypatch):
     monkeypatch.setitem(vars(BUDGET), "instances", 20)
-    assert Budget() != BUDGET
+    assert GroundingLimits() != BUDGET
     report = check(NIM)
     assert (report["ok"], report["engine"], report["board"]) == (True, "prolog", None)
     assert cli("match", "uct:playouts=5", "random", "--game=game.gdl", "--games=2")[0] == 0

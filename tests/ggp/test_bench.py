@@ -25,7 +25,7 @@ def test_every_stage_of_a_rule_file_is_timed_and_nothing_is_left_behind(cli, wor
     assert [key for key in report if key in STAGES] == STAGES
     assert all(report[stage]["figure"] > 0 for stage in STAGES)
     assert 0 < report["selfplay"]["net_share"] < 1
-    assert report["compile"]["moves"] == len(ggp.load("game.gdl").batched.machine.moves)
+    assert report["compile"]["moves"] == len(ggp.load("game.gdl").batched.vocabulary.moves)
     assert [path.name for path in workspace.iterdir()] == ["game.gdl"]
     assert NetEvaluator.predict is predict
 

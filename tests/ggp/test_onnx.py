@@ -53,7 +53,7 @@ def save_net(game, encoding, architecture=SMALL, builder=None):
     model, generator = Model.untrained(encoding, architecture, builder=builder), torch.Generator().manual_seed(0)
     for weights in model.net.parameters():
         weights.data += 0.1 * torch.randn(weights.shape, generator=generator)
-    Checkpoint(Path("net.safetensors"), describe_game(game._rules), model.snapshot()).write()
+    Checkpoint(Path("net.safetensors"), describe_game(game.rules), model.snapshot()).write()
 
 
 def assert_exported_as_it_plays(cli, game, builder=None):
@@ -86,7 +86,7 @@ def test_a_board_net(cli, name, dimensions):
 
 def test_a_net_that_reads_the_score_through_a_borrowed_swap(cli):
     game, symmetric = study("reversi:size=4")
-    anatomy = dissect(game._rules, game.batched, survey_game(game.batched), "auto", ())
+    anatomy = dissect(game.rules, game.batched, survey_game(game.batched), "auto", ())
     encoding = lay_out(anatomy, no_symmetries(anatomy), borrowed_swap=symmetric.role_swap)
     assert len(encoding.shape) == 2 and encoding.borrowed_swap
     save_net(game, encoding, replace(SMALL, blocks=2))  # the second block pools

@@ -229,7 +229,7 @@ def test_the_default_opponent_and_pretrained_go_by_the_rules(typing, cli, worksp
     shutil.copy("elsewhere/gen0/net.safetensors", "shipped/any_name.safetensors")
     (workspace / "shipped/damaged.safetensors").write_text("no net")
     assert (default_opponent(same), default_opponent(edited)) == ("pretrained", "uct")
-    assert (has_pretrained(same._rules), has_pretrained(edited._rules)) == (True, False)
+    assert (has_pretrained(same.rules), has_pretrained(edited.rules)) == (True, False)
     assert ggp.match("pretrained:sims=4", "random", game=same, games=2).games == 2
     assert "pretrained:sims=2" in {r.player for r in ggp.rate("pretrained", game=same, games=2, sims=2).ratings}
     with pytest.raises(ggp.GGPError, match=r"no pretrained net for game\. There is one for each of: nim\. Train"):

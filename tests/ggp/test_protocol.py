@@ -253,7 +253,7 @@ def test_case_tells_symbols_apart_only_where_the_rules_need_it():
     legal = game(rules.text).initial.legal("thief")
     assert sorted(map(dialect.theirs, legal)) == ["(press B)", "(press a)", "(press b)"]
     assert dialect.ours("(press B)") in legal
-    assert read_sent_rules(LOCK.replace("(true (step 4))", "(TRUE (Step 4))"))[0].identity == game(LOCK)._rules.identity
+    assert read_sent_rules(LOCK.replace("(true (step 4))", "(TRUE (Step 4))"))[0].identity == game(LOCK).rules.identity
 
 
 @contextlib.contextmanager

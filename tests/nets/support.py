@@ -12,5 +12,5 @@ from tests import small_games
 def study(name_or_text, board="auto", axes=()):
     """The game and its encoding."""
     game = small_games.game(name_or_text) if "(role" in name_or_text else ggp.load(name_or_text)
-    anatomy = dissect(game._rules, game.batched, survey_game(game.batched), board, axes)
+    anatomy = dissect(game.rules, game.batched, survey_game(game.batched), board, axes)
     return game, lay_out(anatomy, find_symmetries(anatomy))

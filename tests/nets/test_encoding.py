@@ -36,7 +36,7 @@ def test_boards_and_symmetries_of_the_bundled_games(name):
 def test_the_image_of_a_game_is_a_game(name):
     game, encoding = study(name)
     engine, symmetries, rng = game.batched, encoding.symmetries, np.random.default_rng(5)
-    facts = np.array(engine.machine.facts)
+    facts = np.array(engine.vocabulary.facts)
 
     def image(states, which):
         true = np.isin(facts, list(engine.facts(states)[0]))
@@ -83,7 +83,7 @@ def test_a_nearly_symmetric_game_gets_no_false_symmetry(rule, keeping_seats, all
 
 def test_an_asymmetry_that_random_play_never_meets_is_noticed():
     text = (
-        ggp.load("breakthrough")._rules.text
+        ggp.load("breakthrough").rules.text
         + """
     (<= whites_elsewhere (true (cell ?x ?y white)) (distinct ?x 1))
     (<= terminal (not whites_elsewhere))"""
@@ -102,7 +102,7 @@ def test_both_roles_see_the_movers_view():
     seen = []
     for state in (start.initial.play("(mark 2 2)") for start in (game, other_way_round)):
         encoder = Encoder(encoding, state.game.batched)
-        views = encoder.views(state._expansion.counts)
+        views = encoder.views(state._expansion.choosing)
         seen.append(
             (
                 encoder.inputs(state._batch, score_leads(state._expansion), views).tolist(),
@@ -116,7 +116,7 @@ def test_both_roles_see_the_movers_view():
 def test_one_abalone_position_gives_twelve_samples():
     game, encoding = study("abalone")
     encoder, state = Encoder(encoding, game.batched), random_state(game.initial, 21, random.Random(0))
-    views = encoder.views(state._expansion.counts.repeat(300, axis=0), np.random.default_rng(0))
+    views = encoder.views(state._expansion.choosing.repeat(300, axis=0), np.random.default_rng(0))
     assert len(np.unique(encoder.inputs(state._batch[[0] * 300], np.zeros((300, 2)), views), axis=0)) == 12
 
 

@@ -39,13 +39,13 @@ def opinion(model, state, device=CPU, dtype=torch.float32):
 @pytest.mark.parametrize("name", ["breakthrough", "abalone", "go3d:size=3", "chopsticks", "dots_and_boxes"])
 def test_a_checkpoint_describes_itself(name, tmp_path):
     game, model = model_for(name)
-    Checkpoint(tmp_path / "net", describe_game(game._rules), model.snapshot()).write()
+    Checkpoint(tmp_path / "net", describe_game(game.rules), model.snapshot()).write()
     checkpoint = Checkpoint.read(tmp_path / "net")
     state = small_games.random_state(game.initial, 1, random.Random(0))
     assert opinion(Model.from_snapshot(checkpoint.snapshot), state) == opinion(model, state)
-    assert rules_of(checkpoint.game).identity == game._rules.identity
+    assert rules_of(checkpoint.game).identity == game.rules.identity
     with pytest.raises(ggp.GGPError, match=f"trained on {name}, not reversi"):
-        checkpoint.require_rules(ggp.load("reversi")._rules)
+        checkpoint.require_rules(ggp.load("reversi").rules)
 
 
 def test_a_net_does_not_depend_on_how_an_engine_numbers_things():

@@ -2,9 +2,10 @@ import numpy as np
 import pytest
 
 import ggp
+from engines.vocabulary import pack
 from nets.encoding.anatomy import dissect
 from nets.encoding.pieces import piece_owners
-from nets.survey import pack, survey_game
+from nets.survey import survey_game
 from selfplay.config.methods import RewardSettings
 from selfplay.experience.episodes import Episodes, Positions
 from selfplay.experience.replay import ReplayWindow
@@ -76,8 +77,8 @@ def test_rewards_for_a_capture():
     go = ggp.load("go3d:size=2")
     before = go.initial.play("(place 1 1 2)").play("(place 1 1 1)").play("(place 1 2 1)").play("(place 2 2 2)")
     after = before.play("(place 2 1 1)")
-    pieces = piece_owners(dissect(go._rules, go.batched, survey_game(go.batched))) == np.arange(2)[:, None]
-    rewards = Rewards(RewardSettings(step=-1, score=10, piece=1000), pack(pieces, before._batch.rows.shape[1]))
+    pieces = piece_owners(dissect(go.rules, go.batched, survey_game(go.batched))) == np.arange(2)[:, None]
+    rewards = Rewards(RewardSettings(step=-1, score=10, piece=1000), pack(pieces))
     assert (before.score, after.score) == ((2, 2), (4, 1))
     assert rewards.of_ply(before._batch, before._expansion, after._batch, after._expansion).tolist() == [[1029, -1030]]
     assert rewards.of_goals(np.array([0, 50, 75, 100])).tolist() == [-100, 0, 50, 100]

@@ -121,7 +121,7 @@ def test_a_forced_reply_is_foreseen_from_either_seat(first):
 
 def test_influence_goes_to_the_nearer_side():
     go = ggp.load("go3d:size=3")
-    influence = HeuristicPlayer(go._rules, go.batched, 1, 60, np.random.default_rng(0))._influence
+    influence = HeuristicPlayer(go.rules, go.batched, 1, 60, np.random.default_rng(0))._influence
     state = go.initial.play("(place 1 2 2)")
     assert influence(state._batch).tolist() == [[26, 0]]
     assert influence(state.play("(place 3 2 2)")._batch).tolist() == [[8, 8]]  # the middle layer is as near to both

@@ -16,7 +16,7 @@ import psutil
 import pytest
 
 import ggp
-from engines.loading import load_machine
+from engines.loading import load_circuit
 from gdl.loading import rules_from_text
 from selfplay.runs import clock
 from selfplay.runs.folder import Run
@@ -88,7 +88,7 @@ def test_a_stopped_worker_cannot_block_a_large_order():
 
 
 def test_an_endless_loop_is_a_stall_but_a_long_game_is_not():
-    remote, machine = Remote(misbehaving.obedient), load_machine(rules_from_text(small_games.NIM), print)
+    remote, machine = Remote(misbehaving.obedient), load_circuit(rules_from_text(small_games.NIM), print)
     remote.send(partial(misbehaving.play, machine, 12, 0.06))
     assert remote.receive() == "done"
     remote.send(partial(misbehaving.play, machine, 1, 60))

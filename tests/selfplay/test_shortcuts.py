@@ -7,12 +7,12 @@ import pytest
 import torch
 
 import ggp
-from engines.interface import States
+from engines.interface import NOBODY, States
 from nets.encoding.encoder import Encoder
 from nets.models.model import Model
 from selfplay.config.methods import SelfPlaySettings
 from selfplay.experience.tables import Tables
-from selfplay.methods.parts.resigning import FEWEST_CHECKED, NOBODY, PATIENCE, PLAYED_OUT, Resignation
+from selfplay.methods.parts.resigning import FEWEST_CHECKED, PATIENCE, PLAYED_OUT, Resignation
 from selfplay.methods.parts.searching import Ramp, SearchedGames
 from selfplay.runs.folder import Run
 from selfplay.search.evaluators import RolloutEvaluator

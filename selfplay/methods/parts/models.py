@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from engines.interface import Engine, Expansion, States
+from engines.interface import Expansion, States
 from gdl.errors import GGPError
 from nets.checkpoint import Snapshot
 from nets.encoding.anatomy import dissect
@@ -78,7 +78,7 @@ def _new_model(task: Task, twin: bool, ownership: bool) -> Model:
     donor = task.donor and Model.from_snapshot(task.donor, task.net_builder)
     swap = None
     if donor and donor.encoding.role_swap and symmetries.keeping_seats == len(symmetries):
-        swap = borrow_swap(donor.encoding, task.engine.machine)
+        swap = borrow_swap(donor.encoding, task.engine.vocabulary)
         if swap is None:
             task.notify("The roles are not alike here, as they were for that net: all but the first must be relearned.")
     encoding = lay_out(anatomy, symmetries, settings.score_input, swap)
@@ -113,8 +113,13 @@ def _transfer_notice(untrained: list[str]) -> str:
 class PlayingNet:
     """An evaluator that follows the learner's snapshots, and counts its evaluations."""
 
-    def __init__(self, job: Job, engine: Engine, rng: np.random.Generator, score_utility: float = 0.0) -> None:
-        self._job, self._engine, self._rng, self._score_utility = job, engine, rng, score_utility * engine.has_score
+    def __init__(self, job: Job, rng: np.random.Generator, score_utility: float = 0.0) -> None:
+        self._job, self._engine, self._rng, self._score_utility = (
+            job,
+            job.engine,
+            rng,
+            score_utility * job.engine.has_score,
+        )
         self._model: Model | None = None
         self._evaluators: list[NetEvaluator] = []  # of the whole net and, if it has twins, of its policy net
 

@@ -7,11 +7,10 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from engines.circuit.engine import CompiledEngine
 from engines.interface import Expansion, States, any_role
+from engines.vocabulary import pack
 from nets.encoding.anatomy import dissect
 from nets.encoding.pieces import piece_owners
-from nets.survey import pack
 from selfplay.config.methods import SELF, EpsilonSettings, ReinforcementSettings
 from selfplay.config.schema import Config
 from selfplay.config.section import settled
@@ -62,12 +61,12 @@ def find_rewards(settings: ReinforcementSettings, task: Task) -> Rewards:
     key, roles = f"{task.config.method}.rewards", np.arange(len(task.engine.roles))
     if settings.rewards.score and not task.engine.has_score:
         task.notify(f"{key}.score has no effect: {task.rules.label} defines no `score`.")
-    pieces = np.zeros((len(roles), 0), bool)
+    pieces = np.zeros((len(roles), len(task.engine.vocabulary.facts)), bool)
     if settings.rewards.piece:
         pieces = piece_owners(dissect(task.rules, task.engine, task.survey)) == roles[:, None]
         if not pieces.any():
             task.notify(f"{key}.piece has no effect: no pieces on a board were found in {task.rules.label}.")
-    return Rewards(settings.rewards, pack(pieces, task.survey.states.rows.shape[1]))
+    return Rewards(settings.rewards, pack(pieces))
 
 
 def epsilon_after(settings: EpsilonSettings, episodes: int) -> float:
@@ -75,14 +74,12 @@ def epsilon_after(settings: EpsilonSettings, episodes: int) -> float:
 
 
 class RewardedGames:
-    def __init__(
-        self, job: Job, engine: CompiledEngine, rewards: Rewards, most_tables: int, rng: np.random.Generator
-    ) -> None:
+    def __init__(self, job: Job, rewards: Rewards, most_tables: int, rng: np.random.Generator) -> None:
         settings: ReinforcementSettings = getattr(job.config, job.config.method)
         # With more tables than a round has games, most would be played by what the learner knew rounds ago.
         a_round = settled(settings.games) / settings.updates / settled(job.config.workers)
         tables = int(np.clip(a_round, 8, most_tables))
-        self._tables, self._rng = Tables(engine, tables, rng, job.seated_opponent(engine, rng), rewards), rng
+        self._tables, self._rng = Tables(job.engine, tables, rng, job.seated_opponent(rng), rewards), rng
         self._due = 0
 
     def play(self, games: int, prefer: Preference, epsilon: float = 0.0) -> Episodes:
@@ -97,8 +94,7 @@ class RewardedGames:
     def _play_ply(self, prefer: Preference, epsilon: float) -> None:
         tables, rng = self._tables, self._rng
         states, expansion = tables.states, tables.expansion
-        moves = expansion.moves[expansion.offsets[:-1]].reshape(expansion.goals.shape)  # right where there is no choice
-        choosing = (expansion.counts > 1) & tables.learners
+        moves, choosing = expansion.forced_moves, expansion.choosing & tables.learners
         asked = np.flatnonzero(any_role(choosing))
         if len(asked) < len(states):
             states, expansion, choosing = states[asked], expansion[asked], choosing.take(asked, axis=0)

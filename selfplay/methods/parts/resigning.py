@@ -3,12 +3,13 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from engines.interface import NOBODY
+
 PLAYED_OUT = 0.15  # the share of games in which nobody resigns, so that false resignations can be counted
 MOST_FALSE = 0.05
 CHECKED_GAMES = 100  # the latest that were played out after a role would have resigned
 FEWEST_CHECKED = 20
 PATIENCE = 3  # searches in a row
-NOBODY = -1
 
 
 class Resignation:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
-from engines.interface import PLY_CAP, Engine, Expansion, States
+from engines.interface import NOBODY, PLY_CAP, Engine, Expansion, States
 from selfplay.experience.episodes import Results
 from selfplay.search.picking import draw_moves
 
@@ -28,7 +28,7 @@ def roll_out(
             playing, states, expansion = playing[~over], states[~over], expansion[~over]
         if not len(playing):
             break
-        choosing = (expansion.counts > 1).any(axis=1)
+        choosing = expansion.chooser != NOBODY
         choices[playing] += choosing
         replacing = choosing & (rng.random(len(playing)) * choices[playing] < 1)
         samples[playing[replacing]] = states[replacing]

@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from engines.interface import NO_GOAL
+from engines.interface import NO_GOAL, NOBODY
 from selfplay.config.methods import SelfPlaySettings
 from selfplay.config.section import settled
 from selfplay.experience.episodes import Episodes, Positions
@@ -15,7 +15,7 @@ from selfplay.experience.tables import Tables
 from selfplay.methods.base import Task
 from selfplay.methods.parts.imitation import sizes
 from selfplay.methods.parts.models import FirstNet
-from selfplay.methods.parts.resigning import NOBODY, Resignation
+from selfplay.methods.parts.resigning import Resignation
 from selfplay.search.analysis import Analysis
 from selfplay.search.evaluators import Evaluator
 from selfplay.search.search import Search, SearchSettings
@@ -132,7 +132,7 @@ class SearchedGames:
         states, expansion = tables.states, tables.expansion
         # An opponent's turns are searched and learned too: a net that only ever saw a losing side's turns would take
         # the mover to be lost, and its search would make nonsense of that.
-        choosing = np.asarray((expansion.counts > 1).any(axis=1))
+        choosing = expansion.chooser != NOBODY
         analysis = self._search.run(states, expansion, wanted=choosing)
         moves, strayed = self._choose(analysis)
         if self._search is self._full:

@@ -56,7 +56,7 @@ class Trainer:
     def predict(self, batch: Positions, net: Net | None = None) -> Outputs:
         """Each position is seen through a random symmetry; the outputs are in the positions' own terms."""
         counts = batch.counts.astype(np.int64)
-        views = self._encoder.views(counts, self._rng)
+        views = self._encoder.views(batch.choosing, self._rng)
         inputs = self.tensor(self._encoder.inputs(batch.states, batch.leads, views))
         net, ownership = net or self.net, None
         with torch.autocast(self._device.type, torch.bfloat16, enabled=self._config.net.precision == "bf16"):

@@ -11,8 +11,7 @@ import numpy as np
 from nets.checkpoint import Snapshot
 from selfplay.experience.episodes import Episodes
 from selfplay.methods.base import Job, Order
-from selfplay.workers.pool import worker_for
-from selfplay.workers.stalls import WatchedEngine
+from selfplay.workers.pool import watched_worker_for
 
 
 class Worker:
@@ -28,7 +27,7 @@ class Worker:
             self._clock = time.pthread_getcpuclockid(threading.get_ident())
         piece = replace(pickle.loads(order), quota=quota)
         if self._carry_out is None:
-            self._carry_out = worker_for(self._own_job(piece.snapshot), self._seed, WatchedEngine)
+            self._carry_out = watched_worker_for(self._own_job(piece.snapshot), self._seed)
         return pickle.dumps(self._carry_out(piece))
 
     def processor_seconds(self) -> float:

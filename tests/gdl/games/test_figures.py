@@ -75,7 +75,7 @@ def test_perft(engine, name):
 @pytest.mark.parametrize("name", FIRST_TO_MOVE)
 def test_sequences_with_the_first_player_to_move(name):
     engine = engine_for(name, "compiled")
-    turn = engine.machine.facts.index("(control first)")
+    turn = engine.vocabulary.facts.index("(control first)")
     states, sequences, counts, totals = engine.initial(1), np.ones(1), [], []
     for _ in FIRST_TO_MOVE[name]:
         states, parents = children(engine, states)

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engines.storage import Format, StorageError
+from engines.vocabulary import Vocabulary
 from gdl.syntax.terms import Position
 
 FORMAT = Format("machine", 1)
@@ -18,7 +19,7 @@ Integers = NDArray[np.int32]
 
 
 @dataclass(frozen=True, eq=False)
-class Machine:
+class Circuit:
     """Node 0 is false; then come a node for each fact, for each move, and for each gate.
 
     A wire is 2 * node, plus 1 if it negates the node. A gate reads only earlier nodes, with one exception: a loop is
@@ -26,10 +27,7 @@ class Machine:
     input. It starts as false, stays true once its input has been, and may be read anywhere in its loop.
     """
 
-    roles: tuple[str, ...]
-    facts: tuple[str, ...]  # KIF; fact i is bit i % 64 of word i // 64 of a state's row
-    moves: tuple[str, ...]  # KIF; the index is the move id
-    move_roles: Integers  # [moves]: ascending
+    vocabulary: Vocabulary
     initial: NDArray[np.bool_]  # [facts]
     no_repeat: tuple[str, ...]  # the names of the facts that may not repeat, case-folded
 
@@ -52,7 +50,7 @@ class Machine:
 
     @property
     def first_gate(self) -> int:
-        return 1 + len(self.facts) + len(self.moves)
+        return 1 + len(self.vocabulary.facts) + len(self.vocabulary.moves)
 
     @property
     def nodes(self) -> int:
@@ -60,16 +58,19 @@ class Machine:
 
     def save(self, path: Path) -> None:
         values = {field.name: getattr(self, field.name) for field in fields(self)}
+        values |= vars(values.pop("vocabulary")) | {"move_roles": np.array(self.vocabulary.move_roles, np.int32)}
         values["silent_rules"] = [(position.line, position.column) for position in self.silent_rules]
         arrays = {name: value for name, value in values.items() if isinstance(value, np.ndarray)}
         FORMAT.write(path, {name: value for name, value in values.items() if name not in arrays}, arrays)
 
     @staticmethod
-    def load(path: Path) -> Machine:
+    def load(path: Path) -> Circuit:
         header, arrays = FORMAT.read(path)
         stored: dict[str, Any] = {name: tuple(v) if isinstance(v, list) else v for name, v in header.items()} | arrays
         try:
+            move_roles = tuple(stored["move_roles"].tolist())
+            stored["vocabulary"] = Vocabulary(stored["roles"], stored["facts"], stored["moves"], move_roles)
             stored["silent_rules"] = tuple(Position(*position) for position in stored["silent_rules"])
-            return Machine(**{field.name: stored[field.name] for field in fields(Machine)})
+            return Circuit(**{field.name: stored[field.name] for field in fields(Circuit)})
         except KeyError as error:
             raise StorageError(f"{path} is not a whole machine: it lacks {error}.") from error

@@ -12,9 +12,9 @@ import numpy as np
 import pytest
 
 from engines.circuit import native, random_play
+from engines.circuit.circuit import Circuit
 from engines.circuit.code import CALL
 from engines.circuit.engine import CompiledEngine
-from engines.circuit.machine import Machine
 from engines.interface import States
 from engines.loading import load_engine
 from gdl.loading import load_rules
@@ -23,24 +23,24 @@ from tests.engines.random_rules import RandomRules
 from tests.engines.support import engine_for
 
 
-def assert_same_machine(first, second):
-    for field in fields(Machine):
+def assert_same_circuit(first, second):
+    for field in fields(Circuit):
         assert np.array_equal(getattr(first, field.name), getattr(second, field.name)), field.name
 
 
-def test_a_machine_survives_saving_and_pickling(tmp_path):
+def test_a_circuit_survives_saving_and_pickling(tmp_path):
     engine = load_engine(load_rules("go3d:size=2"))
-    engine.machine.save(tmp_path / "machine")
-    for copy in (Machine.load(tmp_path / "machine"), pickle.loads(pickle.dumps(engine.machine))):
-        assert_same_machine(copy, engine.machine)
+    engine.circuit.save(tmp_path / "circuit")
+    for copy in (Circuit.load(tmp_path / "circuit"), pickle.loads(pickle.dumps(engine.circuit))):
+        assert_same_circuit(copy, engine.circuit)
         games = [each.playouts(each.initial(50), 3) for each in (engine, CompiledEngine(copy))]
         assert np.array_equal(games[0].lengths, games[1].lengths)
 
 
 def test_compiling_does_not_depend_on_hash_order(tmp_path):
     script = (
-        "import sys, pathlib; from gdl.loading import load_rules; from engines.loading import load_machine;"
-        "load_machine(load_rules('reversi:size=4'), print).save(pathlib.Path(sys.argv[1]))"
+        "import sys, pathlib; from gdl.loading import load_rules; from engines.loading import load_circuit;"
+        "load_circuit(load_rules('reversi:size=4'), print).save(pathlib.Path(sys.argv[1]))"
     )
     for seed in "12":
         environment = {**os.environ, "PYTHONHASHSEED": seed, "GGP_CACHE": str(tmp_path / f"cache{seed}")}
@@ -56,12 +56,14 @@ def test_any_bit_pattern_can_be_expanded_and_advanced():
     going = ~expansion.over
     assert going.any()
     successors = engine.advance(states[going], expansion[going].random_moves(rng))
-    assert not np.unpackbits(successors.rows.view(np.uint8), 1, bitorder="little")[:, len(engine.machine.facts) :].any()
+    assert not np.unpackbits(successors.rows.view(np.uint8), 1, bitorder="little")[
+        :, len(engine.vocabulary.facts) :
+    ].any()
 
 
 def test_foreign_moves_and_states_are_refused():
     engine = load_engine(load_rules("breakthrough"))
-    for moves in ([[0, len(engine.machine.moves)]], [[-1, 0]], [[0]]):
+    for moves in ([[0, len(engine.vocabulary.moves)]], [[-1, 0]], [[0]]):
         with pytest.raises(ValueError, match="move ids"):
             engine.advance(engine.initial(1), np.array(moves, np.int32))
     with pytest.raises(ValueError, match="states"):
@@ -127,22 +129,22 @@ def test_threads_can_share_an_engine(monkeypatch):
 def test_frame_axioms_collapse():
     """A fact that survives all but one of 60 moves should read that move, and not the other 59."""
     items = " ".join(f"(init (has {n})) (item {n})" for n in range(60))
-    machine = engine_for(
+    circuit = engine_for(
         f"""(role solo) {items} (<= (legal solo (drop ?n)) (true (has ?n)))
         (<= (next (has ?n)) (true (has ?n)) (does solo (drop ?m)) (distinct ?n ?m))
         (<= terminal (not (true (has 0)))) (goal solo 100)""",
         "compiled",
-    ).machine
-    assert len(machine.gate_inputs) == 2 * 60
+    ).circuit
+    assert len(circuit.gate_inputs) == 2 * 60
 
 
 def test_what_can_never_occur_is_dropped_and_its_rules_are_listed():
-    machine = engine_for(
+    circuit = engine_for(
         """(role solo) (init (at 10)) (init (at 9)) (legal solo go) (goal solo 100)
 (<= (legal solo never) (true (at 9)) (not (true (at 9))))
 (<= (next (at 2)) (true (at 1)))
 (<= terminal (or (true (at 2)) (not (true (at 9)))))""",
         "compiled",
-    ).machine
-    assert (machine.facts, machine.moves) == (("(at 9)", "(at 10)"), ("go",))
-    assert machine.silent_rules == (Position(3, 1),)
+    ).circuit
+    assert (circuit.vocabulary.facts, circuit.vocabulary.moves) == (("(at 9)", "(at 10)"), ("go",))
+    assert circuit.silent_rules == (Position(3, 1),)
