@@ -9,8 +9,8 @@ from pathlib import Path
 from engines.circuit.engine import CompiledEngine
 from engines.loading import load_engine
 from gdl.loading import load_rules
-from nets.encoding.anatomy import dissect
 from nets.encoding.layout import lay_out
+from nets.encoding.structure import infer_structure
 from nets.survey import survey_game
 from nets.symmetry.finding import find_symmetries
 
@@ -30,8 +30,8 @@ def main() -> None:
         if not isinstance(engine, CompiledEngine):
             continue
         started = time.process_time()
-        anatomy = dissect(rules, engine, survey_game(engine))
-        encoding = lay_out(anatomy, symmetries := find_symmetries(anatomy))
+        structure = infer_structure(rules, engine, survey_game(engine))
+        encoding = lay_out(structure, symmetries := find_symmetries(structure))
         tally.update(
             {
                 "compiled games": 1,

@@ -16,8 +16,8 @@ import numpy as np
 
 import ggp
 from nets.inference.device import torch_threads
-from selfplay.arena.match import play_match
 from selfplay.arena.report import Z_95
+from selfplay.arena.series import play_series
 
 GAMES = {
     "eightPuzzle": "puzzle",
@@ -54,9 +54,9 @@ def measure(name: str, arguments: argparse.Namespace) -> dict[str, float]:
     figures = {"random": baseline.mean()}
     for sims in (0, 50):
         net, others = ggp.player(f"latest:sims={sims}", game, run, seed=0), ggp.player("random", game, seed=1)
-        players = [net._batched] + [others._batched] * (0 if cooperative else len(game.roles) - 1)
+        players = [net._session] + [others._session] * (0 if cooperative else len(game.roles) - 1)
         with torch_threads(1):
-            played = play_match(game.batched, players, arguments.games, 0, np.random.default_rng(0))
+            played = play_series(game.batched, players, arguments.games, 0, np.random.default_rng(0))
         goals = played.goals[played.seating == 0]
         figures[f"sims={sims}"] = goals.mean()
         figures[f"margin={sims}"] = Z_95 * math.sqrt(goals.var() / len(goals) + baseline.var() / len(baseline))

@@ -6,14 +6,14 @@ import numpy as np
 import torch
 
 import ggp
+from ggp.pretrained import find_pretrained
 from nets.inference.evaluator import NetEvaluator
 from nets.models.model import Model
 from nets.survey import survey_game
 from selfplay.arena.duel import duel
 from selfplay.arena.report import score_interval
-from selfplay.players.pretrained import find_pretrained
 from selfplay.players.searching import SearchingPlayer
-from selfplay.search.search import SearchSettings
+from selfplay.search.settings import SearchSettings
 
 POSITIONS = 1000
 

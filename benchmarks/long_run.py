@@ -14,11 +14,11 @@ import psutil
 
 import ggp
 from ggp.authoring.template import TEMPLATE
-from ggp.recipes import read_recipe
+from ggp.config_files import read_request
 from nets.inference.device import torch_threads
 from selfplay.methods.base import Order
 from selfplay.runs.folder import Run
-from selfplay.runs.preparation import Extras, prepare
+from selfplay.runs.preparation import UserInputs, prepare
 from selfplay.runs.reports import GenerationReport
 
 TINY = {
@@ -42,9 +42,7 @@ def follow(generations: int, retention: int | None) -> None:
 
         def note(report: GenerationReport) -> None:
             if report.generation % max(1, generations // ROWS) == 0:
-                workers = [
-                    child for child in psutil.Process().children() if "selfplay.workers.child" in child.cmdline()
-                ]
+                workers = [child for child in psutil.Process().children() if "gdl.processes.serve" in child.cmdline()]
                 learner, worker = psutil.Process().memory_info().rss, max(w.memory_info().rss for w in workers)
                 disk = sum(path.stat().st_size for path in Path(folder).rglob("*") if path.is_file())
                 print(
@@ -58,8 +56,10 @@ def follow(generations: int, retention: int | None) -> None:
 
 def sizes(game: str) -> str:
     """The rates are of processor time, on one core."""
-    recipe = read_recipe(game, {}, {"seed": 0, "device": "cpu"})
-    plan = prepare(recipe.config, recipe.rules, Run(Path("/nonexistent")), Extras(), print).plan
+    request = read_request(game, {}, {"seed": 0, "device": "cpu"})
+    plan = prepare(
+        request.config, request.rules, Run(Path("/nonexistent")), UserInputs(request.resolve_player), print
+    ).plan
     actor = plan.job.actor(np.random.default_rng(0))
     order = Order(plan.learner.snapshot(), POSITIONS, 1, plan.learner.guidance)
     while not len((episodes := actor.collect(order)).positions):  # until the games are under way

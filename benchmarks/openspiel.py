@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import pyspiel
-from openspiel_games import TWINS, Twin, mcts_bot, play_match
+from openspiel_games import TWINS, Twin, mcts_bot, play_series
 
 import ggp
 from ggp.benchmarking.timing import Work, describe_processor, rates, rounded
@@ -69,7 +69,7 @@ def _match(spec: str, game: ggp.Game, twin: Twin, bot: pyspiel.MCTSBot, argument
     player = ggp.player(spec, game, seed=arguments.seed)
     game.playouts(OUR_PLAYOUTS)  # these two load the kernels
     player.analyse(game.initial)
-    outcome = play_match(player, twin, bot, arguments.games, arguments.seed)
+    outcome = play_series(player, twin, bot, arguments.games, arguments.seed)
     return f"{arguments.games} | {outcome} | " + " | ".join(f"{1000 * seconds:,.0f}" for seconds in outcome.seconds)
 
 

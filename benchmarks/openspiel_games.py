@@ -106,7 +106,7 @@ class Outcome:
         return f"{np.mean(self.points):.0%} ({low:.0%} to {high:.0%})"
 
 
-def play_match(
+def play_series(
     player: ggp.Player,
     twin: Twin,
     bot: pyspiel.MCTSBot,

@@ -5,7 +5,7 @@ python benchmarks/openspiel_match.py runs/breakthrough/gen30:sims=200 --simulati
 
 import argparse
 
-from openspiel_games import TWINS, Outcome, mcts_bot, play_match
+from openspiel_games import TWINS, Outcome, mcts_bot, play_series
 
 import ggp
 
@@ -34,7 +34,7 @@ def main() -> None:
         parser.error(str(error))
     twin = TWINS["breakthrough"]
     bot = mcts_bot(twin, arguments.simulations, arguments.seed)
-    outcome = play_match(player, twin, bot, arguments.games, arguments.seed, show)
+    outcome = play_series(player, twin, bot, arguments.games, arguments.seed, show)
     print(f"{player.name} scores {outcome} in {arguments.games} games against {arguments.simulations:,} simulations.")
     print("Processor time a move: {:.3f} s, against {:.3f} s.".format(*outcome.seconds))
 

@@ -13,8 +13,9 @@ import ggp
 from nets.survey import survey_game
 from selfplay.experience.episodes import Positions
 from selfplay.experience.replay import ReplayWindow
-from selfplay.search.evaluators import RolloutEvaluator
-from selfplay.search.search import Search, SearchSettings
+from selfplay.search.evaluators import PlayoutEvaluator
+from selfplay.search.search import Search
+from selfplay.search.settings import RootRule, SearchSettings
 
 PLIES = 20
 UPDATES = 10
@@ -31,7 +32,7 @@ def match(game: ggp.Game, games: int) -> None:
 def searched_games(game: ggp.Game, games: int) -> None:
     """As in self-play, with playouts in place of the net."""
     engine, rng = game.batched, np.random.default_rng(0)
-    search = Search(engine, RolloutEvaluator(engine, rng), SearchSettings(32, "gumbel", leaves=8), rng)
+    search = Search(engine, PlayoutEvaluator(engine, rng), SearchSettings(32, RootRule.GUMBEL, leaves=8), rng)
     states = engine.initial(games)
     for _ in range(PLIES):
         moves = search.run(states, engine.expand(states)).best

@@ -16,9 +16,9 @@ import numpy as np
 from matplotlib.figure import Figure
 
 import ggp
-from selfplay.players.pretrained import FOLDER
+from ggp.pretrained import FOLDER
 from selfplay.runs.folder import Run
-from selfplay.runs.ratings import Ledger
+from selfplay.runs.ratings import TournamentResults
 
 PLOT = Path(__file__).parents[1] / "docs" / "images" / "strength.png"
 RATED_GENERATIONS = 9
@@ -60,9 +60,9 @@ def plot(runs: dict[str, Run]) -> None:
     for game, run in runs.items():
         minutes = minutes_by_generation(run)
         chosen = np.unique(np.linspace(0, np.sqrt(len(minutes) - 1), RATED_GENERATIONS) ** 2 // 0.999).astype(int)
-        if not set(chosen) <= Ledger.of([run]).of_generations(run).keys():
+        if not set(chosen) <= TournamentResults.of([run]).of_generations(run).keys():
             ggp.rate(*(f"gen{number}" for number in chosen), run=run.folder, sims=0, games=60, seed=0)
-        rated = sorted(Ledger.of([run]).of_generations(run).items())
+        rated = sorted(TournamentResults.of([run]).of_generations(run).items())
         axes.plot([minutes[number] for number, _ in rated], [one.elo for _, one in rated], "o-", ms=4, label=game)
     axes.set(xlabel="minutes of training on one core", ylabel="Elo of the policy alone; random play is 0", xlim=0)
     axes.spines[["top", "right"]].set_visible(False)

@@ -11,13 +11,14 @@ import ggp
 from engines.interface import Expansion, States
 from ggp.benchmarking.timing import Stopwatch
 from selfplay.search.picking import segment_sums
-from selfplay.search.search import Search, SearchSettings
+from selfplay.search.search import Search
+from selfplay.search.settings import RootRule, SearchSettings
 
 GAMES, PLIES = 256, 12
 SEARCHES = {
-    "Gumbel, 16 simulations": SearchSettings(16, "gumbel", leaves=8, considered=8),
-    "Gumbel, 64": SearchSettings(64, "gumbel", leaves=8, considered=16),
-    "PUCT, 64": SearchSettings(64, "puct", leaves=8, dirichlet_weight=0.25),
+    "Gumbel, 16 simulations": SearchSettings(16, RootRule.GUMBEL, leaves=8, considered=8),
+    "Gumbel, 64": SearchSettings(64, RootRule.GUMBEL, leaves=8, considered=16),
+    "PUCT, 64": SearchSettings(64, leaves=8, dirichlet_weight=0.25),
 }
 
 

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from ggp.games import Game, State, load
     from ggp.matches import match
     from ggp.players import Analysis, Player, player
-    from ggp.rating import RatingReport, rate
+    from ggp.tournament import RatingReport, rate
     from ggp.training import train
     from nets.models.custom import NetShape
     from selfplay.arena.report import MatchReport
@@ -50,7 +50,7 @@ _EXPORTS = {
     "ggp.games": ("Game", "State", "load"),
     "ggp.matches": ("match",),
     "ggp.players": ("Analysis", "Player", "player"),
-    "ggp.rating": ("RatingReport", "rate"),
+    "ggp.tournament": ("RatingReport", "rate"),
     "ggp.training": ("train",),
     "nets.models.custom": ("NetShape",),
     "selfplay.arena.report": ("MatchReport",),

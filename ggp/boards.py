@@ -10,10 +10,10 @@ import numpy as np
 from engines.interface import NOBODY
 from gdl.syntax.terms import to_kif
 from ggp.games import Game
-from nets.encoding.anatomy import dissect
 from nets.encoding.board import Point, Spot
 from nets.encoding.layout import board_mask
 from nets.encoding.pieces import piece_owners
+from nets.encoding.structure import infer_structure
 from nets.survey import survey_game
 
 BLANK_WORDS = {"blank", "empty", "none", "nil", "-"}
@@ -31,7 +31,7 @@ class Mark:
 
 
 @dataclass(frozen=True)
-class Board:
+class DrawnBoard:
     """Facts and moves are spelled as a `State` gives them. Those that lie on no cell are left out."""
 
     axes: tuple[tuple[str, ...], ...]  # the labels along each of one to three dimensions
@@ -52,22 +52,22 @@ class Board:
         return {mark.kind for mark in marks} - at_rim
 
 
-def board_of(game: Game) -> Board | None:
+def board_of(game: Game) -> DrawnBoard | None:
     """None where no board is inferred, or the game runs on Prolog. It plays some random games, so keep the result."""
     engine = game.batched
     if engine.kind != "compiled":
         return None
-    anatomy = dissect(game.rules, engine, survey := survey_game(engine))
-    if anatomy.board is None:
+    structure = infer_structure(game.rules, engine, survey := survey_game(engine))
+    if structure.board is None:
         return None
-    owned = zip(anatomy.fact_spots, piece_owners(anatomy).tolist(), strict=True)
+    owned = zip(structure.fact_spots, piece_owners(structure).tolist(), strict=True)
     owners = {to_kif(spot.kind): game.roles[owner] for spot, owner in owned if owner != NOBODY}
-    facts = _marks(engine.vocabulary.facts, anatomy.fact_spots)
-    return Board(
-        axes=tuple(tuple(map(game.rules.spell, axis)) for axis in anatomy.board.axes),
-        cells=frozenset(map(tuple, np.argwhere(board_mask(anatomy).reshape(anatomy.board.shape)).tolist())),
+    facts = _marks(engine.vocabulary.facts, structure.fact_spots)
+    return DrawnBoard(
+        axes=tuple(tuple(map(game.rules.spell, axis)) for axis in structure.board.axes),
+        cells=frozenset(map(tuple, np.argwhere(board_mask(structure).reshape(structure.board.shape)).tolist())),
         facts=facts,
-        moves=_marks(engine.vocabulary.moves, anatomy.move_spots),
+        moves=_marks(engine.vocabulary.moves, structure.move_spots),
         owners=owners,
         blanks=_blank_kinds(game, facts, owners, engine.facts(survey.states[:SAMPLED_STATES])),
     )

@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TextIO, TypeVar
 
@@ -13,15 +14,15 @@ from gdl.errors import GGPError
 from ggp.games import generator, require_range
 from ggp.protocol.messages import LONGEST_CLOCK
 from ggp.protocol.remote import remote_players
+from ggp.resolving import GameLike, PlayerLike, resolve_lineup
+from ggp.terminal.human import HumanPlayer, usual_adviser
 from ggp.terminal.screen import Screen
-from ggp.terminal.watching import Commentary, HumanPlayer
-from ggp.venue import GameLike, PlayerLike, find_venue
-from selfplay.arena.match import play_match
+from ggp.terminal.watching import MatchPrinter
 from selfplay.arena.records import SIGNATURE, record_text
 from selfplay.arena.report import MatchReport, report_match
-from selfplay.arena.sitting import play_in_turn
-from selfplay.players.base import Player
-from selfplay.players.building import NetBuilder, usual_opening
+from selfplay.arena.series import play_series
+from selfplay.players.recipes import NetBuilder, usual_opening
+from selfplay.players.session import Session
 from selfplay.players.specs import is_address, is_human
 from selfplay.runs.finding import user_path
 
@@ -59,36 +60,35 @@ def match(
     if record is not None:
         _check_record_path(record := user_path(record))
     rng = generator(seed)
-    guests = {number: str(one).strip() for number, one in enumerate(players) if is_human(one) or is_address(one)}
-    venue = find_venue([one for n, one in enumerate(players) if n not in guests], game, run, engine, net_builder)
-    game, names = venue.game, _with_guests([entrant.name for entrant in venue.entrants], guests)
+    external = {number: str(one).strip() for number, one in enumerate(players) if is_human(one) or is_address(one)}
+    lineup = resolve_lineup([one for n, one in enumerate(players) if n not in external], game, run, engine, net_builder)
+    game, names = lineup.game, _in_order([recipe.name for recipe in lineup.recipes], external)
     if len(names) != len(game.roles):
         roles = f"each of its {len(game.roles)} roles" if len(game.roles) > 1 else "its one role"
         raise GGPError(f"{game.name} needs one player for {roles} ({', '.join(game.roles)}), not {len(names)}.")
     if opening_plies is None:
-        opening_plies = 0 if guests else usual_opening(venue.entrants)
-    seated = venue.seat(rng, device)
-    remotes = remote_players([name for name in guests.values() if is_address(name)], game, start_clock, play_clock, rng)
-    screen = Screen(game, show or sys.stdout) if show or len(guests) > len(remotes) else None
-    if guests or screen:
-        hints = str(run) if run else None, device, net_builder
-        humans = {name: HumanPlayer(screen, *hints) for name in guests.values() if screen and is_human(name)}
-        by_name: dict[str, Player] = {**humans, **remotes}
-        seated = _with_guests(seated, {number: by_name[name] for number, name in guests.items()})
-        spectator = Commentary(screen, names) if screen else None
-        played = play_in_turn(game.batched, seated, games, opening_plies, rng, progress, spectator)
-    else:
-        played = play_match(game.batched, seated, games, opening_plies, rng, progress)
+        opening_plies = 0 if external else usual_opening(lineup.recipes)
+    own = lineup.open(rng, device)
+    remotes = remote_players(
+        [name for name in external.values() if is_address(name)], game, start_clock, play_clock, rng
+    )
+    screen = Screen(game, show or sys.stdout) if show or len(external) > len(remotes) else None
+    adviser = partial(usual_adviser, game, str(run) if run else None, None, device, net_builder)
+    humans = {name: HumanPlayer(screen, adviser) for name in external.values() if screen and is_human(name)}
+    by_name: dict[str, Session] = {**humans, **remotes}
+    sessions = _in_order(own, {number: by_name[name] for number, name in external.items()})
+    spectator = MatchPrinter(screen, names) if screen else None
+    played = play_series(game.batched, sessions, games, opening_plies, rng, progress, spectator)
     if record is not None:
         write_atomically(record, record_text(played, game.batched, game.name, names))
-    report = report_match(played, game.name, game.roles, names, str(venue.run.folder) if venue.run else None)
+    report = report_match(played, game.name, game.roles, names, str(lineup.run.folder) if lineup.run else None)
     return replace(report, faults={name: remote.faults for name, remote in remotes.items()})
 
 
-def _with_guests(residents: list[Item], guests: dict[int, Item]) -> list[Item]:
-    """Guests, who are people or other programs, are put back in the places where they were named."""
-    rest = iter(residents)
-    return [guests[number] if number in guests else next(rest) for number in range(len(residents) + len(guests))]
+def _in_order(others: list[Item], external: dict[int, Item]) -> list[Item]:
+    """People and other programs are put back in the places where they were named."""
+    rest = iter(others)
+    return [external[number] if number in external else next(rest) for number in range(len(others) + len(external))]
 
 
 def _check_record_path(path: Path) -> None:

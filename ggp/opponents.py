@@ -8,7 +8,7 @@ from pathlib import Path
 from gdl.errors import GGPError
 from gdl.rulesheet import Rulesheet
 from ggp.games import Game
-from selfplay.players.pretrained import pretrained_checkpoints
+from ggp.pretrained import pretrained_checkpoints
 from selfplay.runs.finding import find_checkpoint, open_run, trained_runs, user_path
 from selfplay.runs.folder import Run
 
@@ -26,6 +26,11 @@ def default_opponent(game: Game, run: str | Path | None = None, has_builder: boo
         return "uct"
     found = opponent_among(trained_runs(), game.rules, has_builder)
     return _latest(found) if isinstance(found, Run) else found
+
+
+def for_a_person(player: str, game: Game) -> str:
+    """On Prolog, `uct` would keep a person waiting for minutes over its usual number of playouts."""
+    return "uct:seconds=3" if game.engine == "prolog" and player.strip().lower() == "uct" else player
 
 
 def opponent_among(runs: Iterable[Run], rules: Rulesheet, has_builder: bool, searching: bool = False) -> Run | str:

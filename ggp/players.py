@@ -8,14 +8,13 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from engines.budget import UNLIMITED
 from engines.interface import States
 from gdl.errors import GGPError
 from ggp.games import Game, State, generator
-from ggp.venue import find_venue
-from nets.checkpoint import Checkpoint
-from selfplay.players import base
-from selfplay.players.building import Entrant, NetBuilder
-from selfplay.players.searching import SearchingPlayer
+from ggp.resolving import resolve_lineup
+from selfplay.players.recipes import NetBuilder, PlayerRecipe
+from selfplay.players.session import Session, Turn
 
 
 def player(
@@ -33,8 +32,8 @@ def player(
     """
     if not isinstance(game, Game):
         raise GGPError(f"A player needs a game from ggp.load, not {game!r}.")
-    venue = find_venue([spec], game, run, net_builder=net_builder)
-    return Player(game, venue.seat(generator(seed), device)[0], (venue.entrants[0], venue.checkpoints[0]))
+    lineup = resolve_lineup([spec], game, run, net_builder=net_builder)
+    return Player(game, lineup.recipes[0], lineup.open(generator(seed), device)[0])
 
 
 @dataclass(frozen=True)
@@ -44,31 +43,28 @@ class Analysis:
     priors: dict[str, dict[str, float]]  # by role, then by legal move
     visits: dict[str, dict[str, int]]
     values: tuple[float, ...]  # in role order: the expected goal, from 0 to 1
-    policy: dict[str, dict[str, float]]  # the search's verdict; unlike the visits, it heeds proven results
+    policy: dict[str, dict[str, float]]  # the shares of the visits, corrected for proven results
 
 
 class Player:
     """Made by `ggp.player`. It chooses from the state alone, so it may play any role, in many games."""
 
-    def __init__(self, game: Game, batched: base.Player, origin: tuple[Entrant, Checkpoint | None]) -> None:
-        self.name = origin[0].name
-        self._origin = origin
-        self.game = game
-        self._batched = batched
+    def __init__(self, game: Game, recipe: PlayerRecipe, session: Session) -> None:
+        self.name, self.game = recipe.name, game
+        self._recipe, self._session = recipe, session
 
     def __repr__(self) -> str:
         return f"<Player {self.name} of {self.game.name}>"
 
     def choose(self, state: State, role: str) -> str:
-        seat, batch = self.game._seat(role), self._batch_of(state)
+        turn = Turn.alone(role=self.game._seat(role), state=self._batch_of(state))
         legal = state.legal(role)
-        return legal[0] if len(legal) == 1 else self.game.batched.move_text(self._batched.choose(batch, seat)[0])
+        return legal[0] if len(legal) == 1 else self.game.batched.move_text(self._session.choose(turn, UNLIMITED)[0])
 
     def analyse(self, state: State) -> Analysis:
         """For players that search: nets and `uct`."""
-        if not isinstance(self._batched, SearchingPlayer):
+        if (found := self._session.analyse(self._batch_of(state), UNLIMITED)) is None:
             raise GGPError(f"The player {self.name} does not search, so it has no analysis.")
-        found = self._batched.analyse(self._batch_of(state))
         moves, offsets = [*map(self.game.batched.move_text, found.expansion.moves)], found.expansion.offsets
 
         def by_role(figures: NDArray[np.number]) -> dict:
@@ -78,8 +74,8 @@ class Player:
         values = tuple(found.values[0].tolist())
         return Analysis(by_role(found.priors), by_role(found.visits), values, by_role(found.policy))
 
-    def _batched_for(self, game: Game) -> base.Player | None:
-        return self._batched if self.game._shares_states_with(game) else None
+    def _session_for(self, game: Game) -> Session | None:
+        return self._session if self.game._shares_states_with(game) else None
 
     def _batch_of(self, state: State) -> States:
         if not isinstance(state, State):

@@ -7,17 +7,17 @@ from typing import cast
 
 from gdl.checks import find_warnings
 from gdl.errors import GGPError
-from ggp.entrants import OwnPlayer
+from ggp.config_files import TrainingRequest, read_request
 from ggp.games import notify
-from ggp.rating import rate
-from ggp.recipes import Recipe, read_recipe
-from ggp.venue import PlayerLike
+from ggp.resolving import PlayerLike, resolve_checkpoint
+from ggp.tournament import rate
 from nets.checkpoint import Checkpoint
+from selfplay.arena.elo import Rating
 from selfplay.players.specs import GENERATION
 from selfplay.runs.clock import AwakeClock
-from selfplay.runs.finding import find_checkpoint, last_trained, user_path
+from selfplay.runs.finding import user_path
 from selfplay.runs.folder import Run
-from selfplay.runs.ratings import Ledger, Rating
+from selfplay.runs.ratings import TournamentResults
 from selfplay.runs.reports import Event, GenerationReport, Notice, TrainingReport
 from selfplay.runs.resuming import refuse_foreign_folder
 from selfplay.workers.cluster.connection import connected
@@ -54,27 +54,31 @@ def train(
             progress(event)
 
     flags = {"generations": generations, "minutes": minutes, "workers": workers, "device": device, "seed": seed}
-    return follow_recipe(read_recipe(config, settings or {}, flags, ray), run, start_from, dry_run, on_event)
+    return carry_out(read_request(config, settings or {}, flags, ray), run, start_from, dry_run, on_event)
 
 
-def follow_recipe(
-    recipe: Recipe,
+def carry_out(
+    request: TrainingRequest,
     folder: str | os.PathLike[str] | None,
     start_from: str | os.PathLike[str] | None,
     dry_run: bool,
     on_event: Callable[[Event], None],
 ) -> TrainingReport:
     with AwakeClock() as clock:
-        run = Run(user_path(folder) if folder else recipe.folder)
-        newest, reports = _train(recipe, run, start_from, dry_run, on_event, clock)
+        run = Run(user_path(folder) if folder else request.folder)
+        newest, reports = _train(request, run, start_from, dry_run, on_event, clock)
         seconds = clock()
-    wanted = recipe.config.evaluation.final_games and not dry_run and newest not in Ledger.of([run]).of_generations(run)
-    ratings = _closing_rating(recipe, run, newest, on_event) if wanted else []
-    return TrainingReport(run.folder, recipe.rules.label, newest, reports, seconds, ratings)
+    wanted = (
+        request.config.evaluation.final_games
+        and not dry_run
+        and newest not in TournamentResults.of([run]).of_generations(run)
+    )
+    ratings = _closing_rating(request, run, newest, on_event) if wanted else []
+    return TrainingReport(run.folder, request.rules.label, newest, reports, seconds, ratings)
 
 
 def _train(
-    recipe: Recipe,
+    request: TrainingRequest,
     run: Run,
     start_from: str | os.PathLike[str] | None,
     dry_run: bool,
@@ -84,29 +88,27 @@ def _train(
     """Returns the newest generation, and the reports of those that were trained."""
     # These bring in torch, for which a mistake in the config should not have to wait.
     from selfplay.runs.manager import Manager
-    from selfplay.runs.preparation import Extras, prepare
+    from selfplay.runs.preparation import UserInputs, prepare
 
-    def find_donor() -> Checkpoint:
+    def find_source() -> Checkpoint:
         name = os.fspath(start_from or "")
-        return find_checkpoint(name, last_trained() if GENERATION.fullmatch(name) else None, recipe.rules)
-
-    def own_player(name: str) -> OwnPlayer | None:
-        return recipe.players.get(name) or OwnPlayer.named(name)
+        return resolve_checkpoint(name, None if GENERATION.fullmatch(name) else request.rules)
 
     refuse_foreign_folder(run)
-    warnings = find_warnings(recipe.rules)
+    warnings = find_warnings(request.rules)
     for warning in warnings[:WARNINGS_SHOWN]:
         on_event(Notice(str(warning)))
     if len(warnings) > WARNINGS_SHOWN:
         on_event(Notice(f"`ggp check` lists {len(warnings) - WARNINGS_SHOWN} more warnings."))
-    extras = Extras(find_donor if start_from else None, own_player, recipe.net_builder, recipe.ray)
+    inputs = UserInputs(
+        request.resolve_player, find_source if start_from else None, request.net_builder, request.ray, request.suggested
+    )
     with contextlib.ExitStack() as claim:
         if (existed := run.exists) and not dry_run:
             claim.enter_context(run.claimed())
-        if recipe.ray and not dry_run:
-            claim.enter_context(connected(recipe.ray))
-        config = recipe.resuming_config if existed and run.generations() else recipe.config
-        prepared = prepare(config, recipe.rules, run, extras, lambda text: on_event(Notice(text)))
+        if request.ray and not dry_run:
+            claim.enter_context(connected(request.ray))
+        prepared = prepare(request.config, request.rules, run, inputs, lambda text: on_event(Notice(text)))
         if not existed and not dry_run:
             claim.enter_context(run.claimed())
             if run.exists:
@@ -119,10 +121,12 @@ def _train(
     return prepared.generation + len(reports), reports
 
 
-def _closing_rating(recipe: Recipe, run: Run, generation: int, on_event: Callable[[Event], None]) -> list[Rating]:
-    config, settings = recipe.config, recipe.config.evaluation
+def _closing_rating(
+    request: TrainingRequest, run: Run, generation: int, on_event: Callable[[Event], None]
+) -> list[Rating]:
+    config, settings = request.config, request.config.evaluation
     on_event(Notice(f"Rating gen{generation}, with {settings.final_games} games a pair."))
-    opponent = own.player if (own := recipe.players.get(settings.opponent)) else settings.opponent
+    opponent = own.player if (own := request.players.get(settings.opponent)) else settings.opponent
     return rate(
         f"gen{generation}",
         cast(PlayerLike, opponent),
@@ -131,5 +135,5 @@ def _closing_rating(recipe: Recipe, run: Run, generation: int, on_event: Callabl
         sims=settings.final_simulations,
         seed=config.seed,
         device=config.device,
-        net_builder=recipe.net_builder,
+        net_builder=request.net_builder,
     ).ratings

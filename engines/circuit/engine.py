@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engines import history
+from engines.budget import raise_if_stopped
 from engines.circuit import batches
 from engines.circuit.batches import Bits
 from engines.circuit.circuit import Circuit, Integers
@@ -119,6 +120,7 @@ class CompiledEngine(Engine):
         return answers
 
     def _checked(self, rows: Bits) -> Bits:
+        raise_if_stopped()
         if rows.shape[1:] != (self._fact_words,):
             raise ValueError("these are not this engine's states")
         return np.ascontiguousarray(rows, np.uint64)

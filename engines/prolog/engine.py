@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engines import history
+from engines.budget import raise_if_stopped
 from engines.interface import NO_GOAL, PLY_CAP, Engine, Expansion, Playouts, States
 from engines.values import goal_value
 from gdl.prolog.interpreter import ByRole, Description, Interpreter, State
@@ -105,6 +106,7 @@ class PrologEngine(Engine):
     def _play(self, state: State, past: history.Past | None, rng: random.Random) -> tuple[int, list[int]]:
         seen = None if past is None else history.positions_in(past)
         for ply in range(PLY_CAP + 1):
+            raise_if_stopped()  # one playout may take minutes
             description = self._interpreter.describe(state)
             successor = self._random_successor(state, description.legal, seen, rng) if ply < PLY_CAP else None
             if successor is None:
@@ -156,4 +158,5 @@ class PrologEngine(Engine):
         return np.array([self._states.number(state) for state in states], np.uint64).reshape(-1, 1)
 
     def _unpack(self, states: States) -> list[State]:
+        raise_if_stopped()
         return [self._states.items[number] for number in states.rows[:, 0].tolist()]

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from gdl.checks.program import Program
+from gdl.checks.program import ParsedRules
 from gdl.syntax.problems import Problem
 from gdl.syntax.terms import Rule, Term, arguments_of, is_variable, name_of
 
@@ -16,13 +16,13 @@ _REQUIRED = {
 }
 
 
-def missing_keywords(program: Program) -> Iterator[Problem]:
+def missing_keywords(program: ParsedRules) -> Iterator[Problem]:
     for (name, arity), advice in _REQUIRED.items():
         if not program.rules_for(name, arity) and name not in program.unread:
             yield program.source.problem("error", 0, f"The game has no '{name}'. {advice}")
 
 
-def role_errors(program: Program) -> Iterator[Problem]:
+def role_errors(program: ParsedRules) -> Iterator[Problem]:
     seen: dict[Term, Rule] = {}
     for rule in program.rules_for("role", 1):
         role = rule.head[1]
@@ -34,7 +34,7 @@ def role_errors(program: Program) -> Iterator[Problem]:
             yield program.error(message, rule, role)
 
 
-def goal_errors(program: Program) -> Iterator[Problem]:
+def goal_errors(program: ParsedRules) -> Iterator[Problem]:
     for rule in program.rules_for("goal", 2):
         value = rule.head[2]
         if not is_variable(value) and not (isinstance(value, str) and GOAL_VALUE.fullmatch(value)):
@@ -42,7 +42,7 @@ def goal_errors(program: Program) -> Iterator[Problem]:
             yield program.error(message, rule, rule.head, value)
 
 
-def sees_errors(program: Program) -> Iterator[Problem]:
+def sees_errors(program: ParsedRules) -> Iterator[Problem]:
     """A `sees` that is both defined and read is an ordinary relation, such as a line of sight."""
     if ("sees", 2) in program.definitions and ("sees", 2) in program.used:
         return
@@ -56,7 +56,7 @@ def sees_errors(program: Program) -> Iterator[Problem]:
             return
 
 
-def gdl_ii_notices(program: Program) -> Iterator[Problem]:
+def gdl_ii_notices(program: ParsedRules) -> Iterator[Problem]:
     for rule in program.rules_for("role", 1):
         if rule.head[1] == "random":
             message = (

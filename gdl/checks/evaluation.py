@@ -4,13 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 
-from gdl.checks.program import Program
+from gdl.checks.program import ParsedRules
 from gdl.syntax.literals import Condition, alternatives, conditions_in
 from gdl.syntax.matching import Bindings, Signature, TermIndex, match, signature_of
 from gdl.syntax.terms import Rule, Term, name_of, rename
 
 
-def rules_behind(program: Program, relation: Signature) -> list[Rule]:
+def rules_behind(program: ParsedRules, relation: Signature) -> list[Rule]:
     """The rules of a relation and of all that it depends on."""
     unvisited = dict(program.definitions)
     cone = list(unvisited.pop(relation, []))
@@ -20,7 +20,7 @@ def rules_behind(program: Program, relation: Signature) -> list[Rule]:
     return cone
 
 
-def derive(program: Program, relation: Signature) -> list[Term]:
+def derive(program: ParsedRules, relation: Signature) -> list[Term]:
     """The facts of a relation, in the order derived. Its rules must be safe, and negate only lower layers."""
 
     def layer(rule: Rule) -> int:

@@ -6,7 +6,7 @@ In any other shape than the documented one these are ordinary relations, since p
 from collections.abc import Iterator
 
 from gdl.checks.evaluation import derive, rules_behind
-from gdl.checks.program import Program
+from gdl.checks.program import ParsedRules
 from gdl.syntax.literals import conditions_in
 from gdl.syntax.matching import MAX_COMPARISONS, TooManyComparisonsError
 from gdl.syntax.problems import Problem, RulesError
@@ -23,7 +23,7 @@ def declared_option(rule: Rule) -> tuple[str, str] | None:
     return None
 
 
-def read_options(program: Program) -> dict[str, tuple[str, ...]]:
+def read_options(program: ParsedRules) -> dict[str, tuple[str, ...]]:
     """The values that each option may take, the default first. The rules must be free of other errors."""
     declarations = [(rule, option) for rule in program.rules_for("option", 2) if (option := declared_option(rule))]
     values = _option_values(program) if declarations else {}
@@ -47,14 +47,14 @@ def read_options(program: Program) -> dict[str, tuple[str, ...]]:
     return allowed
 
 
-def no_repeat_relations(program: Program) -> tuple[str, ...]:
+def no_repeat_relations(program: ParsedRules) -> tuple[str, ...]:
     """The kinds of state fact that facts of the shape `(no_repeat cell)` name."""
     named = [name for _, name in _no_repeat_facts(program)]
     known = _state_fact_names(program) if named else {}
     return tuple(dict.fromkeys(name for name in named if name in known))
 
 
-def extension_warnings(program: Program) -> Iterator[Problem]:
+def extension_warnings(program: ParsedRules) -> Iterator[Problem]:
     known = _state_fact_names(program)
     for rule, name in _no_repeat_facts(program):
         if name not in known and name not in program.unread and ("no_repeat", 1) not in program.used:
@@ -69,7 +69,7 @@ def extension_warnings(program: Program) -> Iterator[Problem]:
                 yield program.warning(message + program.suggest(option[0], offered), rule, option[0])
 
 
-def _option_values(program: Program) -> dict[str, list[str]]:
+def _option_values(program: ParsedRules) -> dict[str, list[str]]:
     errors = [error for rule in rules_behind(program, _OPTION_VALUE) for error in _beyond_evaluation(program, rule)]
     if errors:
         raise RulesError(errors)
@@ -85,7 +85,7 @@ def _option_values(program: Program) -> dict[str, list[str]]:
     return values
 
 
-def _beyond_evaluation(program: Program, rule: Rule) -> Iterator[Problem]:
+def _beyond_evaluation(program: ParsedRules, rule: Rule) -> Iterator[Problem]:
     """The values of options must be known before the game is, and without Prolog."""
     refusal = "The rules behind 'option_value' may not {}. List the values as facts, or take them from a table."
     if any(not isinstance(argument, str) and variables_of(argument) for argument in arguments_of(rule.head)):
@@ -97,11 +97,11 @@ def _beyond_evaluation(program: Program, rule: Rule) -> Iterator[Problem]:
             yield program.error(refusal.format("negate a relation within its own recursion"), rule, atom)
 
 
-def _no_repeat_facts(program: Program) -> Iterator[tuple[Rule, str]]:
+def _no_repeat_facts(program: ParsedRules) -> Iterator[tuple[Rule, str]]:
     for rule in program.rules_for("no_repeat", 1):
         if isinstance(name := rule.head[1], str) and not rule.body:
             yield rule, name
 
 
-def _state_fact_names(program: Program) -> dict[str, None]:
+def _state_fact_names(program: ParsedRules) -> dict[str, None]:
     return {name_of(atom[1]): None for _, atom in program.atoms() if name_of(atom) in ("init", "next", "true")}

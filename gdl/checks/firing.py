@@ -6,13 +6,13 @@ from contextlib import suppress
 from functools import cache
 
 from gdl.checks.extensions import declared_option
-from gdl.checks.program import Program
+from gdl.checks.program import ParsedRules
 from gdl.syntax.matching import TermIndex, TooManyComparisonsError, can_unify, signature_of
 from gdl.syntax.problems import Problem
 from gdl.syntax.terms import Rule, Term, arguments_of, name_of, words_of
 
 
-def rules_that_never_fire(program: Program) -> Iterator[Problem]:
+def rules_that_never_fire(program: ParsedRules) -> Iterator[Problem]:
     with suppress(TooManyComparisonsError):  # a warning is not worth a long wait
         is_supplied = cache(TermIndex(atom for rule in program.rules for atom in _supplies(rule)).has_unifying)
         doubted = set()
@@ -41,7 +41,7 @@ def _supplies(rule: Rule) -> list[Term]:
     return [rule.head, ("does", *arguments)] if name == "legal" else [rule.head]
 
 
-def _why_unsupplied(program: Program, atom: Term) -> str | None:
+def _why_unsupplied(program: ParsedRules, atom: Term) -> str | None:
     """Nothing where another warning says it better, or where a broken rule may be the cause."""
     name = name_of(atom)
     if name in ("true", "does"):
@@ -62,13 +62,13 @@ def _why_unsupplied(program: Program, atom: Term) -> str | None:
     return complaint + (_suggest_word(program, atom, heads) or " Check its spelling and its arguments.")
 
 
-def _suggest_word(program: Program, atom: Term, heads: list[Term]) -> str:
+def _suggest_word(program: ParsedRules, atom: Term, heads: list[Term]) -> str:
     known = dict.fromkeys(word for head in heads[:1000] for word in words_of(head)[1:] if not word.startswith("?"))
     unknown = (word for word in words_of(atom)[1:] if word not in known and word[0].isalpha())
     return program.suggest(next(unknown, ""), known)
 
 
-def _contradictions(program: Program, rule: Rule) -> Iterator[tuple[Term, str]]:
+def _contradictions(program: ParsedRules, rule: Rule) -> Iterator[tuple[Term, str]]:
     literals = set(rule.body)
     moves: dict[Term, Term] = {}
     for literal in rule.body:
@@ -83,7 +83,7 @@ def _contradictions(program: Program, rule: Rule) -> Iterator[tuple[Term, str]]:
                 yield literal, f"{program.quote(role)} makes only one move at a time. Write a rule for each move."
 
 
-def _unfounded_rules(program: Program, sound: list[Rule]) -> Iterator[Problem]:
+def _unfounded_rules(program: ParsedRules, sound: list[Rule]) -> Iterator[Problem]:
     """Rules that wait for each other, as in a recursion with no base case, or a fact that is only ever kept."""
     waiting = defaultdict(list)
     unmet = {rule.position: set(_needs(rule)) for rule in sound}

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from gdl.checks.program import Program
+from gdl.checks.program import ParsedRules
 from gdl.checks.shapes import USAGE
 from gdl.syntax.matching import signature_of
 from gdl.syntax.problems import Problem
@@ -12,7 +12,7 @@ _ARITHMETIC = ("<", ">", ">=", "=", "==", "!=", "+", "-", "*", "/")
 _READ_FROM_OUTSIDE = {*USAGE, "base", "input", "score", "option", "option_value", "no_repeat", "sees"}
 
 
-def undefined_relations(program: Program) -> Iterator[Problem]:
+def undefined_relations(program: ParsedRules) -> Iterator[Problem]:
     defined = dict.fromkeys([*(name for name, _ in program.definitions), *USAGE, "or"])
     state_facts = {name_of(rule.head[1]) for name in ("init", "next") for rule in program.rules_for(name, 1)}
     for rule, (atom, negated) in program.conditions:
@@ -29,7 +29,7 @@ def undefined_relations(program: Program) -> Iterator[Problem]:
         yield program.warning(f"The relation {program.quote(name)} is never defined, so {effect}.{advice}", rule, atom)
 
 
-def mixed_arities(program: Program) -> Iterator[Problem]:
+def mixed_arities(program: ParsedRules) -> Iterator[Problem]:
     """Each relation, and each kind of state fact, that has another number of arguments than where it is defined."""
     uses = [(rule, rule.head) for rule in program.rules] + [(rule, atom) for rule, (atom, _) in program.conditions]
     facts = [(rule, atom[1]) for rule, atom in uses if name_of(atom) in ("init", "next", "true")]
@@ -49,7 +49,7 @@ def mixed_arities(program: Program) -> Iterator[Problem]:
                 yield program.warning(message, rule, term)
 
 
-def unknown_roles(program: Program) -> Iterator[Problem]:
+def unknown_roles(program: ParsedRules) -> Iterator[Problem]:
     roles = {name_of(rule.head[1]): None for rule in program.rules_for("role", 1)}
     for rule, atom in program.atoms() if roles else ():
         if name_of(atom) in ("legal", "goal", "does") and not _may_be_among(atom[1], roles, program):
@@ -57,7 +57,7 @@ def unknown_roles(program: Program) -> Iterator[Problem]:
             yield program.warning(f"{program.quote(atom[1])} is not a role.{advice}", rule, atom, atom[1])
 
 
-def neglected_roles(program: Program) -> Iterator[Problem]:
+def neglected_roles(program: ParsedRules) -> Iterator[Problem]:
     advice = {"legal": "Every role needs a move at every turn, if only 'noop'.", "goal": "Give it one for each ending."}
     for keyword in ("legal", "goal"):
         served = {rule.head[1] for rule in program.rules_for(keyword, 2)}
@@ -69,7 +69,7 @@ def neglected_roles(program: Program) -> Iterator[Problem]:
                 yield program.warning(message, rule, role)
 
 
-def stray_definitions(program: Program) -> Iterator[Problem]:
+def stray_definitions(program: ParsedRules) -> Iterator[Problem]:
     """Relations that nothing reads are common and harmless, unless they look like a typo or like prose."""
     read = {name for name, _ in program.used} | _READ_FROM_OUTSIDE | program.unread
     prose_lines = set()
@@ -85,7 +85,7 @@ def stray_definitions(program: Program) -> Iterator[Problem]:
             yield program.warning(message, rule)
 
 
-def logic_in_state_facts(program: Program) -> Iterator[Problem]:
+def logic_in_state_facts(program: ParsedRules) -> Iterator[Problem]:
     for rule, atom in program.atoms():
         if name_of(atom) in ("init", "next", "true") and (name := name_of(atom[1])) in ("not", "or", "distinct"):
             message = (
@@ -95,7 +95,7 @@ def logic_in_state_facts(program: Program) -> Iterator[Problem]:
             yield program.warning(message, rule, atom, atom[1])
 
 
-def _may_be_among(term: Term, names: dict[str, None], program: Program) -> bool:
+def _may_be_among(term: Term, names: dict[str, None], program: ParsedRules) -> bool:
     return is_variable(term) or term in names or (term in program.unread and "role" in program.unread)
 
 

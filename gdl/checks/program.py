@@ -20,13 +20,13 @@ _MAX_SUGGESTION_CANDIDATES = 1000
 
 
 @dataclass(frozen=True)
-class Program:
+class ParsedRules:
     source: Source
     rules: tuple[Rule, ...]
     spelling: dict[str, str]
     unread: frozenset[str]  # the words of broken rules; what these might have defined is not reported as missing
 
-    def without(self, broken: Iterable[Rule]) -> "Program":
+    def without(self, broken: Iterable[Rule]) -> "ParsedRules":
         left_out = {rule.position: rule for rule in broken}
         words = {word for rule in left_out.values() for word in words_of((rule.head, *rule.body))}
         rules = tuple(rule for rule in self.rules if rule.position not in left_out)

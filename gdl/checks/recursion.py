@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from typing import NamedTuple, TypeAlias
 
 from gdl.checks.graphs import components
-from gdl.checks.program import Program
+from gdl.checks.program import ParsedRules
 from gdl.syntax.literals import alternatives
 from gdl.syntax.matching import Signature, signature_of
 from gdl.syntax.problems import Problem
@@ -40,7 +40,7 @@ class _Flow(NamedTuple):
     target: _Occurrence
 
 
-def unbounded_recursion(program: Program) -> Iterator[Problem]:
+def unbounded_recursion(program: ParsedRules) -> Iterator[Problem]:
     steps = list(_steps(program))
     suspect_layers = {program.layer(step.rule.head) for step in steps if not _obeys_restriction(step)}
     flows = [flow for step in steps if program.layer(step.rule.head) in suspect_layers for flow in _flows(step)]
@@ -58,7 +58,7 @@ def unbounded_recursion(program: Program) -> Iterator[Problem]:
         yield program.error(message, rule, rule.head, wrapper)
 
 
-def _steps(program: Program) -> Iterator[_Step]:
+def _steps(program: ParsedRules) -> Iterator[_Step]:
     recursive_rules = {
         rule.position: rule
         for rule, condition in program.conditions

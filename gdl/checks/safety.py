@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from gdl.checks.program import Program
+from gdl.checks.program import ParsedRules
 from gdl.syntax.literals import conditions_in
 from gdl.syntax.problems import Problem
 from gdl.syntax.terms import Rule, Term, arguments_of, name_of, variables_of
 
 
-def unsafe_variables(program: Program) -> Iterator[Problem]:
+def unsafe_variables(program: ParsedRules) -> Iterator[Problem]:
     for rule in program.rules:
         bound = set().union(*map(_always_bound, rule.body))
         reported = set()

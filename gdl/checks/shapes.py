@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from gdl.checks.program import Program
+from gdl.checks.program import ParsedRules
 from gdl.syntax.forms import INFIX
 from gdl.syntax.literals import count_alternatives
 from gdl.syntax.matching import signature_of
@@ -43,7 +43,7 @@ _ARROWS = ("<=", ":-", "<-", "=>", "->")
 _INFIX_OPERATORS = (*_ARROWS, "&", "&&", "|", "||", "~", "\\+")
 
 
-def shape_errors(program: Program, rule: Rule) -> Iterator[Problem]:
+def shape_errors(program: ParsedRules, rule: Rule) -> Iterator[Problem]:
     if complaint := _head_complaint(program, rule):
         yield program.error(complaint, rule, rule.head)
     for literal in _literals_in(rule.body):
@@ -51,7 +51,7 @@ def shape_errors(program: Program, rule: Rule) -> Iterator[Problem]:
             yield program.error(complaint, rule, literal)
 
 
-def expansion_errors(program: Program) -> Iterator[tuple[Rule, Problem]]:
+def expansion_errors(program: ParsedRules) -> Iterator[tuple[Rule, Problem]]:
     """The rules that become too many once each `or` is multiplied out."""
     words = 0
     for rule in program.rules:
@@ -76,7 +76,7 @@ def _literals_in(body: tuple[Term, ...]) -> Iterator[Term]:
             yield from _literals_in(arguments_of(literal))
 
 
-def _head_complaint(program: Program, rule: Rule) -> str | None:
+def _head_complaint(program: ParsedRules, rule: Rule) -> str | None:
     name, arguments = name_of(rule.head), arguments_of(rule.head)
     if name in _NEVER_IN_A_HEAD:
         return f"The keyword '{name}' cannot be a fact or the head of a rule. {_NEVER_IN_A_HEAD[name]}"
@@ -90,7 +90,7 @@ def _head_complaint(program: Program, rule: Rule) -> str | None:
     return _atom_complaint(program, rule.head)
 
 
-def _body_complaint(program: Program, rule: Rule, literal: Term) -> str | None:
+def _body_complaint(program: ParsedRules, rule: Rule, literal: Term) -> str | None:
     name = name_of(literal)
     if name in _NEVER_IN_A_BODY and (name, name_of(rule.head)) != ("init", "base"):
         return f"The keyword '{name}' cannot be in the body of a rule. {_NEVER_IN_A_BODY[name]}"
@@ -104,7 +104,7 @@ def _body_complaint(program: Program, rule: Rule, literal: Term) -> str | None:
     return _atom_complaint(program, literal)
 
 
-def _atom_complaint(program: Program, atom: Term) -> str | None:
+def _atom_complaint(program: ParsedRules, atom: Term) -> str | None:
     name, arguments = name_of(atom), arguments_of(atom)
     if is_variable(atom):
         return f"The variable {program.quote(atom)} stands where a relation belongs. Check the parentheses around it."

@@ -4,13 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from gdl.checks.graphs import components
-from gdl.checks.program import Program
+from gdl.checks.program import ParsedRules
 from gdl.syntax.matching import MAX_COMPARISONS, TermIndex, TooManyComparisonsError
 from gdl.syntax.problems import Problem
 from gdl.syntax.terms import Term
 
 
-def unstratified_negation(program: Program) -> Iterator[Problem]:
+def unstratified_negation(program: ParsedRules) -> Iterator[Problem]:
     # Only a layer whose relations negate each other can be at fault, and most games have none.
     recursive = [
         (rule, condition)

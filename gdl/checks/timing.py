@@ -3,7 +3,7 @@
 from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator
 
-from gdl.checks.program import Program
+from gdl.checks.program import ParsedRules
 from gdl.syntax.matching import Signature, signature_of
 from gdl.syntax.problems import Problem
 
@@ -13,13 +13,13 @@ _BEFORE_THE_MOVES = [("legal", 2), ("goal", 2), ("terminal", 0)]
 _MAX_ROUTE_SHOWN = 6
 
 
-def timing_errors(program: Program) -> Iterator[Problem]:
+def timing_errors(program: ParsedRules) -> Iterator[Problem]:
     advice = "It is decided before the roles move: record the move with 'next', and test that with 'true'."
     yield from _forbid(program, _BEFORE_THE_MOVES, [_DOES], advice)
     yield from _forbid(program, [("init", 1)], _STATE, "The first state must follow from static facts alone.")
 
 
-def _forbid(program: Program, heads: list[Signature], sources: list[Signature], advice: str) -> Iterator[Problem]:
+def _forbid(program: ParsedRules, heads: list[Signature], sources: list[Signature], advice: str) -> Iterator[Problem]:
     routes = _routes_to(program, sources, not_through=heads)
     for rule, condition in program.conditions:
         head, relation = signature_of(rule.head), signature_of(condition.atom)
@@ -32,7 +32,7 @@ def _forbid(program: Program, heads: list[Signature], sources: list[Signature], 
 
 
 def _routes_to(
-    program: Program, sources: Iterable[Signature], not_through: list[Signature]
+    program: ParsedRules, sources: Iterable[Signature], not_through: list[Signature]
 ) -> dict[Signature, Signature | None]:
     """Each relation that depends on a source, with the next step on a shortest way there."""
     readers = defaultdict(list)

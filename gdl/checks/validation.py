@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from gdl.checks import essentials, extensions, firing, names
-from gdl.checks.program import Program
+from gdl.checks.program import ParsedRules
 from gdl.checks.recursion import unbounded_recursion
 from gdl.checks.safety import unsafe_variables
 from gdl.checks.shapes import expansion_errors, shape_errors
@@ -67,11 +67,11 @@ def find_warnings(rules: Rulesheet) -> list[Problem]:
     return sorted(_run(_WARNING_CHECKS, program), key=lambda problem: problem.position)
 
 
-def _program(parsed: Parsed) -> Program:
-    return Program(parsed.source, parsed.rules, parsed.spelling, parsed.unread)
+def _program(parsed: Parsed) -> ParsedRules:
+    return ParsedRules(parsed.source, parsed.rules, parsed.spelling, parsed.unread)
 
 
-def _well_shaped(program: Program) -> tuple[Program, list[Problem]]:
+def _well_shaped(program: ParsedRules) -> tuple[ParsedRules, list[Problem]]:
     """Set aside the rules that the other checks could not make sense of."""
     faults = ((rule, problem) for rule in program.rules for problem in shape_errors(program, rule))
     program, misshapen = _set_aside(program, faults)
@@ -79,7 +79,7 @@ def _well_shaped(program: Program) -> tuple[Program, list[Problem]]:
     return program, misshapen + oversized
 
 
-def _set_aside(program: Program, faults: Iterable[tuple[Rule, Problem]]) -> tuple[Program, list[Problem]]:
+def _set_aside(program: ParsedRules, faults: Iterable[tuple[Rule, Problem]]) -> tuple[ParsedRules, list[Problem]]:
     found = list(islice(faults, MAX_PROBLEMS))
     broken = [rule for rule, _ in found]
     if len(found) == MAX_PROBLEMS:  # the rest went unexamined
@@ -87,5 +87,5 @@ def _set_aside(program: Program, faults: Iterable[tuple[Rule, Problem]]) -> tupl
     return program.without(broken) if broken else program, [problem for _, problem in found]
 
 
-def _run(checks: Iterable[Callable[[Program], Iterable[Problem]]], program: Program) -> list[Problem]:
+def _run(checks: Iterable[Callable[[ParsedRules], Iterable[Problem]]], program: ParsedRules) -> list[Problem]:
     return [problem for check in checks for problem in dict.fromkeys(islice(check(program), MAX_PROBLEMS))]

@@ -10,8 +10,8 @@ import time
 import weakref
 from typing import IO
 
-from gdl.children import Child
 from gdl.errors import GGPError
+from gdl.processes.child import Child
 
 MEMORY_LIMIT = 4 << 30  # bytes
 START_SECONDS = 60

@@ -12,12 +12,10 @@ from numpy.typing import NDArray
 from engines.interface import Engine, Playouts
 from ggp.games import generator, require_range
 from ggp.matches import MOST_GAMES
-from ggp.venue import find_venue
-from selfplay.arena.match import play_match
+from ggp.resolving import resolve_lineup, resolve_player
 from selfplay.arena.report import Z_95, drawn, score_interval, winners
-from selfplay.players.building import BuiltIn
+from selfplay.arena.series import play_series
 from selfplay.players.perfect import PerfectPlayer, Solution, UnsolvableError
-from selfplay.players.specs import PlayerSpec
 
 RANDOM_GAMES = 20_000
 RANDOM_SECONDS = 1.0
@@ -71,8 +69,8 @@ def balance(
 ) -> BalanceReport:
     require_range("The number of games", GAMES if games is None else games, 1, MOST_GAMES)
     rng, trained = generator(seed), [TRAINED] if run else []
-    venue = find_venue(trained, game, run, net_builder=net_builder)
-    engine, roles = venue.game.batched, venue.game.roles
+    lineup = resolve_lineup(trained, game, run, net_builder=net_builder)
+    engine, roles = lineup.game.batched, lineup.game.roles
 
     at_random, rate = _random_games(engine, rng)
     # Timing sizes the work only in powers of four, so that a seed nearly always gives the same answer.
@@ -82,21 +80,21 @@ def balance(
     games = games or int(np.clip(affordable / max(1, playouts), FEWEST_GAMES, GAMES))
 
     levels = [_level("random", roles, at_random)]
-    for entrant in [BuiltIn(PlayerSpec.parse(f"uct:playouts={playouts}")), *venue.entrants]:
-        player = entrant.build(venue.game.rules, engine, rng, "auto")
-        name = "trained" if entrant.name == TRAINED else entrant.name
+    for recipe in [resolve_player(f"uct:playouts={playouts}", None), *lineup.recipes]:
+        player = recipe.open(lineup.game.rules, engine, rng, "auto")
+        name = "trained" if recipe.name == TRAINED else recipe.name
 
         def on_ply(ply: int, over: int, name: str = name) -> None:
             progress(f"{name}: ply {ply}", over / games or None)
 
-        played = play_match(engine, [player], games, 0, rng, on_ply)
+        played = play_series(engine, [player], games, 0, rng, on_ply)
         lengths = np.array([len(moves) for moves in played.moves], np.int32)
         levels.append(_level(name, roles, Playouts(lengths, played.goals, played.decided)))
     progress("solving", None)
     exact, solved = _solve(engine, rng)
     disagreements = [*_against_perfection(levels[-1], exact), *_disagreements(levels)]
     conclusions = [*map(_verdict, levels), solved, *disagreements[:2]]
-    return BalanceReport(venue.game.name, list(roles), levels, exact, bool(disagreements), conclusions)
+    return BalanceReport(lineup.game.name, list(roles), levels, exact, bool(disagreements), conclusions)
 
 
 def _solve(engine: Engine, rng: np.random.Generator) -> tuple[Solution | None, str]:

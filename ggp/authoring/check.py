@@ -19,8 +19,8 @@ from gdl.syntax.terms import Position, name_of
 from ggp.authoring.agreement import compare_engines
 from ggp.authoring.playtest import Fault, Playtest
 from ggp.games import generator, notify
-from nets.encoding.anatomy import dissect
 from nets.encoding.layout import lay_out
+from nets.encoding.structure import infer_structure
 from nets.survey import survey_game
 from nets.symmetry.finding import find_symmetries
 
@@ -126,8 +126,8 @@ def _examine_compiled(rules: Rulesheet, engine: Engine, rng: np.random.Generator
     verdict = "" if fault else f"; agrees with Prolog on {compared:,} states"
     report.summary["engine"] = f"compiled: {report.facts:,} facts, {report.moves:,} moves{verdict}"
 
-    anatomy = dissect(rules, engine, survey_game(engine))
-    encoding = lay_out(anatomy, symmetries := find_symmetries(anatomy))
+    structure = infer_structure(rules, engine, survey_game(engine))
+    encoding = lay_out(structure, symmetries := find_symmetries(structure))
     report.board, report.symmetries = encoding.shape or None, symmetries.keeping_seats
     report.swaps_roles = len(symmetries) > symmetries.keeping_seats
     report.summary |= {"board": encoding.describe_board(), "symmetries": symmetries.describe()}

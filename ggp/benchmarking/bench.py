@@ -1,19 +1,19 @@
-"""Timing every stage of a game."""
+"""Timing every step from rules to training, for a game."""
 
 from collections.abc import Iterator
 
 from engines.circuit.engine import circuit_of
 from engines.interface import Engine
 from gdl.errors import GGPError
+from ggp.benchmarking.measurement import Measurement, skipped
 from ggp.benchmarking.rules import time_rules
-from ggp.benchmarking.stage import Stage, skipped
 
 NET_STAGES = "net_eager", "net", "selfplay", "training"
 # Above this, finding a game's symmetries may take minutes, and they make little difference to its speed.
 MOST_NODES_WITH_SYMMETRIES = 100_000
 
 
-def time_stages(game: str, engine: Engine, seconds: float, device: str) -> Iterator[Stage]:
+def measure(game: str, engine: Engine, seconds: float, device: str) -> Iterator[Measurement]:
     """Those after compiling, each for about so many seconds. `game` is as the user named it."""
     yield from time_rules(engine, seconds)
     if engine.kind != "compiled":

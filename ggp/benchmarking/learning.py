@@ -1,4 +1,4 @@
-"""The stages with a net: the net alone, self-play and training, as `ggp train` would set them up."""
+"""The measurements with a net: the net alone, self-play and training, as `ggp train` would set them up."""
 
 import contextlib
 import math
@@ -15,9 +15,9 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from ggp.benchmarking.stage import Stage, measured
+from ggp.benchmarking.measurement import Measurement, measured
 from ggp.benchmarking.timing import Clock, Stopwatch, Work, rates
-from ggp.recipes import read_recipe
+from ggp.config_files import read_request
 from nets.inference.device import torch_threads
 from nets.inference.evaluator import NetEvaluator
 from nets.inference.memory import keep_freed_memory
@@ -26,7 +26,7 @@ from selfplay.experience.episodes import Episodes, Positions, Results
 from selfplay.methods.alphazero import AlphaZeroActor
 from selfplay.methods.base import Order
 from selfplay.runs.folder import Run
-from selfplay.runs.preparation import Extras, Preparation, prepare
+from selfplay.runs.preparation import Preparation, UserInputs, prepare
 
 EAGER_BATCHES = 32, 128, 512  # the quickest of them is reported
 CALLS_KEPT = 16
@@ -36,19 +36,25 @@ TRAINING_STEPS = 4  # in one update
 def prepare_training(game: str, device: str = "cpu", symmetries: bool = True) -> Preparation:
     """AlphaZero, with the bundled config of this name or else the defaults. Nothing is written."""
     settings: dict[str, object] = {"method": "alphazero", "evaluation.opponent": "random"}
-    recipe = read_recipe(
+    request = read_request(
         game, settings | ({} if symmetries else {"net.symmetries": False}), {"seed": 0, "device": device}
     )
     with tempfile.TemporaryDirectory() as folder:
-        prepared = prepare(recipe.config, recipe.rules, Run(Path(folder, "run")), Extras(), lambda notice: None)
+        prepared = prepare(
+            request.config,
+            request.rules,
+            Run(Path(folder, "run")),
+            UserInputs(request.resolve_player),
+            lambda notice: None,
+        )
     # With all of its games from the start, as a worker has them once a run is under way.
     job = replace(prepared.plan.job, make_actor=AlphaZeroActor)
     return replace(prepared, plan=replace(prepared.plan, job=job))
 
 
-def time_learning(prepared: Preparation, seconds: float) -> Iterator[Stage]:
+def time_learning(prepared: Preparation, seconds: float) -> Iterator[Measurement]:
     keep_freed_memory()
-    device, summary = prepared.config.device, prepared.plan.summary
+    device, summary = prepared.config.device, prepared.net_summary | prepared.plan.summary
     clock = time.process_time if device == "cpu" else time.perf_counter
     with torch_threads(1):
         seen, spent = _play(prepared, seconds, clock)
@@ -121,7 +127,7 @@ def _forward(net: torch.nn.Module, inputs: torch.Tensor, device: str) -> int:
     return len(net(inputs.to(device))[0].cpu())
 
 
-def _train(prepared: Preparation, seconds: float, clock: Clock) -> Stage:
+def _train(prepared: Preparation, seconds: float, clock: Clock) -> Measurement:
     """On positions from random play: self-play may need minutes to finish a game, and any position costs the same."""
     settings, survey = prepared.config.alphazero, prepared.task.survey
     count = math.ceil(TRAINING_STEPS * settings.batch_size / settings.replay_ratio)

@@ -1,4 +1,4 @@
-"""The stages that need no net: compiling, random playouts, and search."""
+"""The measurements that need no net: compiling, random playouts, and search."""
 
 import math
 import time
@@ -14,19 +14,19 @@ from engines.interface import PLY_CAP, Engine, Expansion, States
 from engines.loading import BUDGET, _compile
 from gdl.errors import GGPError
 from gdl.rulesheet import Rulesheet
-from ggp.benchmarking.stage import Stage, measured, skipped
+from ggp.benchmarking.measurement import Measurement, measured, skipped
 from ggp.benchmarking.timing import Clock, Stopwatch, rates
 from ggp.games import game_of
 from selfplay.players.searching import uct_settings
-from selfplay.search.evaluators import RolloutEvaluator
+from selfplay.search.evaluators import PlayoutEvaluator
 from selfplay.search.search import Search
 
 MOST_PLAYOUTS_AT_ONCE = 128 * WIDE
 SIMULATIONS = 10_000  # of a search, or fewer in a slow game
-PROLOG_PATIENCE = 5  # times a stage's seconds, for one game to end
+PROLOG_PATIENCE = 5  # times a measurement's seconds, for one game to end
 
 
-def load_and_time(rules: Rulesheet, kind: str) -> tuple[Engine, Stage]:
+def load_and_time(rules: Rulesheet, kind: str) -> tuple[Engine, Measurement]:
     """Rules that are in the cache are compiled once more. It is timed by the clock, as Prolog has its own process."""
     cached, started = CacheEntry(rules, BUDGET).read() is not None, time.perf_counter()
     engine = game_of(rules, kind).batched
@@ -44,7 +44,7 @@ def load_and_time(rules: Rulesheet, kind: str) -> tuple[Engine, Stage]:
     return engine, measured("compile", time.perf_counter() - started, f"{note}; cached afterwards", **size)
 
 
-def time_rules(engine: Engine, seconds: float) -> Iterator[Stage]:
+def time_rules(engine: Engine, seconds: float) -> Iterator[Measurement]:
     compiled = engine.kind == "compiled"
     yield (playouts := _compiled_playouts(engine, seconds) if compiled else _prolog_playouts(engine, seconds))
     if engine.expand(engine.initial(1)).over[0]:
@@ -56,7 +56,7 @@ def time_rules(engine: Engine, seconds: float) -> Iterator[Stage]:
         yield _search(engine, simulations, seconds, time.process_time if compiled else time.perf_counter)
 
 
-def _compiled_playouts(engine: Engine, seconds: float) -> Stage:
+def _compiled_playouts(engine: Engine, seconds: float) -> Measurement:
     """Batches grow while they are quick, as lanes stand idle at the end of each."""
     engine.playouts(engine.initial(0), seed=0)  # derives the instructions
     states = engine.initial(WIDE)
@@ -73,7 +73,7 @@ def _compiled_playouts(engine: Engine, seconds: float) -> Stage:
     return _playouts(rates([play], seconds)[0], float(lengths[-1].mean()))
 
 
-def _prolog_playouts(engine: Engine, seconds: float) -> Stage:
+def _prolog_playouts(engine: Engine, seconds: float) -> Measurement:
     """Ply by ply, since a single game may take many minutes."""
     rng, states, started = np.random.default_rng(0), engine.initial(1), time.perf_counter()
     lengths: list[int] = []
@@ -90,13 +90,13 @@ def _prolog_playouts(engine: Engine, seconds: float) -> Stage:
     return _playouts(len(lengths) / (last_end - started), float(np.mean(lengths)))
 
 
-def _playouts(rate: float, plies: float) -> Stage:
+def _playouts(rate: float, plies: float) -> Measurement:
     return measured("playouts", rate, f"random games of {plies:.0f} plies, with their goals", plies=plies)
 
 
-def _search(engine: Engine, simulations: int, seconds: float, clock: Clock) -> Stage:
+def _search(engine: Engine, simulations: int, seconds: float, clock: Clock) -> Measurement:
     rng, start, watch = np.random.default_rng(0), engine.initial(1), Stopwatch(clock)
-    rollouts, expansion, shares = RolloutEvaluator(engine, rng), engine.expand(start), []
+    rollouts, expansion, shares = PlayoutEvaluator(engine, rng), engine.expand(start), []
 
     def evaluate(states: States, expansion: Expansion) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
         with watch:

@@ -9,7 +9,7 @@ from ggp.cli.options import engine_option, json_option
 from ggp.cli.output import print_json
 
 if TYPE_CHECKING:
-    from ggp.benchmarking.stage import Stage
+    from ggp.benchmarking.measurement import Measurement
 
 TITLES = {"net_eager": "net in torch", "selfplay": "self-play"}
 LEAST_SECONDS, MOST_SECONDS = 0.01, 600
@@ -17,14 +17,14 @@ LEAST_SECONDS, MOST_SECONDS = 0.01, 600
 
 @click.command()
 @click.argument("game")
-@click.option("--seconds", type=float, default=1.5, show_default=True, help="About how long to time each stage for.")
+@click.option("--seconds", type=float, default=1.5, show_default=True, help="About how long to time each step for.")
 @engine_option
 @click.option("--device", default="cpu", show_default=True, help="Where the net runs: cpu, cuda or cuda:N.")
 @json_option
 def bench(game: str, seconds: float, engine: str, device: str, as_json: bool) -> None:
     """Show where the time goes, on one core.
 
-    The stages are compiling, random playouts, search without a net, the net alone, self-play and training. The net
+    The steps are compiling, random playouts, search without a net, the net alone, self-play and training. The net
     is the one that `ggp train GAME` would begin with.
 
     \b
@@ -36,7 +36,7 @@ def bench(game: str, seconds: float, engine: str, device: str, as_json: bool) ->
     from engines.jit import kernels_are_cached
     from gdl.errors import GGPError
     from gdl.loading import load_rules
-    from ggp.benchmarking.bench import time_stages
+    from ggp.benchmarking.bench import measure
     from ggp.benchmarking.rules import load_and_time
     from ggp.benchmarking.timing import describe_processor
     from selfplay.search.search import Search
@@ -51,19 +51,21 @@ def bench(game: str, seconds: float, engine: str, device: str, as_json: bool) ->
     if not (kernels_are_cached(CompiledEngine) and kernels_are_cached(Search)):
         click.echo("Compiling kernels for this machine; that takes a minute or two, and happens once.", err=True)
     batched, compiling = load_and_time(rules, engine)
-    stages = chain([compiling], time_stages(game, batched, seconds, device))
+    measurements = chain([compiling], measure(game, batched, seconds, device))
     if as_json:
-        found = {one.name: {"figure": one.figure, "unit": one.unit, "note": one.note, **one.details} for one in stages}
+        found = {
+            one.name: {"figure": one.figure, "unit": one.unit, "note": one.note, **one.details} for one in measurements
+        }
         print_json({"game": rules.label, "engine": batched.kind, "processor": processor, "device": device, **found})
         return
     click.echo(f"{rules.label}, on one core of {processor}{f', with {device}' * (device != 'cpu')}\n")
-    for stage in stages:
-        click.echo(click.style(f"{TITLES.get(stage.name, stage.name):<13}", bold=True) + _line(stage))
+    for measurement in measurements:
+        click.echo(click.style(f"{TITLES.get(measurement.name, measurement.name):<13}", bold=True) + _line(measurement))
 
 
-def _line(stage: "Stage") -> str:
+def _line(measurement: "Measurement") -> str:
     from ggp.benchmarking.timing import rounded
 
-    if stage.figure is None:
-        return f"{'-':>10} {'':<14} {stage.note}"
-    return f"{rounded(stage.figure):>10} {stage.unit:<14} {stage.note}"
+    if measurement.figure is None:
+        return f"{'-':>10} {'':<14} {measurement.note}"
+    return f"{rounded(measurement.figure):>10} {measurement.unit:<14} {measurement.note}"

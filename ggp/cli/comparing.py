@@ -32,7 +32,7 @@ def rate(players: tuple[str, ...], as_json: bool, **options: Any) -> None:
       ggp rate gen10 gen20 uct:playouts=1000
       ggp rate runs/first runs/second level3
     """
-    from ggp.rating import rate
+    from ggp.tournament import rate
 
     with progress_bar() as show:
         report = rate(

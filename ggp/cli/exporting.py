@@ -43,19 +43,12 @@ def export(
 
 
 def _find(generation: str, run: str | None, game: str | None) -> Checkpoint:
-    from gdl.errors import GGPError
     from gdl.loading import load_rules
-    from selfplay.players.pretrained import find_pretrained
-    from selfplay.players.specs import GENERATION
-    from selfplay.runs.finding import find_checkpoint, last_trained, open_run, user_path
+    from ggp.resolving import resolve_checkpoint
+    from selfplay.runs.finding import open_run, user_path
 
     rules = load_rules(game) if game else None
-    if generation.lower() == "pretrained":
-        if rules is None:
-            raise GGPError("Which game's pretrained net? Name it with --game.")
-        return find_pretrained(rules)
-    home = open_run(user_path(run)) if run else last_trained(rules) if GENERATION.fullmatch(generation) else None
-    checkpoint = find_checkpoint(generation, home)
+    checkpoint = resolve_checkpoint(generation, rules, open_run(user_path(run)) if run else None)
     if rules is not None:
         checkpoint.require_rules(rules)
     return checkpoint
@@ -64,7 +57,7 @@ def _find(generation: str, run: str | None, game: str | None) -> Checkpoint:
 def _write_net(checkpoint: Checkpoint, target: str, net_builder: str | None) -> None:
     from engines.storage import write_atomically
     from gdl.errors import GGPError
-    from ggp.entrants import net_builder_of
+    from ggp.own_players import net_builder_of
     from selfplay.extras import require_extra
 
     if checkpoint.snapshot.kind != "net":
@@ -80,10 +73,10 @@ def _write_net(checkpoint: Checkpoint, target: str, net_builder: str | None) -> 
 
 def _write_table(checkpoint: Checkpoint, target: str) -> None:
     from gdl.errors import GGPError
-    from selfplay.lookup.table import MoveTable
+    from selfplay.lookup.q_table import QTable
 
     if checkpoint.snapshot.kind != "table":
         raise GGPError(f"{checkpoint.path} holds a net. Write it with --onnx FILE; --json is for q_learning's table.")
     header = json.dumps({"format": "table", "version": 1, "game": checkpoint.game["label"]})
-    states = ",\n".join(map(json.dumps, MoveTable.from_snapshot(checkpoint.snapshot).listed()))
+    states = ",\n".join(map(json.dumps, QTable.from_snapshot(checkpoint.snapshot).listed()))
     write_text(target, ".json", f'{header[:-1]}, "states": [\n{states}\n]}}\n')

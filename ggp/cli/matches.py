@@ -53,7 +53,7 @@ def match(players: tuple[str, ...], as_json: bool, show: bool, games: int | None
       ggp match pretrained http://localhost:9147 --game reversi --show
     """
     from ggp.matches import match
-    from selfplay.arena.sitting import LeftError
+    from selfplay.arena.series import LeftError
     from selfplay.players.specs import is_address, is_human
 
     show = show or any(map(is_human, players))
@@ -68,7 +68,7 @@ def match(players: tuple[str, ...], as_json: bool, show: bool, games: int | None
         try:
             report = match(*players, **options, games=total, show=stream, progress=progress)
         except LeftError as left:
-            click.echo(str(left), stream)
+            click.echo(left, stream)
             return
     if as_json:
         print_json(asdict(report))

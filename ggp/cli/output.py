@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 if TYPE_CHECKING:
-    from selfplay.runs.ratings import Rating
+    from selfplay.arena.elo import Rating
 
 TO_STDOUT = "-"
 

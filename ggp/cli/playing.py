@@ -27,7 +27,7 @@ def play(game: str, **options: Any) -> None:
       ggp play breakthrough
       ggp play go3d:size=3 --against uct:seconds=2 --as white
     """
-    from ggp.terminal.session import play
+    from ggp.terminal.play import play
 
     play(game, **options)
 
@@ -42,7 +42,7 @@ def play(game: str, **options: Any) -> None:
 @engine_option
 @device_option
 @net_builder_option
-def player(host: str, port: int, name: str, **wishes: Any) -> None:
+def player(host: str, port: int, name: str, **options: Any) -> None:
     """Enter the matches of a GGP game manager, over HTTP.
 
     It plays whatever rules it is sent, one match at a time, until Ctrl-C.
@@ -52,9 +52,9 @@ def player(host: str, port: int, name: str, **wishes: Any) -> None:
       ggp player --port 9147
       ggp player --player uct:playouts=5000
     """
-    from ggp.protocol.casting import Wishes
+    from ggp.protocol.candidates import PlayerOptions
     from ggp.protocol.server import PlayerServer
 
-    with PlayerServer(host, port, name, Wishes(**wishes), click.echo) as server:
+    with PlayerServer(host, port, name, PlayerOptions(**options), click.echo) as server:
         click.echo(f"Waiting for a match at {server.url}. Ctrl-C stops.")
         server.serve_forever()

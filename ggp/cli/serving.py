@@ -38,11 +38,11 @@ def serve(
     from ggp.web.app import create_app
     from ggp.web.catalogue import Catalogue
     from ggp.web.guard import is_loopback
-    from ggp.web.seats import Lineup
+    from ggp.web.player_menu import PlayerMenu
     from ggp.web.server import address_of, listen, server_for
 
     catalogue = Catalogue(games, runs)
-    app = create_app(catalogue, Lineup(catalogue, players, device, net_builder), host, allowed)
+    app = create_app(catalogue, PlayerMenu(catalogue, players, device, net_builder), host, allowed)
     with listen(host, port) as listener:
         click.echo(f"Serving at {address_of(listener)} until Ctrl-C.")
         if not is_loopback(listener.getsockname()[0]):

@@ -15,7 +15,7 @@ from ggp.cli.output import duration, print_ratings, print_topics, progress_bar, 
 from ggp.cli.signals import stopping_promptly
 
 if TYPE_CHECKING:
-    from selfplay.runs.reports import Event, GenerationReport, Standing, Started, TrainingReport
+    from selfplay.runs.reports import Event, GenerationReport, MatchScore, Started, TrainingReport
 
 LOSSES_SHOWN = 3  # so that a row fits 80 columns; `ggp report` has them all
 PROFILE_LINES = 25
@@ -65,12 +65,12 @@ def train(
     if profile and ray is not None:
         raise click.UsageError("--profile trains in this process alone, so it cannot go with --ray.")
     with stopping_promptly():
-        from ggp.recipes import read_recipe
-        from ggp.training import follow_recipe
+        from ggp.config_files import read_request
+        from ggp.training import carry_out
 
-        recipe = read_recipe(config, settings, flags | {"workers": 1} if profile else flags, ray)
+        request = read_request(config, settings, flags | {"workers": 1} if profile else flags, ray)
         with _profiled() if profile else contextlib.nullcontext(), progress_bar() as show_progress:
-            report = follow_recipe(recipe, run, start_from, dry_run, Display(show_progress, dry_run))
+            report = carry_out(request, run, start_from, dry_run, Display(show_progress, dry_run))
     if report.ratings:
         click.echo()
         print_ratings(report.ratings)
@@ -132,7 +132,7 @@ def _cells(report: GenerationReport, run: Started) -> dict[str, str]:
     def loss(losses: dict[str, float], name: str) -> str:
         return f"{losses[name]:.3f}" if name in losses else "-"
 
-    def standing(result: Standing) -> str:
+    def standing(result: MatchScore) -> str:
         return f"{result.score:.0%}" if run.contest else f"{result.goal:.0f} : {result.opponent_goal:.0f}"
 
     losses = run.losses[:LOSSES_SHOWN]

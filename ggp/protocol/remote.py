@@ -11,15 +11,15 @@ from urllib.parse import urlsplit
 import numpy as np
 from numpy.typing import NDArray
 
-from engines.interface import States
+from engines.budget import Budget
+from engines.interface import PLY_CAP
 from gdl.errors import GGPError
 from ggp.games import Game, notify
 from ggp.protocol.background import in_background
 from ggp.protocol.messages import listed, rules_listed
 from ggp.protocol.transport import UnreachableError, ask
-from selfplay.arena.notation import LegalMoves
 from selfplay.arena.report import Faults
-from selfplay.arena.sitting import Correspondent
+from selfplay.players.session import Games, Session, Turn
 
 USUAL_PORT = 9147
 GRACE_SECONDS = 1  # past the play clock; also all that INFO and ABORT are given
@@ -36,19 +36,27 @@ def remote_players(
     players = {address: RemotePlayer(address, game, start_clock, play_clock, rng.spawn(1)[0]) for address in addresses}
     for player in players.values():
         player.require_available()
+        player.peers = list(players.values())
     return players
 
 
-class RemotePlayer(Correspondent):
-    """A move that is illegal, late or missing is counted in `faults`, and replaced by a random one."""
+class RemotePlayer(Session):
+    """It is sent every ply, and thinks while the others do.
+
+    A move that is illegal, late or missing is counted in `faults`, and replaced by a random one.
+    """
+
+    batched = False
 
     def __init__(self, address: str, game: Game, start_clock: int, play_clock: int, rng: np.random.Generator) -> None:
         self.faults = Faults(illegal=0, late=0, unreachable=0)
+        self.peers = [self]  # all the match's players at an address, in order
         self._address, self._game, self._rng = address, game, rng
         self._start_clock, self._play_clock = start_clock, play_clock
         self._host, self._port = _host_and_port(address)
         self._match: str | None = None  # None in the seat of the role `random`, which the manager plays itself
         self._reply: Future[str] = Future()
+        self._owes_move = False
 
     def require_available(self) -> None:
         try:
@@ -61,50 +69,64 @@ class RemotePlayer(Correspondent):
             if _BUSY.search(status):
                 raise GGPError(f"{self._address} is busy with another match. Wait for that, or restart the player.")
 
-    def begin(self, role: int) -> None:
-        name = self._game.roles[role]
+    def start(self, games: Games, seats: NDArray[np.bool_]) -> None:
+        self._role, self._state, self._history = int(seats.argmax()), self._game.initial, list[str]()
+        name = self._game.roles[self._role]
         self._match = None if name.casefold() == "random" else f"ggp.{uuid.uuid4().hex[:16]}"
         if self._match:
             rules, clocks = rules_listed(self._game.rules), f"{self._start_clock} {self._play_clock}"
             self._send(f"( START {self._match} {name} {rules} {clocks})", self._start_clock)
+        if self is self.peers[-1]:  # all get ready at the same time, and only then does any play clock start
+            for peer in self.peers:
+                peer._wait_until_ready()
+            for peer in self.peers:
+                peer._ask_for_move("NIL")
 
-    def wait_until_ready(self) -> None:
-        """The game goes on whatever the answer."""
+    def observe(self, games: Games, joint: NDArray[np.int32]) -> None:
+        self._answer()  # even a forced move is answered, and checked
+        moves = [*map(self._game.batched.move_text, joint[0])]
+        self._state = self._state.play(moves)
+        self._history.append(listed(moves))
+        if not self._state._expansion.over[0] and len(self._history) < PLY_CAP:
+            self._ask_for_move(self._history[-1])
+
+    def choose(self, turn: Turn, budget: Budget) -> NDArray[np.int32]:
+        if (move := self._answer()) is None:
+            move = self._state._expansion.random_moves(self._rng)[0, turn.role]
+        return np.array([move], np.int32)
+
+    def stop(self, games: Games) -> None:
+        with contextlib.suppress(OSError, GGPError):
+            if self._match and self._state.terminal:
+                ask(self._host, self._port, f"( STOP {self._match} {self._history[-1]} )", self._play_clock)
+            elif self._match:
+                ask(self._host, self._port, f"( ABORT {self._match} )", GRACE_SECONDS)
+
+    def _wait_until_ready(self) -> None:
         if self._match and (self._reply.exception() or self._reply.result().casefold() != "ready"):
             notify(f"{self._address} did not answer START with `ready` in time. The game goes on.")
 
-    def prompt(self, previous: Sequence[int] | None) -> None:
+    def _ask_for_move(self, previous: str) -> None:
+        self._owes_move = self._match is not None
         if self._match:
-            moves = "NIL" if previous is None else self._listed(previous)
-            self._send(f"( PLAY {self._match} {moves} )", self._play_clock + GRACE_SECONDS)
+            self._send(f"( PLAY {self._match} {previous} )", self._play_clock + GRACE_SECONDS)
 
-    def choose(self, states: States, role: int) -> NDArray[np.int32]:
-        expansion = self._game.batched.expand(states)
-        if self._match:
-            try:
-                reply = self._reply.result()
-                return np.array([LegalMoves(self._game.batched, expansion).id_of(role, reply)], np.int32)
-            except TimeoutError:
-                self._fault("late", "did not answer within the play clock")
-            except OSError as error:
-                self._fault("unreachable", f"could not be reached ({error.strerror or error})")
-            except GGPError as error:
-                said = str(error) if self._reply.exception() else self._reply.result()
-                self._fault("illegal", f"answered {said[:80]!r}, which is not a legal move")
-        return expansion.random_moves(self._rng)[:, role]
-
-    def end(self, last: Sequence[int] | None) -> None:
-        with contextlib.suppress(OSError, GGPError):
-            if self._match and last is None:
-                ask(self._host, self._port, f"( ABORT {self._match} )", GRACE_SECONDS)
-            elif self._match and last is not None:
-                ask(self._host, self._port, f"( STOP {self._match} {self._listed(last)} )", self._play_clock)
+    def _answer(self) -> int | None:
+        """Waits for the move that it owes. None if it owes none, or after a fault."""
+        owed, self._owes_move = self._owes_move, False
+        try:
+            return self._state._moves.id_of(self._role, self._reply.result()) if owed else None
+        except TimeoutError:
+            self._fault("late", "did not answer within the play clock")
+        except OSError as error:
+            self._fault("unreachable", f"could not be reached ({error.strerror or error})")
+        except GGPError as error:
+            said = str(error) if self._reply.exception() else self._reply.result()
+            self._fault("illegal", f"answered {said[:80]!r}, which is not a legal move")
+        return None
 
     def _send(self, message: str, seconds: float) -> None:
         self._reply = in_background(lambda: ask(self._host, self._port, message, seconds))
-
-    def _listed(self, joint: Sequence[int]) -> str:
-        return listed(map(self._game.batched.move_text, joint))
 
     def _fault(self, kind: Literal["illegal", "late", "unreachable"], what: str) -> None:
         self.faults[kind] += 1

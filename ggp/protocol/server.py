@@ -11,12 +11,12 @@ from typing import Any
 from gdl.errors import GGPError
 from ggp.games import generator
 from ggp.protocol.background import in_background
-from ggp.protocol.casting import Wishes
+from ggp.protocol.candidates import PlayerOptions
+from ggp.protocol.current_match import CurrentMatch, Log, time_to_answer
 from ggp.protocol.dialects import read_sent_rules
-from ggp.protocol.engagement import Engagement, Log, time_to_answer
 from ggp.protocol.messages import Abort, Info, Message, Play, Preview, Start, Stop, read_message
-from ggp.protocol.mind import Prepare
-from ggp.protocol.thinker import Thinker
+from ggp.protocol.search_process import SearchProcess
+from ggp.protocol.search_service import Prepare
 from ggp.protocol.transport import MalformedError, read_request, send_reply
 
 READ_SECONDS = 30
@@ -31,15 +31,15 @@ class PlayerServer(socketserver.ThreadingTCPServer):
     daemon_threads = True
     request_queue_size = MOST_CONNECTIONS
 
-    def __init__(self, host: str, port: int, name: str, wishes: Wishes, log: Log) -> None:
+    def __init__(self, host: str, port: int, name: str, options: PlayerOptions, log: Log) -> None:
         if not (name.isascii() and name.isprintable() and name and set(name).isdisjoint(" ();")):
             raise GGPError(f"A player's name is one word of ASCII, without parentheses, unlike {name!r}.")
-        generator(wishes.seed)
-        wishes.check()
-        self._name, self._wishes, self._write_log = name, wishes, log
+        generator(options.seed)
+        options.check()
+        self._name, self._options, self._write_log = name, options, log
         self._lock = threading.Lock()
         self._places = threading.Semaphore(MOST_CONNECTIONS)
-        self._engagement: Engagement | None = None
+        self._current: CurrentMatch | None = None
         self.address_family = socket.AF_INET6 if ":" in host else socket.AF_INET
         try:
             super().__init__((host, port), socketserver.BaseRequestHandler)
@@ -47,7 +47,7 @@ class PlayerServer(socketserver.ThreadingTCPServer):
             advice = "Choose another --port." if getattr(error, "errno", 0) == errno.EADDRINUSE else "Check --host."
             reason = getattr(error, "strerror", error)
             raise GGPError(f"Cannot listen on {host}, port {port}: {reason}. {advice}") from None
-        self._thinker = Thinker(wishes)
+        self._process = SearchProcess(options)
 
     @property
     def url(self) -> str:
@@ -57,7 +57,7 @@ class PlayerServer(socketserver.ThreadingTCPServer):
     def __exit__(self, *details: object) -> None:
         with self._lock:
             self._end()
-        self._thinker.close()
+        self._process.close()
         self.server_close()
 
     def finish_request(self, request: Any, client_address: Any) -> None:
@@ -81,7 +81,7 @@ class PlayerServer(socketserver.ThreadingTCPServer):
 
     def _answer(self, message: Message, received: float) -> str:
         with self._lock:
-            current = self._engagement
+            current = self._current
             busy = current is not None and not current.abandoned
             if isinstance(message, Info):
                 return f"( ( name {self._name} ) ( status {'busy' if busy else 'available'} ) ( species ggp ) )"
@@ -98,19 +98,19 @@ class PlayerServer(socketserver.ThreadingTCPServer):
             if isinstance(message, Start):
                 clocks = f"{message.start_clock:g} s to start and {message.play_clock:g} s a move"
                 self._log(f"Match {message.match}: we are {message.role}, with {clocks}.")
-                current = self._engagement = Engagement(message, self._thinker, self._wishes.seed, self._log)
+                current = self._current = CurrentMatch(message, self._process, self._options.seed, self._log)
         if isinstance(message, Preview):
             return self._preview(message)
         assert current is not None
         return current.play(message.moves, received) if isinstance(message, Play) else self._start(current, received)
 
-    def _start(self, engagement: Engagement, received: float) -> str:
+    def _start(self, current: CurrentMatch, received: float) -> str:
         try:
-            engagement.get_ready(received)
+            current.get_ready(received)
         except GGPError as error:
             self._log(f"Cannot play this match. {error}")
             with self._lock:
-                if self._engagement is engagement:
+                if self._current is current:
                     self._end()
             return "busy"
         return "ready"
@@ -121,8 +121,8 @@ class PlayerServer(socketserver.ThreadingTCPServer):
         def begin() -> None:
             rules = read_sent_rules(preview.rules)[0]
             with self._lock:
-                if self._engagement is None:
-                    self._thinker.prepare(Prepare(rules.text, 1))
+                if self._current is None:
+                    self._process.prepare(Prepare(rules.text, 1))
 
         with contextlib.suppress(TimeoutError):
             if error := in_background(begin).exception(time_to_answer(preview.clock)):
@@ -131,9 +131,9 @@ class PlayerServer(socketserver.ThreadingTCPServer):
         return "ready"
 
     def _end(self) -> None:
-        if self._engagement is not None:
-            self._engagement.end()
-            self._engagement = None
+        if self._current is not None:
+            self._current.end()
+            self._current = None
 
     def _log(self, text: str) -> None:
         """Much of it came over the network, and must not steer the terminal."""

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from selfplay.arena.elo import ELO_PER_LOGIT
+from selfplay.arena.elo import ELO_PER_LOGIT, Rating
 from selfplay.runs.folder import Run
-from selfplay.runs.ratings import Ledger, Rating
+from selfplay.runs.ratings import TournamentResults
 from selfplay.runs.reports import GenerationReport
 
 SUREST_SCORE = 0.99  # a clean sweep of the generation before counts as this
@@ -71,7 +71,7 @@ def _identity(run: Run) -> str:
 
 
 def _curve(run: Run, of_this_game: Sequence[Run]) -> Curve:
-    ratings = Ledger.of(of_this_game).of_generations(run)
+    ratings = TournamentResults.of(of_this_game).of_generations(run)
     points = [Point(0, 0.0, 0, 0, ratings.get(0), 0.0, None)]
     for report in run.reports(max(run.generations(), default=0)):
         last, chained = points[-1], None

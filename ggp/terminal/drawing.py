@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 
 import click
 
-from ggp.boards import Board, Mark
+from ggp.boards import DrawnBoard, Mark
 from ggp.games import Game
 from ggp.terminal.glyphs import EMPTY, Glyph, glyphs_of
 from nets.encoding.board import Point
@@ -19,7 +19,7 @@ Canvas = dict[tuple[int, int], str]  # (row counted upwards, column of the first
 class BoardDrawer:
     """The first coordinate runs across and the second up, except on a hexagon, where the first is the row."""
 
-    def __init__(self, game: Game, board: Board) -> None:
+    def __init__(self, game: Game, board: DrawnBoard) -> None:
         self._board = board
         self._glyphs = glyphs_of(game, board)
         links = [mark for mark in board.facts.values() if len(mark.cells) > 1]
@@ -153,7 +153,7 @@ def _joins_neighbours(mark: Mark) -> bool:
     return len(mark.cells) == 2 and sum(abs(a - b) for a, b in zip(*mark.cells, strict=True)) == 1
 
 
-def _slant(board: Board) -> int:
+def _slant(board: DrawnBoard) -> int:
     """Which way the rows shift if the board is a square less two opposite triangles, and so a hexagon; else 0."""
     if len(board.shape) != 2:
         return 0

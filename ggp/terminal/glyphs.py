@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from ggp.boards import Board, words_in
+from ggp.boards import DrawnBoard, words_in
 from ggp.games import Game
 
 EMPTY = "."
@@ -23,7 +23,7 @@ class Glyph:
     colour: str | None = None
 
 
-def glyphs_of(game: Game, board: Board) -> dict[str, Glyph]:
+def glyphs_of(game: Game, board: DrawnBoard) -> dict[str, Glyph]:
     """By kind, for the facts that lie on a single cell. No two have the same sign."""
     kinds = sorted({mark.kind for mark in board.facts.values() if len(mark.cells) == 1})
     words = {kind: [word for word in words_in(kind) if word != "_"] for kind in kinds}

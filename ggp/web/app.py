@@ -18,10 +18,10 @@ from gdl.errors import GGPError
 from ggp.web import limits
 from ggp.web.catalogue import Catalogue
 from ggp.web.guard import Guard
-from ggp.web.messages import MESSAGE, NEW_TABLE, NewTable, SeatChoice, read
-from ggp.web.seats import HUMAN, Lineup
-from ggp.web.table import Table, explained
-from ggp.web.thinking import Thinkers
+from ggp.web.messages import MESSAGE, NEW_GAME, NewGame, SeatChoice, read
+from ggp.web.open_game import OpenGame, explained
+from ggp.web.player_menu import HUMAN, PlayerMenu
+from ggp.web.thinking import SearchThreads
 from ggp.web.timeline import Timeline
 
 STATIC = Path(__file__).parent / "static"
@@ -35,52 +35,54 @@ class RefusalError(GGPError):
         self.status = status
 
 
-class Hall:
+class OpenGames:
     """The open games. When it is full, the one that nobody has looked at for longest makes room."""
 
-    def __init__(self, catalogue: Catalogue, lineup: Lineup) -> None:
-        self._catalogue, self._lineup = catalogue, lineup
-        self._tables: dict[str, Table] = {}
-        self._thinkers, self._loading = Thinkers(), CapacityLimiter(MOST_LOADING)
+    def __init__(self, catalogue: Catalogue, menu: PlayerMenu) -> None:
+        self._catalogue, self._menu = catalogue, menu
+        self._games: dict[str, OpenGame] = {}
+        self._threads, self._loading = SearchThreads(), CapacityLimiter(MOST_LOADING)
 
-    def __getitem__(self, key: str) -> Table:
-        if key not in self._tables:
+    def __getitem__(self, key: str) -> OpenGame:
+        if key not in self._games:
             raise RefusalError(404, "This game is no longer open.")
-        return self._tables[key]
+        return self._games[key]
 
-    async def open(self, wanted: NewTable) -> dict[str, Any]:
+    async def open(self, wanted: NewGame) -> dict[str, Any]:
         self._spare()
-        table, games = await to_thread.run_sync(
-            partial(self._table, wanted), abandon_on_cancel=True, limiter=self._loading
+        game, recorded = await to_thread.run_sync(
+            partial(self._open_game, wanted), abandon_on_cancel=True, limiter=self._loading
         )
-        self._tables.pop(self._spare() or "", None)
-        self._tables[key := secrets.token_urlsafe(12)] = table
-        return {"id": key, "record_games": games}
+        self._games.pop(self._spare() or "", None)
+        self._games[key := secrets.token_urlsafe(12)] = game
+        return {"id": key, "record_games": recorded}
 
     def _spare(self) -> str | None:
-        """The table that must go before another comes."""
-        if len(self._tables) < limits.MOST_TABLES:
+        """The game that must go before another comes."""
+        if len(self._games) < limits.MOST_OPEN_GAMES:
             return None
-        unwatched = [key for key, table in self._tables.items() if not table.viewers]
+        unwatched = [key for key, game in self._games.items() if not game.viewers]
         if not unwatched:
-            raise RefusalError(429, f"{limits.MOST_TABLES} games are being played, which is the limit. Leave one.")
-        return min(unwatched, key=lambda key: self._tables[key].last_used)
+            raise RefusalError(429, f"{limits.MOST_OPEN_GAMES} games are being played, which is the limit. Leave one.")
+        return min(unwatched, key=lambda key: self._games[key].last_used)
 
-    def _table(self, wanted: NewTable) -> tuple[Table, int]:
+    def _open_game(self, wanted: NewGame) -> tuple[OpenGame, int]:
         roles = self._catalogue.rules(wanted.game, wanted.options).roles
         choices = [SeatChoice(player=HUMAN)] * len(roles) if wanted.seats is None else wanted.seats
         if len(choices) != len(roles):
             raise GGPError(f"Give one seat for each of {', '.join(roles)}.")
-        stage = self._catalogue.stage(wanted.game, wanted.options)
-        seats = [self._lineup.seat(choice, stage) for choice in choices]
-        timeline, games = Timeline.new(stage), 0
+        game_view = self._catalogue.game_view(wanted.game, wanted.options)
+        seats = [self._menu.seat(choice, game_view) for choice in choices]
+        timeline, games = Timeline.new(game_view, seats), 0
         if wanted.record is not None:
-            timeline, games = Timeline.loaded(stage, wanted.record, wanted.record_game)
-        return Table(timeline, seats, self._lineup.analyst(choices, stage), self._thinkers, wanted), games
+            timeline, games = timeline.loaded(wanted.record, wanted.record_game)
+        return OpenGame(timeline, seats, self._menu.analyst(choices, game_view.game), self._threads, wanted), games
 
 
-def create_app(catalogue: Catalogue, lineup: Lineup, host: str = "127.0.0.1", allowed: Collection[str] = ()) -> FastAPI:
-    app, hall = FastAPI(openapi_url=None), Hall(catalogue, lineup)
+def create_app(
+    catalogue: Catalogue, menu: PlayerMenu, host: str = "127.0.0.1", allowed: Collection[str] = ()
+) -> FastAPI:
+    app, open_games = FastAPI(openapi_url=None), OpenGames(catalogue, menu)
     app.add_middleware(Guard, host=host, allowed=allowed)
 
     @app.exception_handler(GGPError)
@@ -94,7 +96,7 @@ def create_app(catalogue: Catalogue, lineup: Lineup, host: str = "127.0.0.1", al
     @app.get("/api/games/{game}/players")
     def players(game: str, request: Request) -> Any:
         rules = catalogue.rules(game, request.query_params)
-        return {"roles": rules.roles, **lineup.offered(rules)}
+        return {"roles": rules.roles, **menu.offered(rules)}
 
     @app.get("/api/runs")
     def runs() -> JSONResponse:
@@ -103,23 +105,23 @@ def create_app(catalogue: Catalogue, lineup: Lineup, host: str = "127.0.0.1", al
         return JSONResponse(runs_described(catalogue))
 
     @app.post("/api/tables", status_code=201)
-    async def open_table(request: Request) -> Any:
-        return await hall.open(read(NEW_TABLE, await _body(request)))
+    async def open_game(request: Request) -> Any:
+        return await open_games.open(read(NEW_GAME, await _body(request)))
 
     @app.get("/api/tables/{key}")
-    async def table(key: str) -> JSONResponse:
-        return JSONResponse({"setup": hall[key].setup(), "state": hall[key].state()})
+    async def described(key: str) -> JSONResponse:
+        return JSONResponse({"setup": open_games[key].setup(), "state": open_games[key].state()})
 
     @app.get("/api/tables/{key}/record")
     def record(key: str) -> PlainTextResponse:
-        return PlainTextResponse(hall[key].timeline.record(hall[key].players))
+        return PlainTextResponse(open_games[key].timeline.record(open_games[key].players))
 
     @app.websocket("/api/tables/{key}/socket")
     async def socket(key: str, connection: WebSocket) -> None:
         await connection.accept()
         with contextlib.suppress(WebSocketDisconnect):
             try:
-                await _attend(hall[key], connection)
+                await _serve_socket(open_games[key], connection)
             except RefusalError as error:
                 await connection.send_json({"type": "error", "error": str(error)})
                 await connection.close(TURNED_AWAY)
@@ -139,29 +141,29 @@ async def _body(request: Request) -> bytes:
     return body
 
 
-async def _attend(table: Table, connection: WebSocket) -> None:
-    if len(table.viewers) >= limits.MOST_VIEWERS:
+async def _serve_socket(game: OpenGame, connection: WebSocket) -> None:
+    if len(game.viewers) >= limits.MOST_VIEWERS:
         raise RefusalError(429, f"This game is open in {limits.MOST_VIEWERS} windows, which is the limit.")
-    news = table.join()
-    telling = asyncio.create_task(_tell(table, news, connection))
+    news = game.join()
+    telling = asyncio.create_task(_tell(game, news, connection))
     try:
         while (received := await connection.receive())["type"] == "websocket.receive":
             try:
                 text = received.get("text") or received.get("bytes") or ""
                 if len(text) > limits.LONGEST_MESSAGE:
                     raise GGPError(f"The message is longer than the limit of {limits.LONGEST_MESSAGE:,} characters.")
-                await table.handle(read(MESSAGE, text))
+                await game.handle(read(MESSAGE, text))
             except Exception as error:
                 await connection.send_json({"type": "error", "error": explained(error)})
     finally:
         telling.cancel()
-        table.leave(news)
+        game.leave(news)
 
 
-async def _tell(table: Table, news: asyncio.Event, connection: WebSocket) -> None:
+async def _tell(game: OpenGame, news: asyncio.Event, connection: WebSocket) -> None:
     """Only the newest state is ever sent, so a slow browser holds nothing up and nothing piles up for it."""
     with contextlib.suppress(WebSocketDisconnect, RuntimeError):  # Starlette's word for a socket that has closed
-        await connection.send_json(table.setup())
+        await connection.send_json(game.setup())
         while await news.wait():
             news.clear()
-            await connection.send_json(table.state())
+            await connection.send_json(game.state())

@@ -15,13 +15,13 @@ from gdl.errors import GGPError
 from gdl.loading import bundled_games, load_rules, rules_from_text
 from gdl.options import choose_options
 from gdl.rulesheet import Rulesheet
-from ggp.games import Game, game_of
-from ggp.web.stage import Stage
+from ggp.resolving import load_game
+from ggp.web.game_view import GameView
 from nets.checkpoint import rules_of
 from selfplay.runs.finding import RUNS, open_run, runs_under, time_finished, user_path
 from selfplay.runs.folder import Run
 
-KEPT_GAMES = 16  # loaded games that no table uses any more
+KEPT_GAMES = 16  # loaded games that no open game uses any more
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ class Catalogue:
                 free = next(name for name in names if name not in self.entries)
                 self.entries[free] = Entry(rules, views.get(plain), rules in named)
         self._rules = functools.lru_cache(4 * KEPT_GAMES)(self._read)
-        self._stages = functools.lru_cache(KEPT_GAMES)(self._load)
+        self._views = functools.lru_cache(KEPT_GAMES)(self._load)
         self._loading: dict[str, threading.Lock] = defaultdict(threading.Lock)
 
     def rules(self, game: str, options: Mapping[str, str]) -> Rulesheet:
@@ -72,11 +72,11 @@ class Catalogue:
         chosen = choose_options(offered.name, offered.option_values, {**offered.options, **options})
         return offered if chosen == offered.options else self._rules(game, tuple(chosen.items()))
 
-    def stage(self, game: str, options: Mapping[str, str]) -> Stage:
+    def game_view(self, game: str, options: Mapping[str, str]) -> GameView:
         """Compiles the rules if need be, which can take a minute."""
         rules = self.rules(game, options)
         with self._loading[rules.identity]:
-            return self._stages(rules, self.entries[game].view)
+            return self._views(rules, self.entries[game].view)
 
     def runs(self, rules: Rulesheet | None = None) -> dict[str, Run]:
         """By name, the last trained first; only those of these rules, if given. A damaged run is left out."""
@@ -104,11 +104,8 @@ class Catalogue:
     def _read(self, game: str, options: tuple[tuple[str, str], ...]) -> Rulesheet:
         return _with_options(self.entries[game].rules, dict(options))
 
-    def _load(self, rules: Rulesheet, view: str | None) -> Stage:
-        for run in self.runs(rules).values():  # it has the compiled rules, and so plays where there is no Prolog
-            with contextlib.suppress(StorageError):
-                return Stage(Game(rules, run.engine()), view)
-        return Stage(game_of(rules, "auto"), view)
+    def _load(self, rules: Rulesheet, view: str | None) -> GameView:
+        return GameView(load_game(rules, "auto", self.runs(rules).values()), view)
 
 
 def _with_options(rules: Rulesheet, options: Mapping[str, str]) -> Rulesheet:

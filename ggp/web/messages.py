@@ -20,7 +20,7 @@ class SeatChoice(_Strict):
     generation: str = "latest"
 
 
-class NewTable(_Strict):
+class NewGame(_Strict):
     game: str
     options: dict[str, str] = Field(default_factory=dict)
     seats: list[SeatChoice] | None = None  # by default, a human for every role
@@ -54,7 +54,7 @@ class Switch(_Strict):
 Message = Move | Action | Seek | Switch
 
 MESSAGE: TypeAdapter[Message] = TypeAdapter(Annotated[Message, Field(discriminator="type")])
-NEW_TABLE = TypeAdapter(NewTable)
+NEW_GAME = TypeAdapter(NewGame)
 
 
 def read(shape: TypeAdapter[Parsed], text: str | bytes) -> Parsed:

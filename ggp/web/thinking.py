@@ -1,98 +1,104 @@
-"""Players think in threads, which cannot be killed. Their engine stops them instead: every player keeps asking it."""
+"""The page's players think in threads, under a limit on their time."""
 
-import copy
-import functools
+import contextlib
+import threading
 import time
-from collections.abc import Callable
-from contextvars import ContextVar
-from typing import Any, TypeVar
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import TypeVar
 
+import numpy as np
 from anyio import CapacityLimiter, to_thread
-from numba.core import event
+from numpy.typing import NDArray
 
-from engines.interface import Engine
-from engines.prolog.engine import PrologEngine
-from gdl.errors import GGPError
+from engines.budget import Budget, StoppedError
+from engines.interface import States
+from engines.jit import seconds_compiling
+from ggp.games import Game
 from ggp.web import limits
+from selfplay.players.recipes import PlayerRecipe
+from selfplay.players.session import Games, Session, Turn
+from selfplay.search.result import SearchResult
 
 Result = TypeVar("Result")
-Asked = TypeVar("Asked")
 
 
-class OutOfTimeError(GGPError):
-    """A player reached the limit on thinking time, or its move is no longer wanted."""
-
-
-class _Compiles(event.Listener):
-    """On first use numba compiles for up to a minute, which is not the player's time."""
-
-    last = 0.0
-
-    def on_start(self, event: object) -> None:
-        pass
-
-    def on_end(self, event: object) -> None:
-        _Compiles.last = time.monotonic()
-
-
-event.register("numba:compiler_lock", _Compiles())
-
-
-class _Clock:
+class SearchThreads:
     def __init__(self) -> None:
-        self.started = time.monotonic()
-        self.wanted = True
+        self._limiter = CapacityLimiter(limits.MOST_SEARCH_THREADS)
+
+    async def run(self, work: Callable[[Budget], Result]) -> Result:
+        """A thread cannot be killed, so cancelling this stops the work's budget."""
+        budget = Budget()
+        try:
+            return await to_thread.run_sync(work, budget, abandon_on_cancel=True, limiter=self._limiter)
+        finally:
+            budget.stop()
+
+
+class TimeLimit(Budget):
+    """Also stops a player that goes on for too long. Compiling kernels is not the player's time."""
+
+    def __init__(self, outer: Budget) -> None:
+        super().__init__(limits.SEARCH_SECONDS)
+        self._outer, self._started = outer, time.monotonic() - seconds_compiling()
 
     def check(self) -> None:
-        if not self.wanted or time.monotonic() - max(self.started, _Compiles.last) > limits.THINKING_SECONDS:
-            raise OutOfTimeError(f"It thought for longer than the limit of {limits.THINKING_SECONDS:g} seconds.")
+        self._outer.check()
+        if time.monotonic() - seconds_compiling() - self._started > limits.THINKING_SECONDS:
+            raise StoppedError(f"It thought for longer than the limit of {limits.THINKING_SECONDS:g} seconds.")
 
 
-_clock: ContextVar[_Clock | None] = ContextVar("clock", default=None)
+@dataclass
+class LazyPlayer:
+    """Its session is opened when it first thinks, and thinks about one position at a time."""
+
+    recipe: PlayerRecipe
+    game: Game
+    device: str
+    _session: Session | None = None
+    _lock: threading.Lock = field(default_factory=threading.Lock)
+
+    @contextlib.contextmanager
+    def thinking(self, budget: Budget) -> Iterator[tuple[Session, Budget]]:
+        with self._lock:
+            budget.check()
+            # It is put back only if it ends well: a session that was stopped halfway may be in any state.
+            session, self._session = self._session or self._open(budget), None
+            with (limit := TimeLimit(budget)).enforced():
+                yield session, limit
+            self._session = session
+
+    def analyse(self, state: States, budget: Budget) -> SearchResult | None:
+        with self.thinking(budget) as (session, limit):
+            return session.analyse(state, limit)
+
+    def _open(self, budget: Budget) -> Session:
+        with TimeLimit(budget).enforced():
+            session = self.recipe.open(self.game.rules, self.game.batched, np.random.default_rng(), self.device)
+            if self.game.engine == "compiled":  # or loading the kernels would use up its first move's time
+                session.analyse(self.game.batched.initial(1), Budget(0))
+        return session
 
 
-def clocked(engine: Engine) -> Engine:
-    """The same engine, of the same class, but one that checks the calling thinker's clock before it answers."""
-    if not isinstance(engine, PrologEngine):
-        return _checking(engine, "expand", "advance", "playouts")
-    twin = copy.copy(engine)  # one playout may take minutes here, so each query is checked
-    twin._interpreter = _checking(engine._interpreter, "describe", "successor")
-    return twin
+class BackgroundSession(Session):
+    """A seat's session. Its player may be busy, or shared with other games, so it hears of the game only when asked."""
 
+    def __init__(self, player: LazyPlayer) -> None:
+        self.name, self._player = player.recipe.name, player
 
-def _checking(original: Asked, *methods: str) -> Asked:
-    def checked(method: Callable[..., Any], *arguments: Any, **named: Any) -> Any:
-        if clock := _clock.get():
-            clock.check()
-        return method(*arguments, **named)
+    def start(self, games: Games, seats: NDArray[np.bool_]) -> None:
+        self._seats, self._moves = seats, tuple[NDArray[np.int32], ...]()
 
-    twin = copy.copy(original)
-    for name in methods:
-        setattr(twin, name, functools.partial(checked, getattr(original, name)))
-    return twin
+    def observe(self, games: Games, joint: NDArray[np.int32]) -> None:
+        self._moves += (joint,)
 
-
-def restart_clock() -> None:
-    """For a thinker that had to wait for something else. Stops one whose work was called off meanwhile."""
-    if clock := _clock.get():
-        clock.started = time.monotonic()
-        clock.check()
-
-
-class Thinkers:
-    def __init__(self) -> None:
-        self._limiter = CapacityLimiter(limits.MOST_THINKERS)
-
-    async def run(self, work: Callable[[], Result]) -> Result:
-        """Cancelling this stops the work at its next question to a `clocked` engine."""
-        clock = _Clock()
-
-        def timed() -> Result:
-            _clock.set(clock)
-            restart_clock()
-            return work()
-
-        try:
-            return await to_thread.run_sync(timed, abandon_on_cancel=True, limiter=self._limiter)
-        finally:
-            clock.wanted = False
+    def choose(self, turn: Turn, budget: Budget) -> NDArray[np.int32]:
+        moves = self._moves
+        with self._player.thinking(budget) as (session, limit):
+            session.start(turn.games, self._seats)
+            for joint in moves:
+                session.observe(turn.games, joint)
+            chosen = session.choose(turn, limit)
+            session.stop(turn.games)
+        return chosen

@@ -4,52 +4,58 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from engines.interface import PLY_CAP
+import numpy as np
+
+from engines.interface import NOBODY, PLY_CAP
 from gdl.errors import GGPError
 from gdl.syntax.text import normalise
 from ggp.games import State
-from ggp.web.stage import Position, Stage
+from ggp.web.game_view import GameView, ShownPosition
+from selfplay.arena.match import Match
 from selfplay.arena.records import games_in, replay, single_record
+from selfplay.players.session import Session
 
 
 @dataclass(frozen=True)
 class Timeline:
-    stage: Stage
-    positions: tuple[Position, ...]
+    game_view: GameView
+    match: Match  # stands at the last position
+    positions: tuple[ShownPosition, ...]
     ply: int = 0  # the one shown
 
     @staticmethod
-    def new(stage: Stage) -> "Timeline":
-        return Timeline(stage, (stage.position(stage.game.initial),))
+    def new(game_view: GameView, seats: Sequence[Session | None]) -> "Timeline":
+        """A human's seat has no session: those moves arrive as messages."""
+        sessions = list(filter(None, seats))
+        seating = np.array([[sessions.index(seat) if seat else NOBODY for seat in seats]])
+        match = Match(game_view.game.batched, sessions, seating)
+        return Timeline(game_view, match, (game_view.position(game_view.game.initial, over=not len(match.playing)),))
 
-    @staticmethod
-    def loaded(stage: Stage, record: str, number: int) -> tuple["Timeline", int]:
+    def loaded(self, record: str, number: int) -> tuple["Timeline", int]:
         """The end of one game of a record, and how many games that has."""
-        games, game = list(games_in(normalise(record), "The record")), stage.game
+        games, timeline = list(games_in(normalise(record), "The record")), self
         if not games and number == 1 and record.strip():  # saved before the first move
-            return Timeline.new(stage), 1
+            return self, 1
         if number > len(games):
             raise GGPError(f"There is no game {number} in this record: it has {len(games)}.")
         if len(games[number - 1]) > PLY_CAP:
             raise GGPError(f"This game is longer than the limit of {PLY_CAP:,} plies.")
-        timeline = Timeline.new(stage)
-        for joint, states, _ in replay(games[number - 1], game.batched, "record"):
-            timeline = timeline._with(State(game, states), [*map(game.batched.move_text, joint)])
+        for joint, _, _ in replay(games[number - 1], self.game_view.game.batched, "record"):
+            timeline = timeline._with(joint)
         return timeline, len(games)
 
     @property
-    def shown(self) -> Position:
+    def shown(self) -> ShownPosition:
         return self.positions[self.ply]
 
     @property
     def live(self) -> bool:
         return self.ply == len(self.positions) - 1
 
-    def after(self, chosen: dict[int, str]) -> "Timeline":
+    def after(self, chosen: dict[int, int]) -> "Timeline":
         """The movers' moves are played from the position shown, in place of any that followed it."""
-        state = self.shown.state
-        joint = [chosen.get(seat) or state.legal(role)[0] for seat, role in enumerate(state.game.roles)]
-        return self._with(state.play(joint), joint)
+        forced = self.shown.state._expansion.forced_moves[0].tolist()
+        return self._with([chosen.get(seat, move) for seat, move in enumerate(forced)])
 
     def at(self, ply: int) -> "Timeline":
         if not 0 <= ply < len(self.positions):
@@ -57,7 +63,8 @@ class Timeline:
         return replace(self, ply=ply)
 
     def cut(self, ply: int) -> "Timeline":
-        return Timeline(self.stage, self.positions[: ply + 1], ply)
+        self.match.follow([position.joint for position in self.positions[1 : ply + 1]])
+        return replace(self, positions=self.positions[: ply + 1], ply=ply)
 
     def undone_to(self, humans: Collection[int]) -> int | None:
         """The ply of a human's last decision; without humans, anyone's."""
@@ -70,13 +77,13 @@ class Timeline:
 
     def picture(self) -> dict[str, Any]:
         steps = zip(self.positions, self.positions[1:], strict=False)
-        return self.stage.picture(self.shown, self.positions[self.ply - 1] if self.ply else None) | {
+        return self.game_view.picture(self.shown, self.positions[self.ply - 1] if self.ply else None) | {
             "ply": self.ply,
             "history": [[[seat, after.played[seat]] for seat in before.movers] for before, after in steps],
         }
 
     def record(self, players: Sequence[str]) -> str:
-        game, last = self.stage.game, self.positions[-1].state
+        game, last = self.game_view.game, self.positions[-1].state
         goals = last._expansion.outcomes[0].tolist()
         seats = [
             f"{role}: {player}" + (f", goal {goal}" if last.terminal else "")
@@ -84,8 +91,8 @@ class Timeline:
         ]
         return single_record(game.name, seats, [position.played for position in self.positions[1:]])
 
-    def _with(self, state: State, joint: Sequence[str]) -> "Timeline":
-        position = self.stage.position(state, joint)
-        if self.ply + 1 >= PLY_CAP:
-            position = replace(position, movers=(), over=True)
-        return Timeline(self.stage, (*self.positions[: self.ply + 1], position), self.ply + 1)
+    def _with(self, joint: list[int]) -> "Timeline":
+        kept, match = self.cut(self.ply).positions, self.match
+        after = State(self.game_view.game, match.play(np.array([joint], np.int32)).after)
+        position = self.game_view.position(after, joint, over=not len(match.playing))
+        return replace(self, positions=(*kept, position), ply=len(kept))

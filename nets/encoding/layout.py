@@ -14,9 +14,9 @@ from numpy.typing import NDArray
 from engines.storage import Arrays
 from engines.vocabulary import move_name
 from nets.checkpoint import nested, section
-from nets.encoding.anatomy import Anatomy
 from nets.encoding.board import Point
 from nets.encoding.leads import score_leads
+from nets.encoding.structure import GameStructure
 from nets.symmetry.group import Symmetries, Symmetry
 
 # Beside a board, a counter with more values than this is one number. Without a board it may be all that there is to
@@ -92,22 +92,22 @@ class Encoding:
 
 
 def lay_out(
-    anatomy: Anatomy, symmetries: Symmetries, score_input: bool = True, borrowed_swap: Symmetry | None = None
+    structure: GameStructure, symmetries: Symmetries, score_input: bool = True, borrowed_swap: Symmetry | None = None
 ) -> Encoding:
-    vocabulary = anatomy.engine.vocabulary
-    shape = anatomy.board.shape if anatomy.board else ()
-    inputs, fact_values = _fact_inputs(anatomy)
+    vocabulary = structure.engine.vocabulary
+    shape = structure.board.shape if structure.board else ()
+    inputs, fact_values = _fact_inputs(structure)
     owners = [vocabulary.roles[role] for role in vocabulary.move_roles]
-    logits = [move_name(role, spot.plane) for role, spot in zip(owners, anatomy.move_spots, strict=True)]
-    leads = [f"lead of {role}".casefold() for role in vocabulary.roles if score_input and anatomy.engine.has_score]
+    logits = [move_name(role, spot.plane) for role, spot in zip(owners, structure.move_spots, strict=True)]
+    leads = [f"lead of {role}".casefold() for role in vocabulary.roles if score_input and structure.engine.has_score]
     others = leads + [SWAPPED] * bool(borrowed_swap)
-    cells = [spot.cell for spot in anatomy.fact_spots for _ in range(2)] + [()] * len(others)
+    cells = [spot.cell for spot in structure.fact_spots for _ in range(2)] + [()] * len(others)
     input_planes, global_inputs, input_slots = _slots(inputs + others, cells, shape)
-    move_planes, loose_moves, move_slots = _slots(logits, [spot.cell for spot in anatomy.move_spots], shape)
+    move_planes, loose_moves, move_slots = _slots(logits, [spot.cell for spot in structure.move_spots], shape)
     return Encoding(
         roles=list(vocabulary.roles),
         shape=list(shape),
-        mask=board_mask(anatomy),
+        mask=board_mask(structure),
         input_planes=input_planes,
         global_inputs=global_inputs,
         move_planes=move_planes,
@@ -118,21 +118,21 @@ def lay_out(
         moves=vocabulary.move_names,
         move_slots=move_slots,
         lead_slots=input_slots[len(inputs) :][: len(leads)],
-        lead_spread=max(1.0, float(score_leads(anatomy.survey.expansion).std())),
+        lead_spread=max(1.0, float(score_leads(structure.survey.expansion).std())),
         symmetries=symmetries,
         borrowed_swap=borrowed_swap,
     )
 
 
-def _fact_inputs(anatomy: Anatomy) -> tuple[list[str], NDArray[np.float32]]:
+def _fact_inputs(structure: GameStructure) -> tuple[list[str], NDArray[np.float32]]:
     """The names of each fact's two inputs, in a row, and what it adds to them; mostly 1 to the first, and no more."""
-    names = [[spot.plane] * 2 for spot in anatomy.fact_spots]
+    names = [[spot.plane] * 2 for spot in structure.fact_spots]
     values = np.tile(np.array([1, 0], np.float32), (len(names), 1))
-    for counter, run in anatomy.counters.items():
+    for counter, run in structure.counters.items():
         if len(run) > LONGEST_ONE_HOT:
-            values[run] = np.column_stack([[not anatomy.board] * len(run), np.linspace(-1, 1, len(run))])
+            values[run] = np.column_stack([[not structure.board] * len(run), np.linspace(-1, 1, len(run))])
             for fact in run:
-                names[fact] = [counter if anatomy.board else names[fact][0], counter]
+                names[fact] = [counter if structure.board else names[fact][0], counter]
     return [name for pair in names for name in pair], values
 
 
@@ -152,14 +152,14 @@ def _slots(
     return planes, others, np.array(slots, np.int32)
 
 
-def board_mask(anatomy: Anatomy) -> NDArray[np.bool_]:
+def board_mask(structure: GameStructure) -> NDArray[np.bool_]:
     """[cells]: those that some fact or move names."""
-    if not anatomy.board:
+    if not structure.board:
         return np.zeros(0, bool)
-    mask = np.zeros(anatomy.board.shape, bool)
-    for spot in anatomy.fact_spots:
+    mask = np.zeros(structure.board.shape, bool)
+    for spot in structure.fact_spots:
         for offset in spot.offsets:
             mask[tuple(np.add(spot.cell, offset))] = True
-    for cell in {spot.cell for spot in anatomy.fact_spots + anatomy.move_spots if spot.cell}:
+    for cell in {spot.cell for spot in structure.fact_spots + structure.move_spots if spot.cell}:
         mask[cell] = True
     return mask.ravel()

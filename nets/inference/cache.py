@@ -15,7 +15,7 @@ PRIORS = 1 << 22
 Answers = tuple[NDArray[np.float32], NDArray[np.float32]]
 
 
-class _Table(NamedTuple):
+class _Entries(NamedTuple):
     """Each key has one place, which the newest takes. Priors are written round a ring, and so the oldest go."""
 
     keys: NDArray[np.uint64]  # [entries]; 0 in an empty one
@@ -30,7 +30,7 @@ class AnswerCache:
 
     def __init__(self, roles: int, entries: int = ENTRIES, priors: int = PRIORS) -> None:
         """The sizes must be powers of two."""
-        self._table = _Table(
+        self._cached = _Entries(
             np.zeros(entries, np.uint64),
             np.zeros(entries, np.int64),
             np.zeros((entries, roles), np.float32),
@@ -39,23 +39,23 @@ class AnswerCache:
         )
 
     def clear(self) -> None:
-        self._table.keys[:] = 0
+        self._cached.keys[:] = 0
 
     def answers(self, states: States, expansion: Expansion, ask: Callable[[States, Expansion], Answers]) -> Answers:
-        n, roles = len(states), self._table.values.shape[1]
+        n, roles = len(states), self._cached.values.shape[1]
         answers = np.empty(len(expansion.moves), np.float32), np.empty((n, roles), np.float32)
         keys, missing, starts = np.empty(n, np.uint64), np.empty(n, np.int64), expansion.offsets[::roles].copy()
         rows = np.ascontiguousarray(states.rows)
-        missing = missing[: _look_up(self._table, rows, starts, expansion.moves, keys, missing, *answers)]
+        missing = missing[: _look_up(self._cached, rows, starts, expansion.moves, keys, missing, *answers)]
         if len(missing):
             asked = (states, expansion) if len(missing) == n else (states[missing], expansion[missing])
-            _fill_in(self._table, starts, keys, missing, *ask(*asked), *answers)
+            _fill_in(self._cached, starts, keys, missing, *ask(*asked), *answers)
         return answers
 
 
 @inner_kernel
 def _look_up(
-    table: _Table,
+    cached: _Entries,
     rows: NDArray[np.uint64],
     starts: NDArray[np.int64],
     moves: NDArray[np.int32],
@@ -65,26 +65,26 @@ def _look_up(
     values: NDArray[np.float32],
 ) -> int:
     """Copies the answers that are known. Lists the other states in `missing`, and returns how many they are."""
-    count, ring = 0, len(table.priors)
+    count, ring = 0, len(cached.priors)
     for state in range(len(rows)):
         keys[state] = _key(rows[state], moves[starts[state] : starts[state + 1]])
     for state in range(len(rows)):
-        entry = _entry(table, keys[state])
-        if table.keys[entry] != keys[state] or table.written[0] - table.starts[entry] > ring:
+        entry = _entry(cached, keys[state])
+        if cached.keys[entry] != keys[state] or cached.written[0] - cached.starts[entry] > ring:
             missing[count] = state
             count += 1
             continue
         own = priors[starts[state] : starts[state + 1]]
-        before_turn = _copy(table.priors[table.starts[entry] & (ring - 1) :], own)
-        _copy(table.priors, own[before_turn:])
+        before_turn = _copy(cached.priors[cached.starts[entry] & (ring - 1) :], own)
+        _copy(cached.priors, own[before_turn:])
         for role in range(values.shape[1]):
-            values[state, role] = table.values[entry, role]
+            values[state, role] = cached.values[entry, role]
     return count
 
 
 @inner_kernel
 def _fill_in(
-    table: _Table,
+    cached: _Entries,
     starts: NDArray[np.int64],
     keys: NDArray[np.uint64],
     missing: NDArray[np.int64],
@@ -93,18 +93,18 @@ def _fill_in(
     priors: NDArray[np.float32],
     values: NDArray[np.float32],
 ) -> None:
-    """Copies the missing states' answers to their places, and to the table."""
-    read, ring = 0, len(table.priors)
+    """Copies the missing states' answers to their places, and to the cache."""
+    read, ring = 0, len(cached.priors)
     for number, state in enumerate(missing):
-        entry = _entry(table, keys[state])
-        table.keys[entry], table.starts[entry] = keys[state], table.written[0] + read
+        entry = _entry(cached, keys[state])
+        cached.keys[entry], cached.starts[entry] = keys[state], cached.written[0] + read
         own = priors[starts[state] : starts[state + 1]]
         read += _copy(new_priors[read:], own)
-        before_turn = _copy(own, table.priors[table.starts[entry] & (ring - 1) :])
-        _copy(own[before_turn:], table.priors)
+        before_turn = _copy(own, cached.priors[cached.starts[entry] & (ring - 1) :])
+        _copy(own[before_turn:], cached.priors)
         for role in range(values.shape[1]):
-            values[state, role] = table.values[entry, role] = new_values[number, role]
-    table.written[0] += read
+            values[state, role] = cached.values[entry, role] = new_values[number, role]
+    cached.written[0] += read
 
 
 @inline_kernel
@@ -117,8 +117,8 @@ def _copy(source: NDArray[np.float32], target: NDArray[np.float32]) -> int:
 
 
 @helper_kernel
-def _entry(table: _Table, key: np.uint64) -> int:
-    return int(np.int64(key >> np.uint64(1))) & (len(table.keys) - 1)
+def _entry(cached: _Entries, key: np.uint64) -> int:
+    return int(np.int64(key >> np.uint64(1))) & (len(cached.keys) - 1)
 
 
 @helper_kernel

@@ -7,13 +7,13 @@ from nets.encoding.layout import Encoding
 from nets.symmetry.group import Permutation, Symmetry
 
 
-def borrow_swap(donor: Encoding, vocabulary: Vocabulary) -> Symmetry | None:
-    """The donor's swap of roles, on this game's facts and moves; None if it has none, or they do not fit it."""
-    swap = donor.role_swap
-    if swap is None or [role.casefold() for role in donor.roles] != [role.casefold() for role in vocabulary.roles]:
+def borrow_swap(source: Encoding, vocabulary: Vocabulary) -> Symmetry | None:
+    """The source's swap of roles, on this game's facts and moves; None if it has none, or they do not fit it."""
+    swap = source.role_swap
+    if swap is None or [role.casefold() for role in source.roles] != [role.casefold() for role in vocabulary.roles]:
         return None
-    on_facts = _renamed(swap.facts, donor.facts, vocabulary.fact_names)
-    on_moves = _renamed(swap.moves, donor.moves, vocabulary.move_names)
+    on_facts = _renamed(swap.facts, source.facts, vocabulary.fact_names)
+    on_moves = _renamed(swap.moves, source.moves, vocabulary.move_names)
     if on_facts is None or on_moves is None:
         return None
     return Symmetry(on_facts, on_moves, swap.roles)

@@ -1,24 +1,24 @@
 """From proposals to a verified group."""
 
-from nets.encoding.anatomy import Anatomy
+from nets.encoding.structure import GameStructure
 from nets.symmetry.group import LARGEST_GROUP, Symmetries, Symmetry
 from nets.symmetry.proposals import propose
-from nets.symmetry.trial import Trial
+from nets.symmetry.verifying import SymmetryVerifier
 
 
-def no_symmetries(anatomy: Anatomy) -> Symmetries:
-    return Symmetries.generated(_identity(anatomy))
+def no_symmetries(structure: GameStructure) -> Symmetries:
+    return Symmetries.generated(_identity(structure))
 
 
-def find_symmetries(anatomy: Anatomy) -> Symmetries:
-    group = no_symmetries(anatomy)
-    trial, refuted = None, set[int]()
-    for facts, roles in propose(anatomy):
+def find_symmetries(structure: GameStructure) -> Symmetries:
+    group = no_symmetries(structure)
+    verifier, refuted = None, set[int]()
+    for facts, roles in propose(structure):
         if group.includes(facts, roles) or hash((facts.tobytes(), roles.tobytes())) in refuted:
             continue
-        trial = trial or Trial(anatomy)
-        if symmetry := trial.verify(facts, roles):
-            larger = Symmetries.generated(_identity(anatomy), [*group.generators, symmetry])
+        verifier = verifier or SymmetryVerifier(structure)
+        if symmetry := verifier.verify(facts, roles):
+            larger = Symmetries.generated(_identity(structure), [*group.generators, symmetry])
             if len(larger) > LARGEST_GROUP:
                 break
             group = larger
@@ -28,5 +28,5 @@ def find_symmetries(anatomy: Anatomy) -> Symmetries:
     return group
 
 
-def _identity(anatomy: Anatomy) -> Symmetry:
-    return Symmetry.identity(len(anatomy.fact_spots), len(anatomy.move_spots), len(anatomy.engine.roles))
+def _identity(structure: GameStructure) -> Symmetry:
+    return Symmetry.identity(len(structure.fact_spots), len(structure.move_spots), len(structure.engine.roles))

@@ -5,16 +5,16 @@ from collections import defaultdict
 import numpy as np
 from numpy.typing import NDArray
 
-from nets.encoding.anatomy import Anatomy
 from nets.encoding.families import Family
+from nets.encoding.structure import GameStructure
 
 
 class Perturber:
     """Redraws cells and counters of played states, keeping facts that exclude each other exclusive."""
 
-    def __init__(self, anatomy: Anatomy) -> None:
-        self._truth = anatomy.truth
-        self._tables = [table for family in anatomy.families for table in _alternatives(family, anatomy)]
+    def __init__(self, structure: GameStructure) -> None:
+        self._truth = structure.truth
+        self._tables = [table for family in structure.families for table in _alternatives(family, structure)]
 
     def sample(self, n: int, rng: np.random.Generator) -> NDArray[np.bool_]:
         """[n, facts]"""
@@ -39,12 +39,12 @@ class Perturber:
         return truth[:, :-1]
 
 
-def _alternatives(family: Family, anatomy: Anatomy) -> list[tuple[NDArray[np.int64], bool]]:
-    """Tables [places, options] of facts, of which one in each row holds; and whether they lie on the board."""
-    spots = anatomy.fact_spots
+def _alternatives(family: Family, structure: GameStructure) -> list[tuple[NDArray[np.int64], bool]]:
+    """ParallelGames [places, options] of facts, of which one in each row holds; and whether they lie on the board."""
+    spots = structure.fact_spots
     if not all(spots[member].cell for member in family.members):
         groups = family.groups(range(len(family.domains) - 1))
-        held = [anatomy.truth[:, group].sum(axis=1) for group in groups]
+        held = [structure.truth[:, group].sum(axis=1) for group in groups]
         return [
             (np.array([group if count.min() else [*group, -1]]), False)
             for group, count in zip(groups, held, strict=True)
@@ -55,7 +55,7 @@ def _alternatives(family: Family, anatomy: Anatomy) -> list[tuple[NDArray[np.int
     for member in family.members:
         rows[spots[member].cell, spots[member].offsets][kinds[spots[member].kind]] = member
     table = np.array(list(rows.values()))
-    held = np.pad(anatomy.truth, ((0, 0), (0, 1)))[:, table].sum(axis=2)
+    held = np.pad(structure.truth, ((0, 0), (0, 1)))[:, table].sum(axis=2)
     if np.max(held) > 1:
         return [(np.array([[member, -1] for member in family.members]), True)]
     return [(table[:, :-1] if np.min(held) else table, True)]

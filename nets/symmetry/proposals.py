@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gdl.syntax.terms import Term
-from nets.encoding.anatomy import Anatomy
 from nets.encoding.board import Point
 from nets.encoding.families import BLANK, arguments_of
+from nets.encoding.structure import GameStructure
 from nets.symmetry.group import Permutation
 
 MOST_SWAPS = 8  # pairs of symbols that are combined
@@ -51,30 +51,32 @@ class Plane:
         return (cells[order] - cells.min(axis=0)).tobytes(), self.facts[order]
 
 
-def propose(anatomy: Anatomy) -> Iterator[tuple[Permutation, Permutation]]:
+def propose(structure: GameStructure) -> Iterator[tuple[Permutation, Permutation]]:
     """Pairs of a permutation of the facts and one of the roles."""
-    planes = planes_of(anatomy)
-    roles = [role.casefold() for role in anatomy.engine.roles]
-    matrices = _isometries(len(anatomy.board.axes) if anatomy.board else 0)
+    planes = planes_of(structure)
+    roles = [role.casefold() for role in structure.engine.roles]
+    matrices = _isometries(len(structure.board.axes) if structure.board else 0)
     turned = [[plane.turned(matrix) for plane in planes] for matrix in matrices]
     targets = defaultdict(list)
     for plane, (outline, facts) in zip(planes, turned[0], strict=True):
         targets[plane.kind, outline].append(facts)
-    for renaming in _renamings(anatomy, planes, roles):
+    for renaming in _renamings(structure, planes, roles):
         kinds = [renaming(plane.kind) for plane in planes]
         seats = [role if renaming.within else renaming.symbols.get(role, role) for role in roles]
         for images in turned[: 1 if renaming.within else None]:
-            permutation = _pair_planes(kinds, images, targets, len(anatomy.fact_spots))
+            permutation = _pair_planes(kinds, images, targets, len(structure.fact_spots))
             if permutation is not None and set(seats) == set(roles):
                 yield permutation, np.array([roles.index(seat) for seat in seats], np.int32)
 
 
-def planes_of(anatomy: Anatomy) -> list[Plane]:
+def planes_of(structure: GameStructure) -> list[Plane]:
     members = defaultdict(list)
-    for fact, spot in enumerate(anatomy.fact_spots):
+    for fact, spot in enumerate(structure.fact_spots):
         members[spot.kind, spot.offsets].append(fact)
     return [
-        Plane(kind, offsets, np.array(facts, np.int32), np.array([anatomy.fact_spots[f].cell for f in facts], np.int64))
+        Plane(
+            kind, offsets, np.array(facts, np.int32), np.array([structure.fact_spots[f].cell for f in facts], np.int64)
+        )
         for (kind, offsets), facts in members.items()
     ]
 
@@ -112,8 +114,8 @@ def _isometries(dimensions: int) -> list[Matrix]:
     return matrices
 
 
-def _renamings(anatomy: Anatomy, planes: list[Plane], roles: list[str]) -> Iterator[Renaming]:
-    swaps = _likely_swaps(anatomy, planes, roles)
+def _renamings(structure: GameStructure, planes: list[Plane], roles: list[str]) -> Iterator[Renaming]:
+    swaps = _likely_swaps(structure, planes, roles)
     disjoint = (
         {old: new for a, b in chosen for old, new in ((a, b), (b, a))}
         for size in range(len(swaps) + 1)
@@ -132,9 +134,9 @@ def _companions(symbol: str, planes: list[Plane]) -> list[str]:
     return sorted({other for arguments in kinds for other in arguments if other != symbol and _is_word(other)})
 
 
-def _likely_swaps(anatomy: Anatomy, planes: list[Plane], roles: list[str]) -> list[Swap]:
+def _likely_swaps(structure: GameStructure, planes: list[Plane], roles: list[str]) -> list[Swap]:
     """Pairs of roles, then pairs of words that stand in the same places, those about equally often true first."""
-    frequency = anatomy.truth.mean(axis=0)
+    frequency = structure.truth.mean(axis=0)
     places: dict[str, Counter[tuple[int, int]]] = defaultdict(Counter)
     weight: dict[str, float] = defaultdict(lambda: 1e-6)
     for plane in planes:

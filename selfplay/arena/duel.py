@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engines.interface import Engine, default_goal
-from selfplay.arena.match import play_match
-from selfplay.players.base import Player
+from selfplay.arena.series import play_series
+from selfplay.players.session import Session
 
 
 class Duel(NamedTuple):
@@ -20,7 +20,7 @@ class Duel(NamedTuple):
 
 
 def duel(
-    engine: Engine, one: Player, other: Player, games: int, rng: np.random.Generator, opening_plies: int | None = None
+    engine: Engine, one: Session, other: Session, games: int, rng: np.random.Generator, opening_plies: int | None = None
 ) -> Duel:
     """With two opposed roles, this is a match. With any other number, each player plays that many games in one seat
     against the other in all the rest; and where all roles share one goal, in every seat. Their goals are then
@@ -28,8 +28,8 @@ def duel(
     others = len(engine.roles) - 1
     seed = int(rng.integers(2**63))
 
-    def goals(first: Player, second: Player) -> NDArray[np.float64]:
-        played = play_match(engine, [first, *[second] * others], games, opening_plies, np.random.default_rng(seed))
+    def goals(first: Session, second: Session) -> NDArray[np.float64]:
+        played = play_series(engine, [first, *[second] * others], games, opening_plies, np.random.default_rng(seed))
         return np.take_along_axis(played.goals, played.seating.argsort(axis=1), axis=1).astype(float)
 
     ours = goals(one, other)

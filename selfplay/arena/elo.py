@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -14,19 +15,28 @@ ELO_PER_LOGIT = 400 / math.log(10)
 VIRTUAL_GAMES = 0.5
 
 
-class Meeting(NamedTuple):
+@dataclass(frozen=True)
+class Rating:
+    player: str
+    elo: float  # `random` has 0
+    low: float  # of the 95% interval
+    high: float
+    games: int
+
+
+class PairResult(NamedTuple):
     one: int
     other: int
     games: float
     points: float  # of the first
 
 
-def fit_elo(players: int, meetings: Sequence[Meeting]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-    """The most likely Bradley-Terry ratings, and half the width of their 95% intervals. Player 0 is the anchor, at 0.
+def fit_elo(players: int, pairs: Sequence[PairResult]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """The most likely Bradley-Terry ratings, and half the width of their 95% intervals. Session 0 is the anchor, at 0.
 
-    Every player must be linked to it by some chain of meetings.
+    Every player must be linked to it by some chain of pairs.
     """
-    ones, others, games, points = (np.array(column) for column in zip(*meetings, strict=True))
+    ones, others, games, points = (np.array(column) for column in zip(*pairs, strict=True))
     games, points = games + VIRTUAL_GAMES, points + VIRTUAL_GAMES / 2
     signs = (np.eye(players)[ones] - np.eye(players)[others])[:, 1:]
     ratings = np.zeros(players - 1)

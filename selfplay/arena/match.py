@@ -1,79 +1,102 @@
-"""Playing a match: all its games side by side, with the players rotated through the seats."""
+"""The one loop that plays games between sessions: for the arena, the terminal, the page and programs at an address."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from engines.interface import NO_GOAL, PLY_CAP, Engine, Expansion, States
-from gdl.errors import GGPError
-from selfplay.arena.openings import draw_openings
-from selfplay.players.base import Player
+from engines.budget import UNLIMITED, Budget
+from engines.interface import PLY_CAP, Engine, States
+from selfplay.players.session import Session, Turn
 
 
-@dataclass(frozen=True)
-class PlayedGames:
-    """Each opening is played once in every rotation, and those games stand next to each other."""
+class Ply(NamedTuple):
+    """What a match reports after each ply, of the games that were in play."""
 
-    seating: NDArray[np.int64]  # [games, roles]: the player in each seat
-    goals: NDArray[np.int32]  # [games, roles]
-    decided: NDArray[np.bool_]  # [games]: the rules gave those goals
-    moves: list[list[list[int]]]  # [games][plies][roles], the opening included
-    opening_plies: int
+    number: int  # from 1
+    before: States
+    joint: NDArray[np.int32]
+    after: States
 
 
-def play_match(
-    engine: Engine,
-    players: Sequence[Player],
-    games: int,
-    opening_plies: int | None,
-    rng: np.random.Generator,
-    on_ply: Callable[[int, int], None] | None = None,
-) -> PlayedGames:
-    """There is a player for each role, or one for them all. `on_ply` is told the ply, and how many games are over."""
-    roles = len(engine.roles)
-    seating, states, openings = draw_fixtures(engine, len(players), games, opening_plies, rng)
-    moves = openings.tolist()
-    goals, decided = np.zeros((games, roles), np.int32), np.zeros(games, bool)
+class Match:
+    """A batch of games, played side by side. `seating` [games, roles] has the index of the session in each seat.
 
-    playing = np.arange(games)
-    for ply in range(openings.shape[1], PLY_CAP + 1):
-        expansion = engine.expand(states)
-        goals[playing], decided[playing] = expansion.outcomes, (expansion.goals != NO_GOAL).all(axis=1)
-        going = ~expansion.over
-        if on_ply:
-            on_ply(ply, games - int(going.sum()))
-        if ply == PLY_CAP or not going.any():
-            break
-        playing, states, expansion = playing[going], states[going], expansion[going]
-        joint = _joint_moves(players, seating[playing], states, expansion)
-        for game, played in zip(playing.tolist(), joint.tolist(), strict=True):
-            moves[game].append(played)
-        states = engine.advance(states, joint)
-    return PlayedGames(seating, goals, decided, moves, openings.shape[1])
+    Iterate over `plies`, or else call `choose` and `play` as moves are wanted and arrive. Close it if it is broken off.
+    """
 
+    def __init__(self, engine: Engine, sessions: Sequence[Session], seating: NDArray[np.int64]) -> None:
+        self.seating = seating
+        self._engine, self._sessions = engine, sessions
+        self._seats = {  # one session may stand at several indices
+            session: np.isin(seating, [index for index, other in enumerate(sessions) if other is session])
+            for session in sessions
+        }
+        self._start()
 
-def draw_fixtures(
-    engine: Engine, players: int, games: int, opening_plies: int | None, rng: np.random.Generator
-) -> tuple[NDArray[np.int64], States, NDArray[np.int32]]:
-    """For each game: the player in each seat, the state after its opening, and that opening's joint moves."""
-    if engine.expand(engine.initial(1)).over[0]:
-        raise GGPError("No game can be played: it is over, or a role has no legal move, in the initial state.")
-    opening, rotation = np.divmod(np.arange(games), players)
-    openings = draw_openings(engine, int(opening[-1]) + 1, opening_plies, rng)
-    seating = (np.arange(len(engine.roles)) - rotation[:, None]) % players
-    return seating, openings.states[opening], openings.moves[opening]
+    def plies(self, openings: NDArray[np.int32] | None = None) -> Iterator[Ply]:
+        """Play to the end, beginning with these joint moves [games, plies, roles]."""
+        while len(self.playing):
+            if openings is not None and self._ply < openings.shape[1]:
+                yield self.play(openings[:, self._ply])
+            else:
+                yield self.play(np.column_stack([self.choose(role) for role in range(self.seating.shape[1])]))
 
+    def choose(self, role: int, budget: Budget = UNLIMITED) -> NDArray[np.int32]:
+        """The role's move in each game in play. A session is asked only where it has a choice."""
+        games, states, expansion = self._in_play
+        moves = expansion.forced_moves[:, role]
+        for index, session in enumerate(self._sessions):
+            if (asked := expansion.choosing[:, role] & (self.seating[games, role] == index)).any():
+                moves[asked] = session.choose(Turn(games[asked], states[asked], role), budget)
+        return moves
 
-def _joint_moves(
-    players: Sequence[Player], seating: NDArray[np.int64], states: States, expansion: Expansion
-) -> NDArray[np.int32]:
-    """Players are asked only where they have a choice, and none sees another's move."""
-    joint = expansion.moves[expansion.offsets[:-1]].reshape(seating.shape)
-    choosing = expansion.counts > 1
-    for role in range(seating.shape[1]):
-        for number, player in enumerate(players):
-            if (asked := choosing[:, role] & (seating[:, role] == number)).any():
-                joint[asked, role] = player.choose(states[asked], role)
-    return joint
+    def play(self, joint: NDArray[np.int32]) -> Ply:
+        """A joint move for each game in play."""
+        games, before, _ = self._in_play
+        after = self._engine.advance(before, joint)
+        for session in self._seats:
+            session.observe(games, joint)
+        self._arrive(games, after, self._ply + 1)
+        for game, moves in zip(games.tolist(), joint.tolist(), strict=True):
+            self.moves[game].append(moves)
+        return Ply(self._ply, before, joint, after)
+
+    def follow(self, moves: Sequence[list[int]]) -> None:
+        """Bring a single game to the end of these joint moves. If any is taken back, the sessions begin again."""
+        if self.moves[0] != list(moves[: self._ply]):
+            self.close()
+            self._start()
+        for joint in moves[self._ply :]:
+            self.play(np.array([joint], np.int32))
+
+    def close(self) -> None:
+        self._stop(self.playing)
+
+    @property
+    def playing(self) -> NDArray[np.int64]:
+        return self._in_play[0]
+
+    def _start(self) -> None:
+        games = np.arange(len(self.seating))
+        self.moves: list[list[list[int]]] = [[] for _ in games]  # [games][plies][roles]
+        self.states = self._engine.initial(len(games))  # the latest of every game
+        try:
+            for session, seats in self._seats.items():
+                session.start(games, seats)
+        except BaseException:
+            self._stop(games)
+            raise
+        self._arrive(games, self.states[games], 0)
+
+    def _arrive(self, games: NDArray[np.int64], states: States, ply: int) -> None:
+        expansion = self._engine.expand(states)
+        going = ~expansion.over & (ply < PLY_CAP)
+        self.states[games], self._ply = states, ply
+        self._in_play = games[going], states[going], expansion[going]  # as one value, since another thread may choose
+        self._stop(games[~going])
+
+    def _stop(self, games: NDArray[np.int64]) -> None:
+        for session in self._seats if len(games) else ():
+            session.stop(games)

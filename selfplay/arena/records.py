@@ -12,8 +12,8 @@ from gdl.errors import GGPError
 from gdl.syntax.parser import parse_term
 from gdl.syntax.terms import arguments_of, to_kif
 from gdl.syntax.text import read_text
-from selfplay.arena.match import PlayedGames
 from selfplay.arena.notation import LegalMoves
+from selfplay.arena.series import PlayedGames
 
 VERSION = 1
 SIGNATURE = "; ggp record"

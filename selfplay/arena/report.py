@@ -8,7 +8,7 @@ from typing import TypedDict
 import numpy as np
 from numpy.typing import NDArray
 
-from selfplay.arena.match import PlayedGames
+from selfplay.arena.series import PlayedGames
 
 Z_95 = 1.959964
 

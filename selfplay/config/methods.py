@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from selfplay.config.section import AnyCase, Section, Whole, Width
-from selfplay.search.limits import MOST_GUMBEL_SIMULATIONS, MOST_PLAYOUTS
+from selfplay.search.settings import MOST_GUMBEL_SIMULATIONS, MOST_PLAYOUTS
 
 SELF = "self"
 

@@ -97,6 +97,11 @@ class Config(Section):
     dqn: methods.DQNSettings = methods.DQNSettings()
     reinforce: methods.ReinforceSettings = methods.ReinforceSettings()
 
+    @property
+    def own(self) -> Any:
+        """The settings of its method."""
+        return getattr(self, self.method)
+
     def as_yaml(self) -> str:
         values = self.model_dump(exclude=set(METHODS) - {self.method})
         return yaml.safe_dump(values, sort_keys=False, allow_unicode=True)

@@ -12,28 +12,23 @@ from selfplay.arena.report import points
 from selfplay.config.methods import AlphaZeroSettings
 from selfplay.config.section import settled
 from selfplay.experience.episodes import EVERY_SEAT, Episodes
-from selfplay.experience.tables import Tables
+from selfplay.experience.parallel import ParallelGames
 from selfplay.methods.base import Job, Order, Plan, Task
 from selfplay.methods.parts.imitation import ImitationLearner
-from selfplay.methods.parts.models import FirstNet, PlayingNet, first_net
-from selfplay.methods.parts.searching import Ramp, SearchedGames, describe_search, search_settings, with_defaults
-
-OWNERSHIP_WEIGHT = 1.0  # where there is a score, it is mostly a count of what is on the board at the end
+from selfplay.methods.parts.playing_net import PlayingNet
+from selfplay.methods.parts.searching import Ramp, SearchedGames, describe_search, search_settings
 
 
 def plan(task: Task) -> Plan:
-    settings = task.config.alphazero.filled(ownership_weight=OWNERSHIP_WEIGHT * task.engine.has_score)
-    first = first_net(task, ownership=bool(settings.ownership_weight))
-    settings = with_defaults(settings, task, first)
-    config, curriculum = first.config.model_copy(update={"alphazero": settings}), settings.curriculum
-    summary = first.summary | {"search": describe_search(settings)}
+    config, settings, curriculum = task.config, task.config.alphazero, task.config.alphazero.curriculum
+    summary = {"search": describe_search(settings)}
     opponent = None
     if curriculum.opponent:
         opponent = task.find_player("alphazero.curriculum.opponent", curriculum.opponent)
         summary["curriculum"] = f"against {opponent.name}, up to {curriculum.score:.0%} over {curriculum.games} games"
-    learner = (CurriculumLearner if opponent else AlphaZeroLearner)(task, first, settings)
+    learner = (CurriculumLearner if opponent else AlphaZeroLearner)(task, settings)
     ramp = Ramp.fitting(settings, settled(config.workers), task.survey.length)
-    job = task.job(partial(AlphaZeroActor, ramp=ramp), config, opponent)
+    job = task.job(partial(AlphaZeroActor, ramp=ramp), opponent)
     return Plan(learner, job, settled(settings.positions), settings.updates, summary)
 
 
@@ -49,22 +44,24 @@ class AlphaZeroActor:
         if self._games is None:
             settings, engine, rng = self._job.config.alphazero, self._engine, self._rng
             opponent = self._job.seated_opponent(rng) if in_curriculum else None
-            tables = Tables(engine, self._ramp.first if self._ramp else settled(settings.parallel_games), rng, opponent)
-            self._games = SearchedGames(tables, self._net, search_settings(settings), settings, rng, self._ramp)
-        self._games.tables.seating_opponent = in_curriculum
+            parallel = ParallelGames(
+                engine, self._ramp.first if self._ramp else settled(settings.parallel_games), rng, opponent
+            )
+            self._games = SearchedGames(parallel, self._net, search_settings(settings), settings, rng, self._ramp)
+        self._games.parallel.seating_opponent = in_curriculum
         return replace(self._games.play(order.quota), evaluations=self._net.take_count())
 
 
 class AlphaZeroLearner(ImitationLearner):
-    def __init__(self, task: Task, first: FirstNet, settings: AlphaZeroSettings) -> None:
-        super().__init__(task, first, settings, settings.score_utility, settled(settings.ownership_weight))
+    def __init__(self, task: Task, settings: AlphaZeroSettings) -> None:
+        super().__init__(task, settings, settings.score_utility, settled(settings.ownership_weight))
 
 
 class CurriculumLearner(AlphaZeroLearner):
     """Keeps the actors on a fixed opponent until the net has earned its way to self-play."""
 
-    def __init__(self, task: Task, first: FirstNet, settings: AlphaZeroSettings) -> None:
-        super().__init__(task, first, settings)
+    def __init__(self, task: Task, settings: AlphaZeroSettings) -> None:
+        super().__init__(task, settings)
         self._curriculum, self._notify = settings.curriculum, task.notify
         self._latest: list[float] = []  # points, game by game
         self._graduated = False

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 
@@ -14,8 +14,11 @@ from nets.checkpoint import Snapshot
 from nets.survey import Survey
 from selfplay.config.schema import Config
 from selfplay.experience.episodes import Episodes
-from selfplay.players.base import Player
-from selfplay.players.building import Entrant, NetBuilder
+from selfplay.players.recipes import NetBuilder, PlayerRecipe
+from selfplay.players.session import Session
+
+if TYPE_CHECKING:
+    from nets.models.model import Model
 
 
 @dataclass(frozen=True)
@@ -41,14 +44,14 @@ class Job:
     config: Config
     rules: Rulesheet
     engine: Engine
-    opponent: Entrant | None = None
+    opponent: PlayerRecipe | None = None
     net_builder: NetBuilder | None = None
 
     def actor(self, rng: np.random.Generator) -> Actor:
         return self.make_actor(self, rng)
 
-    def seated_opponent(self, rng: np.random.Generator) -> Player | None:
-        return self.opponent.build(self.rules, self.engine, rng, self.config.device) if self.opponent else None
+    def seated_opponent(self, rng: np.random.Generator) -> Session | None:
+        return self.opponent.open(self.rules, self.engine, rng, self.config.device) if self.opponent else None
 
 
 class Learner(ABC):
@@ -84,27 +87,27 @@ class Learner(ABC):
 
 @dataclass(frozen=True)
 class Task:
-    """What a method is asked to learn. The config's `seed` and `workers` are settled."""
+    """What a method is asked to learn. Every default in the config is worked out."""
 
     config: Config
     rules: Rulesheet
     engine: Engine
     survey: Survey
     rng: np.random.Generator
-    find_player: Callable[[str, str], Entrant]  # from a config key and its value
+    find_player: Callable[[str, str], PlayerRecipe]  # from a config key and its value
     notify: Callable[[str], None]
-    net_builder: NetBuilder | None = None
-    resumed: Snapshot | None = None  # the newest generation of this run
-    donor: Snapshot | None = None  # of another run, perhaps of other rules, to start from
+    net_builder: NetBuilder | None
+    resumed: Snapshot | None  # the newest generation of this run
+    model: "Model | None"  # to begin or go on with, unless the method has no net
 
-    def job(self, make_actor: Callable[..., Actor], config: Config, opponent: Entrant | None = None) -> Job:
-        return Job(make_actor, config, self.rules, self.engine, opponent, self.net_builder)
+    def job(self, make_actor: Callable[..., Actor], opponent: PlayerRecipe | None = None) -> Job:
+        return Job(make_actor, self.config, self.rules, self.engine, opponent, self.net_builder)
 
 
 @dataclass(frozen=True)
 class Plan:
     learner: Learner
-    job: Job  # its config has the method's defaults worked out
+    job: Job
     quota: int  # of a generation
     rounds: int  # of collecting and learning, in a generation
     summary: dict[str, str]  # for the user: a topic, and a line about it

@@ -25,26 +25,21 @@ from selfplay.experience.returns import END, transitions_of
 from selfplay.experience.rewards import Rewards
 from selfplay.methods.base import Job, Learner, Order, Plan, Task
 from selfplay.methods.parts import reinforcement
-from selfplay.methods.parts.imitation import GENERATION_WORK
-from selfplay.methods.parts.models import FirstNet, PlayingNet, first_net
+from selfplay.methods.parts.playing_net import PlayingNet
 from selfplay.methods.parts.trainer import Losses, Trainer, in_batches
 
 LOGITS_FOR_A_WIN = 4.0
-MOVE_EVALUATIONS = 15  # what playing and training on a move costs, with its overheads
-MOST_TABLES = 128
+MOST_PARALLEL_GAMES = 128
 
 
 def plan(task: Task) -> Plan:
-    first = first_net(task)
-    settings = reinforcement.with_games(task.config.dqn, task, GENERATION_WORK / MOVE_EVALUATIONS / first.work)
-    learner = DQNLearner(task, first, settings)
-    return reinforcement.plan(task, first.config, settings, GreedyNetActor, learner, first.summary)
+    return reinforcement.plan(task, GreedyNetActor, DQNLearner(task, task.config.dqn))
 
 
 class GreedyNetActor:
     def __init__(self, job: Job, rng: np.random.Generator, rewards: Rewards) -> None:
         self._net = PlayingNet(job, rng)
-        self._games = reinforcement.RewardedGames(job, rewards, MOST_TABLES, rng)
+        self._games = reinforcement.RewardedGames(job, rewards, MOST_PARALLEL_GAMES, rng)
 
     def collect(self, order: Order) -> Episodes:
         self._net.adopt(order.snapshot)
@@ -55,9 +50,9 @@ class GreedyNetActor:
 class DQNLearner(Learner):
     losses = ("q", "value")
 
-    def __init__(self, task: Task, first: FirstNet, settings: DQNSettings) -> None:
+    def __init__(self, task: Task, settings: DQNSettings) -> None:
         self._settings, self._rng = settings, task.rng
-        self._trainer = Trainer(first, task.engine, settings, task.rng)
+        self._trainer = Trainer(task, settings)
         self._target = copy.deepcopy(self._trainer.net).eval()
         self._scale = LOGITS_FOR_A_WIN / max(abs(settings.rewards.win), abs(settings.rewards.loss), 1)
         # A transition stands at the same index in both.

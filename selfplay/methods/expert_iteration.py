@@ -12,11 +12,12 @@ from selfplay.experience.episodes import Episodes, Positions, Results
 from selfplay.experience.replay import ReplayWindow
 from selfplay.lookup.graph import moves_of
 from selfplay.methods.base import Job, Order, Plan, Task
-from selfplay.methods.parts.imitation import ImitationLearner, sizes
-from selfplay.methods.parts.models import FirstNet, PlayingNet, first_net
+from selfplay.methods.parts.imitation import ImitationLearner
+from selfplay.methods.parts.playing_net import PlayingNet
 from selfplay.methods.parts.rollouts import roll_out
 from selfplay.search.picking import segment_sums
-from selfplay.search.search import Search, SearchSettings
+from selfplay.search.search import Search
+from selfplay.search.settings import SearchSettings
 
 FIRST_REPLAY_RATIO = 3
 ROLLOUTS_AT_ONCE = 1024
@@ -25,17 +26,14 @@ LEAVES = 8
 
 
 def plan(task: Task) -> Plan:
-    first, settings = first_net(task), task.config.expert_iteration
-    evaluations = settings.simulations + 2 * task.survey.length
-    settings = settings.filled(**sizes(settings, task, first, evaluations, fewest=200))
-    config = first.config.model_copy(update={"expert_iteration": settings})
+    settings = task.config.expert_iteration
     search = f"puct, {settings.simulations} simulations, {settings.positions:,} positions a generation"
     return Plan(
-        learner=ApprenticeLearner(task, replace(first, config=config)),
-        job=task.job(ExpertActor, config),
+        learner=ExpertIterationLearner(task),
+        job=task.job(ExpertActor),
         quota=settled(settings.positions),
         rounds=settings.updates,
-        summary=first.summary | {"search": search},
+        summary={"search": search},
         other_quotas={1: settings.first_rollouts} if settings.first_rollouts else {},
     )
 
@@ -44,10 +42,9 @@ class ExpertActor:
     def __init__(self, job: Job, rng: np.random.Generator) -> None:
         self._settings, self._engine, self._rng = job.config.expert_iteration, job.engine, rng
         self._net = PlayingNet(job, rng)
-        settings = SearchSettings(self._settings.simulations, "puct", self._settings.exploration, LEAVES)
-        self._search = Search(
-            job.engine, self._net, replace(settings, leaves=min(LEAVES, 1 + settings.simulations // 32)), rng
-        )
+        simulations, exploration = self._settings.simulations, self._settings.exploration
+        search = SearchSettings(simulations, exploration=exploration, leaves=min(LEAVES, 1 + simulations // 32))
+        self._search = Search(job.engine, self._net, search, rng)
 
     def collect(self, order: Order) -> Episodes:
         self._net.adopt(order.snapshot)
@@ -90,10 +87,10 @@ def _episodes(games: Results, positions: Positions, endings: Results) -> Episode
     return episodes.with_targets(values=(endings.goals / 100).astype(np.float32), gains=endings.leads - positions.leads)
 
 
-class ApprenticeLearner(ImitationLearner):
-    def __init__(self, task: Task, first: FirstNet) -> None:
-        super().__init__(task, first, first.config.expert_iteration)
-        self._own = first.config.expert_iteration
+class ExpertIterationLearner(ImitationLearner):
+    def __init__(self, task: Task) -> None:
+        super().__init__(task, task.config.expert_iteration)
+        self._own = task.config.expert_iteration
         self._rollouts = ReplayWindow(self._own.first_rollouts, self._own.first_rollouts)
 
     def update(self, episodes: Episodes, generation: int) -> dict[str, float]:

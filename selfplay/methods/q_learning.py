@@ -9,45 +9,40 @@ from numpy.typing import NDArray
 
 from engines.jit import inner_kernel
 from engines.storage import Arrays
-from gdl.errors import GGPError
 from nets.checkpoint import Snapshot
 from selfplay.config.methods import QLearningSettings
 from selfplay.experience.episodes import Episodes
 from selfplay.experience.returns import END, Transitions, transitions_of
 from selfplay.experience.rewards import Rewards
 from selfplay.lookup.index import ABSENT
-from selfplay.lookup.table import MoveTable, TableReader
+from selfplay.lookup.q_table import QTable, QTableReader
 from selfplay.methods.base import Job, Learner, Order, Plan, Task
 from selfplay.methods.parts import reinforcement
 
-GENERATION_MOVES = 1_000_000
-MOST_TABLES = 4096
+MOST_PARALLEL_GAMES = 4096
 
 
 def plan(task: Task) -> Plan:
-    if task.donor:
-        raise GGPError("--from starts a net from another; q_learning has a table, which starts empty.")
-    settings = reinforcement.with_games(task.config.q_learning, task, GENERATION_MOVES)
-    return reinforcement.plan(task, task.config, settings, TableActor, TableLearner(task, settings), {})
+    return reinforcement.plan(task, QLearningActor, QLearner(task, task.config.q_learning))
 
 
-class TableActor:
+class QLearningActor:
     def __init__(self, job: Job, rng: np.random.Generator, rewards: Rewards) -> None:
         self._engine = job.engine
-        self._games = reinforcement.RewardedGames(job, rewards, MOST_TABLES, rng)
+        self._games = reinforcement.RewardedGames(job, rewards, MOST_PARALLEL_GAMES, rng)
 
     def collect(self, order: Order) -> Episodes:
-        reader = TableReader(MoveTable.from_snapshot(order.snapshot), self._engine)
+        reader = QTableReader(QTable.from_snapshot(order.snapshot), self._engine)
         episodes = self._games.play(order.quota, reader, order.guidance["epsilon"])
         return replace(episodes, evaluations=len(episodes.positions))
 
 
-class TableLearner(Learner):
+class QLearner(Learner):
     losses = ("q",)
 
     def __init__(self, task: Task, settings: QLearningSettings) -> None:
         self._settings, self._notify = settings, task.notify
-        self._table = MoveTable.from_snapshot(task.resumed) if task.resumed else MoveTable.empty(task.engine)
+        self._table = QTable.from_snapshot(task.resumed) if task.resumed else QTable.empty(task.engine)
         self._episodes = 0
 
     @property

@@ -21,25 +21,20 @@ from selfplay.experience.returns import discounted, transitions_of
 from selfplay.experience.rewards import Rewards
 from selfplay.methods.base import Job, Learner, Order, Plan, Task
 from selfplay.methods.parts import reinforcement
-from selfplay.methods.parts.imitation import GENERATION_WORK
-from selfplay.methods.parts.models import FirstNet, PlayingNet, first_net
+from selfplay.methods.parts.playing_net import PlayingNet
 from selfplay.methods.parts.trainer import Losses, Trainer, in_batches
 
-MOVE_EVALUATIONS = 12  # what playing and training on a move costs, with its overheads
-MOST_TABLES = 128
+MOST_PARALLEL_GAMES = 128
 
 
 def plan(task: Task) -> Plan:
-    first = first_net(task)
-    settings = reinforcement.with_games(task.config.reinforce, task, GENERATION_WORK / MOVE_EVALUATIONS / first.work)
-    learner = GradientLearner(task, first, settings)
-    return reinforcement.plan(task, first.config, settings, SamplingActor, learner, first.summary)
+    return reinforcement.plan(task, SamplingActor, GradientLearner(task, task.config.reinforce))
 
 
 class SamplingActor:
     def __init__(self, job: Job, rng: np.random.Generator, rewards: Rewards) -> None:
         self._net, self._rng = PlayingNet(job, rng), rng
-        self._games = reinforcement.RewardedGames(job, rewards, MOST_TABLES, rng)
+        self._games = reinforcement.RewardedGames(job, rewards, MOST_PARALLEL_GAMES, rng)
 
     def collect(self, order: Order) -> Episodes:
         self._net.adopt(order.snapshot)
@@ -53,9 +48,9 @@ class SamplingActor:
 class GradientLearner(Learner):
     losses = ("policy", "value", "baseline")
 
-    def __init__(self, task: Task, first: FirstNet, settings: ReinforceSettings) -> None:
+    def __init__(self, task: Task, settings: ReinforceSettings) -> None:
         self._settings, self._rng = settings, task.rng
-        self._trainer = Trainer(first, task.engine, settings, task.rng)
+        self._trainer = Trainer(task, settings)
         self._scale = 1 / max(abs(settings.rewards.win), abs(settings.rewards.loss), 1)
 
     def update(self, episodes: Episodes, generation: int) -> dict[str, float]:

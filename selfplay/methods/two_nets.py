@@ -10,33 +10,30 @@ from engines.interface import States
 from selfplay.arena.records import read_openings
 from selfplay.config.section import settled
 from selfplay.experience.episodes import Episodes
-from selfplay.experience.tables import Tables
+from selfplay.experience.parallel import ParallelGames
 from selfplay.methods.base import Job, Order, Plan, Task
 from selfplay.methods.parts.imitation import ImitationLearner
-from selfplay.methods.parts.models import PlayingNet, first_net
+from selfplay.methods.parts.playing_net import PlayingNet
 from selfplay.methods.parts.rollouts import roll_out
-from selfplay.methods.parts.searching import SearchedGames, describe_search, search_settings, with_defaults
+from selfplay.methods.parts.searching import SearchedGames, describe_search, search_settings
 from selfplay.players.searching import uct_settings
-from selfplay.search.evaluators import RolloutEvaluator
+from selfplay.search.evaluators import PlayoutEvaluator
 
 ROLLOUTS_AT_ONCE = 2048
 
 
 def plan(task: Task) -> Plan:
-    first, settings = first_net(task, twin=True), task.config.two_nets
-    # A rollout lasts half a game, and needs only one of the two nets.
-    settings = with_defaults(settings, task, first, settings.valued_share * settings.rollouts * task.survey.length / 4)
+    settings = task.config.two_nets
     openings = None
     if settings.openings and (Path(settings.openings).exists() or not task.resumed):  # the run may have been moved
         openings = read_openings(Path(settings.openings), task.engine, settings.opening_plies)
     opened = "" if openings is None else f", from {len(openings)} openings"
     return Plan(
-        learner=ImitationLearner(task, first, settings, settings.score_utility),
-        job=task.job(partial(TwoNetsActor, openings=openings), first.config.model_copy(update={"two_nets": settings})),
+        learner=ImitationLearner(task, settings, settings.score_utility),
+        job=task.job(partial(TwoNetsActor, openings=openings)),
         quota=settled(settings.positions),
         rounds=settings.updates,
-        summary=first.summary
-        | {"search": describe_search(settings), "gen1": f"uct:playouts={settings.uct_playouts}{opened}"},
+        summary={"search": describe_search(settings), "gen1": f"uct:playouts={settings.uct_playouts}{opened}"},
     )
 
 
@@ -46,11 +43,11 @@ class TwoNetsActor:
         engine = self._engine = job.engine
         self._rng = rng
         self._net = PlayingNet(job, rng, settings.score_utility)
-        tables = settled(settings.parallel_games)
-        uct = RolloutEvaluator(engine, rng), uct_settings(settings.uct_playouts)
-        self._uct_games = SearchedGames(Tables(engine, tables, rng, starts=openings), *uct, settings, rng)
+        parallel = settled(settings.parallel_games)
+        uct = PlayoutEvaluator(engine, rng), uct_settings(settings.uct_playouts)
+        self._uct_games = SearchedGames(ParallelGames(engine, parallel, rng, starts=openings), *uct, settings, rng)
         search = self._net, search_settings(settings)
-        self._own_games = SearchedGames(Tables(engine, tables, rng), *search, settings, rng)
+        self._own_games = SearchedGames(ParallelGames(engine, parallel, rng), *search, settings, rng)
 
     def collect(self, order: Order) -> Episodes:
         if order.generation == 1:

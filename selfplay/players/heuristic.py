@@ -3,17 +3,18 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from engines.budget import Budget
 from engines.interface import NOBODY, Engine, Expansion, States, default_goal
 from engines.jit import kernel
 from engines.vocabulary import unpack
 from gdl.errors import GGPError
 from gdl.rulesheet import Rulesheet
-from nets.encoding.anatomy import Anatomy, dissect
 from nets.encoding.layout import board_mask
 from nets.encoding.pieces import piece_owners
+from nets.encoding.structure import GameStructure, infer_structure
 from nets.survey import survey_game
 from selfplay.lookup.graph import moves_of
-from selfplay.players.base import Player
+from selfplay.players.session import Session, Turn
 from selfplay.search.picking import leads, pick_best, segment_tops
 
 INFLUENCE = 0.5  # points of score that an empty cell is worth to the nearest side
@@ -22,15 +23,15 @@ MOST_LEAVES = 250_000
 LEAVES_AT_ONCE = 20_000
 
 
-class HeuristicPlayer(Player):
+class HeuristicPlayer(Session):
     """Without a board, as on the Prolog engine, there is no influence; without `score`, no score."""
 
     def __init__(self, rules: Rulesheet, engine: Engine, depth: int, samples: int, rng: np.random.Generator) -> None:
         self._engine, self._depth, self._samples, self._rng = engine, depth, samples, rng
         self._influence, breadth = None, samples
         if engine.kind == "compiled":
-            anatomy = dissect(rules, engine, survey := survey_game(engine))
-            self._influence = Influence(anatomy) if anatomy.board else None
+            structure = infer_structure(rules, engine, survey := survey_game(engine))
+            self._influence = Influence(structure) if structure.board else None
             loose = (
                 np.bincount(engine.vocabulary.move_roles, self._influence.loose_moves).max() if self._influence else 0
             )
@@ -39,7 +40,8 @@ class HeuristicPlayer(Player):
         if self._leaves > MOST_LEAVES:
             raise GGPError(f"heuristic would look at {breadth}^{depth} positions a move; the limit is {MOST_LEAVES:,}.")
 
-    def choose(self, states: States, role: int) -> NDArray[np.int32]:
+    def choose(self, turn: Turn, budget: Budget) -> NDArray[np.int32]:
+        _, states, role = turn
         at_once, chosen = max(1, LEAVES_AT_ONCE // self._leaves), []
         for batch in (states[first : first + at_once] for first in range(0, len(states), at_once)):
             moves, _ = self._search(batch, self._engine.expand(batch), np.full(len(batch), role), self._depth)
@@ -86,16 +88,16 @@ class HeuristicPlayer(Player):
 
 
 class Influence:
-    def __init__(self, anatomy: Anatomy) -> None:
-        assert anatomy.board
-        shape, owners = anatomy.board.shape, piece_owners(anatomy)
-        cells = np.array(list(np.ndindex(shape)))[board_mask(anatomy)]
+    def __init__(self, structure: GameStructure) -> None:
+        assert structure.board
+        shape, owners = structure.board.shape, piece_owners(structure)
+        cells = np.array(list(np.ndindex(shape)))[board_mask(structure)]
         number = {tuple(cell): index for index, cell in enumerate(cells.tolist())}
-        self.loose_moves = np.array([not spot.cell for spot in anatomy.move_spots])
-        self._facts, self._roles = len(owners), len(anatomy.engine.roles)
+        self.loose_moves = np.array([not spot.cell for spot in structure.move_spots])
+        self._facts, self._roles = len(owners), len(structure.engine.roles)
         self._pieces = np.flatnonzero(owners != NOBODY)
         self._owners = owners[self._pieces]
-        self._cells = np.array([number[anatomy.fact_spots[fact].cell] for fact in self._pieces], np.int64)
+        self._cells = np.array([number[structure.fact_spots[fact].cell] for fact in self._pieces], np.int64)
         distances = np.abs(cells[:, None] - cells).sum(axis=2)
         self._nearest = distances.argsort(axis=1, kind="stable")
         self._distances = np.take_along_axis(distances, self._nearest, axis=1)

@@ -8,12 +8,13 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
+from engines.budget import UNLIMITED, Budget
 from engines.interface import Engine, States
+from gdl.processes.remote import RemoteFunction
 from selfplay.lookup.graph import moves_of
-from selfplay.players.base import Player
-from selfplay.players.foresight import Foresight, GamesRequest, Values
+from selfplay.players.lookahead import GamesRequest, Lookahead, Values
+from selfplay.players.session import Session, Turn, try_first_move
 from selfplay.search.picking import pick_best
-from selfplay.workers.remote import Remote
 
 CANDIDATES = 4  # level 4's best moves, which level 5 plays on from
 LEVEL_6_SECONDS = 0.75
@@ -21,18 +22,21 @@ MOST_CORES = 16
 STATES_AT_ONCE = 64  # up to level 3; a higher level's budget is for one state
 
 
-class LevelPlayer(Player):
+class LevelPlayer(Session):
     """Level 6 is level 5 with `games` games on each core, as far as they can be played within a second."""
 
     def __init__(self, engine: Engine, level: int, games: int, cores: int, rng: np.random.Generator) -> None:
         self._engine, self._level, self._games, self._rng = engine, level, games, rng
-        self._foresight = Foresight(engine, rng)
+        self._lookahead = Lookahead(engine, rng)
         self._helpers = []
         if level == 6 and engine.kind == "compiled":
-            self._helpers = [Remote(partial(_helper, engine, own)) for own in rng.spawn(min(cores, MOST_CORES) - 1)]
+            self._helpers = [
+                RemoteFunction(partial(_helper, engine, own)) for own in rng.spawn(min(cores, MOST_CORES) - 1)
+            ]
             self._play_everywhere(GamesRequest(engine.initial(1).without_history(), 0, [], 0))  # waits for their start
 
-    def choose(self, states: States, role: int) -> NDArray[np.int32]:
+    def choose(self, turn: Turn, budget: Budget) -> NDArray[np.int32]:
+        _, states, role = turn
         at_once = 1 if self._level > 3 else STATES_AT_ONCE
         return np.concatenate([self._choose(states[i : i + at_once], role) for i in range(0, len(states), at_once)])
 
@@ -41,7 +45,7 @@ class LevelPlayer(Player):
         offsets, joint = moves_of(self._engine.expand(states), np.full(len(states), role), self._rng)
         states = states.without_history()
         results = self._engine.advance(states[np.repeat(np.arange(len(states)), np.diff(offsets))], joint)
-        values, played_out = self._foresight.judge(states, results, offsets, role, self._level, deadline)
+        values, played_out = self._lookahead.judge(states, results, offsets, role, self._level, deadline)
         if played_out and self._level > 4:
             values = self._after_level_4_games(values, results, role, deadline)
         return joint[pick_best(values, offsets, self._rng), role]
@@ -60,12 +64,12 @@ class LevelPlayer(Player):
         for helper in self._helpers:
             helper.send(request)
         try:
-            own = self._foresight.level_4_games(request)
+            own = self._lookahead.level_4_games(request)
         finally:  # a reply left unread would be taken for the next request's
             theirs = [mean for helper in self._helpers for mean in helper.receive() or ()]
         return own + theirs
 
 
 def _helper(engine: Engine, rng: np.random.Generator) -> Callable[[GamesRequest], list[Values]]:
-    LevelPlayer(engine, 1, 0, 1, rng).choose(engine.initial(1), 0)  # loads the kernels before any clock runs
-    return Foresight(engine, rng).level_4_games
+    try_first_move(LevelPlayer(engine, 1, 0, 1, rng), engine, UNLIMITED)
+    return Lookahead(engine, rng).level_4_games

@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from engines.budget import Budget
 from engines.interface import PLY_CAP, Engine, States, default_goal
 from engines.jit import inner_kernel
 from gdl.errors import GGPError
 from selfplay.lookup.graph import BATCH, Nodes, StateGraph, moves_of
-from selfplay.players.base import Player
+from selfplay.players.session import Session, Turn
 from selfplay.search.picking import leads
 
 MOST_STATES = {"compiled": 2_000_000, "no_repeat": 100_000, "prolog": 10_000}
@@ -32,7 +33,7 @@ class Solution:
     states: int
 
 
-class PerfectPlayer(Player):
+class PerfectPlayer(Session):
     """Each role plays for its own goal; then for its lead in the final score; then for a quick win or a slow loss.
 
     Only the states that can follow those it is asked about are solved, so it can also play a large game's ending.
@@ -44,7 +45,8 @@ class PerfectPlayer(Player):
         self._most_states = min(most_states or MOST_STATES[kind], MOST_STATES[kind])
         self._forget()
 
-    def choose(self, states: States, role: int) -> NDArray[np.int32]:
+    def choose(self, turn: Turn, budget: Budget) -> NDArray[np.int32]:
+        _, states, role = turn
         self._solved(states)
         offsets, joint = moves_of(self._engine.expand(states), np.full(len(states), role), self._rng)
         owners = np.repeat(np.arange(len(states)), np.diff(offsets))

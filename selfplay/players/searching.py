@@ -1,35 +1,32 @@
 """Players that search: with random playouts, or with a net."""
 
 import math
-import time
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from engines.budget import Budget
 from engines.interface import Engine, States
 from nets.checkpoint import Snapshot
-from selfplay.players.base import Player
+from selfplay.players.session import Session, Turn
 from selfplay.players.specs import PlayerSpec
-from selfplay.search.analysis import Analysis
-from selfplay.search.evaluators import Evaluator, RolloutEvaluator
-from selfplay.search.limits import MOST_NET_SIMULATIONS, MOST_PLAYOUTS
-from selfplay.search.search import Search, SearchSettings
+from selfplay.search.evaluators import Evaluator, PlayoutEvaluator
+from selfplay.search.result import SearchResult
+from selfplay.search.search import Search
+from selfplay.search.settings import MOST_NET_SIMULATIONS, MOST_PLAYOUTS, InteriorRule, RootRule, SearchSettings
 
 UCB_EXPLORATION = 0.7
-PUCT_EXPLORATION = 1.0
+WIN_LOOKAHEAD = 40  # moves; trying more would cost as much as the net does
 
 # Games are searched side by side only as far as their trees together stay about this small.
 NODES_AT_ONCE = 100_000
 PLAYOUTS_ON_THE_CLOCK = 512  # in a batch
 
 
-class SearchingPlayer(Player):
-    """With `seconds`, each state is searched alone and for that long.
-
-    A `deadline`, on the monotonic clock, cuts any search short.
-    """
+class SearchingPlayer(Session):
+    """With `seconds`, each state is searched alone and for that long."""
 
     def __init__(
         self,
@@ -40,25 +37,20 @@ class SearchingPlayer(Player):
         rng: np.random.Generator,
         temperature: float = 0.0,
     ) -> None:
-        self._engine = engine
-        self._temperature = temperature
+        self._engine, self._seconds, self._rng, self._temperature = engine, seconds or math.inf, rng, temperature
         self._search = Search(engine, evaluator, settings, rng)
-        self._seconds = seconds
         self._games_at_once = 1 if seconds else max(1, NODES_AT_ONCE // max(1, settings.simulations))
-        self._rng = rng
 
-    def choose(self, states: States, role: int, deadline: float | None = None) -> NDArray[np.int32]:
+    def choose(self, turn: Turn, budget: Budget) -> NDArray[np.int32]:
         chosen = []
-        for first in range(0, len(states), self._games_at_once):
-            analysis = self.analyse(states[first : first + self._games_at_once], deadline)
-            temperatures = np.where(analysis.simultaneous, self._temperature or 1.0, self._temperature)
-            chosen.append(analysis.draw(temperatures, self._rng)[:, role])
+        for first in range(0, len(turn.states), self._games_at_once):
+            result = self.analyse(turn.states[first : first + self._games_at_once], budget)
+            temperatures = np.where(result.simultaneous, self._temperature or 1.0, self._temperature)
+            chosen.append(result.draw(temperatures, self._rng)[:, turn.role])
         return np.concatenate(chosen)
 
-    def analyse(self, states: States, deadline: float | None = None) -> Analysis:
-        if self._seconds is not None:
-            deadline = min(time.monotonic() + self._seconds, math.inf if deadline is None else deadline)
-        return self._search.run(states, self._engine.expand(states), deadline)
+    def analyse(self, states: States, budget: Budget) -> SearchResult:
+        return self._search.run(states, self._engine.expand(states), budget.within(self._seconds))
 
 
 def uct_player(engine: Engine, spec: PlayerSpec, rng: np.random.Generator) -> SearchingPlayer:
@@ -66,7 +58,7 @@ def uct_player(engine: Engine, spec: PlayerSpec, rng: np.random.Generator) -> Se
     # Prolog gains nothing from a batch.
     batch = 1 if engine.kind != "compiled" else PLAYOUTS_ON_THE_CLOCK if seconds else None
     settings = uct_settings(MOST_PLAYOUTS if seconds else spec.count("playouts"), batch)
-    return SearchingPlayer(engine, RolloutEvaluator(engine, rng), settings, seconds, rng)
+    return SearchingPlayer(engine, PlayoutEvaluator(engine, rng), settings, seconds, rng)
 
 
 def uct_settings(playouts: int, batch: int | None = None) -> SearchSettings:
@@ -74,7 +66,8 @@ def uct_settings(playouts: int, batch: int | None = None) -> SearchSettings:
     if batch is None:
         batch = min(1 + playouts // 8, max(256, 2 ** round(math.log2(3 * math.sqrt(playouts)))))
     # Choosing a batch blindly is exploring already, and the more so the larger its share of the search is.
-    return SearchSettings(playouts, "ucb", UCB_EXPLORATION * (1 - (batch - 1) / playouts) ** 2, batch)
+    exploration = UCB_EXPLORATION * (1 - (batch - 1) / playouts) ** 2
+    return SearchSettings(playouts, RootRule.LOWER_BOUND, InteriorRule.UCB1, exploration, batch)
 
 
 def net_player(
@@ -99,6 +92,6 @@ def net_player(
     utility = snapshot.description.get("score_utility", 0.0) if simulations and engine.has_score else 0.0
     evaluator = NetEvaluator(model, engine, where, None, dtype, utility, cached=simulations > 0)
     leaves = int(np.clip(simulations // 48, 1, 16))
-    width, spots_wins = spec.given.get("width"), simulations > 0 and engine.kind == "compiled"
-    settings = SearchSettings(simulations, "puct", PUCT_EXPLORATION, leaves, width=width, spots_wins=spots_wins)
+    lookahead = WIN_LOOKAHEAD if simulations and engine.kind == "compiled" else 0
+    settings = SearchSettings(simulations, leaves=leaves, width=spec.given.get("width", 0), win_lookahead=lookahead)
     return SearchingPlayer(engine, evaluator, settings, seconds, rng, spec.given.get("temperature", 0.0))

@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from gdl.errors import GGPError, did_you_mean
-from selfplay.search.limits import MOST_NET_SIMULATIONS, MOST_PLAYOUTS
+from selfplay.search.settings import MOST_NET_SIMULATIONS, MOST_PLAYOUTS
 
 GENERATION = re.compile(r"gen(\d{1,9})|latest|best", re.IGNORECASE)
 
@@ -46,7 +46,6 @@ KINDS: dict[str, dict[str, Setting]] = {
 
 @dataclass(frozen=True)
 class PlayerSpec:
-    text: str
     name: str
     kind: str
     given: Mapping[str, float]
@@ -71,7 +70,7 @@ class PlayerSpec:
             raise GGPError(f"In '{text}', width must be a number of moves, or a share of the policy below 1.")
         if "seconds" in given and (counted := given.keys() & {"sims", "playouts"}):
             raise GGPError(f"'{text}' has two limits. Give either {counted.pop()} or seconds.")
-        return PlayerSpec(text, name, kind, given)
+        return PlayerSpec(name, kind, given)
 
     @property
     def trained(self) -> bool:

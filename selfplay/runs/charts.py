@@ -49,9 +49,9 @@ def _figures(report: GenerationReport) -> Iterator[tuple[str, float | None]]:
         yield from ((f"wins/{role}", wins / report.games) for role, wins in report.wins.items())
         yield "selfplay/draws", report.draws / report.games
     for name in ("against_previous", "against_opponent", "against_best"):
-        if standing := getattr(report, name):
-            yield f"score/{name}", standing.score
-            yield f"goal/{name}", standing.goal
+        if score := getattr(report, name):
+            yield f"score/{name}", score.score
+            yield f"goal/{name}", score.goal
 
 
 def _event(report: GenerationReport, finished: float) -> Event:

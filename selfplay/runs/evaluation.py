@@ -5,58 +5,56 @@ from dataclasses import dataclass
 from nets.checkpoint import Snapshot
 from selfplay.arena.duel import duel
 from selfplay.methods.base import Task
-from selfplay.players.base import Player
-from selfplay.players.building import BuiltIn, Entrant, usual_opening
+from selfplay.players.recipes import PlayerRecipe, trained_player, usual_opening
+from selfplay.players.session import Session
 from selfplay.players.specs import PlayerSpec
-from selfplay.runs.reports import Standing
+from selfplay.runs.reports import MatchScore
 
 LONG_MATCH = 5  # times the usual number of games
 
 
 @dataclass(frozen=True)
-class Verdict:
-    against_previous: Standing | None = None
-    against_opponent: Standing | None = None
-    against_best: Standing | None = None
+class MatchScores:
+    against_previous: MatchScore | None = None
+    against_opponent: MatchScore | None = None
+    against_best: MatchScore | None = None
     best: int | None = None
 
 
-class Examiner:
-    def __init__(self, task: Task, opponent: Entrant, newest: Snapshot, best: tuple[int, Snapshot]) -> None:
+class GenerationMatches:
+    def __init__(self, task: Task, opponent: PlayerRecipe, newest: Snapshot, best: tuple[int, Snapshot]) -> None:
         self.best_generation, self.best = best
         self._task, self._settings = task, task.config.evaluation
         self._spec = PlayerSpec.parse(f"latest:sims={self._settings.simulations}")
         self._previous, self._opponent_name = newest, opponent.name
         self._opening_plies = usual_opening([opponent])
-        self._opponent = opponent.build(task.rules, task.engine, task.rng.spawn(1)[0], task.config.device)
+        self._opponent = opponent.open(task.rules, task.engine, task.rng.spawn(1)[0], task.config.device)
 
-    def examine(self, generation: int, snapshot: Snapshot) -> Verdict:
+    def play(self, generation: int, snapshot: Snapshot) -> MatchScores:
         if not self._settings.games:
-            return Verdict()
+            return MatchScores()
         player, previous, self._previous = self._player(snapshot), self._player(self._previous), snapshot
 
-        def standing(name: str, opponent: Player, opening_plies: int | None = None) -> Standing:
+        def score(name: str, opponent: Session, opening_plies: int | None = None) -> MatchScore:
             result = duel(self._task.engine, player, opponent, self._settings.games, self._task.rng, opening_plies)
-            return Standing(name, *(float(figure.mean()) for figure in (result.points, *result)))
+            return MatchScore(name, *(float(figure.mean()) for figure in (result.points, *result)))
 
-        against_previous = standing(f"gen{generation - 1}", previous)
-        against_opponent = standing(self._opponent_name, self._opponent, self._opening_plies)
+        against_previous = score(f"gen{generation - 1}", previous)
+        against_opponent = score(self._opponent_name, self._opponent, self._opening_plies)
         if self._settings.gate is None:
-            return Verdict(against_previous, against_opponent)
+            return MatchScores(against_previous, against_opponent)
         against_best = against_previous
         if self.best_generation != generation - 1:
-            against_best = standing(f"gen{self.best_generation}", self._player(self.best))
+            against_best = score(f"gen{self.best_generation}", self._player(self.best))
         if against_best.score >= self._settings.gate:
             self.best_generation, self.best = generation, snapshot
-        return Verdict(against_previous, against_opponent, against_best, self.best_generation)
+        return MatchScores(against_previous, against_opponent, against_best, self.best_generation)
 
     def score_against(self, earlier: Snapshot) -> float:
-        """Of the generation last examined, in a longer match."""
+        """Of the generation last played, in a longer match."""
         players = self._player(self._previous), self._player(earlier)
         return float(duel(self._task.engine, *players, LONG_MATCH * self._settings.games, self._task.rng).points.mean())
 
-    def _player(self, snapshot: Snapshot) -> Player:
+    def _player(self, snapshot: Snapshot) -> Session:
         task = self._task
-        return BuiltIn(self._spec, snapshot, task.net_builder).build(
-            task.rules, task.engine, task.rng, task.config.device
-        )
+        return trained_player(task.engine, snapshot, self._spec, task.config.device, task.net_builder, task.rng)

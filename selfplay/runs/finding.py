@@ -8,10 +8,9 @@ from engines.storage import StorageError
 from gdl.errors import GGPError, did_you_mean
 from gdl.rulesheet import Rulesheet
 from nets.checkpoint import Checkpoint
-from selfplay.players.pretrained import FOLDER, find_pretrained
 from selfplay.players.specs import GENERATION
 from selfplay.runs.folder import NET_FILE, Run
-from selfplay.runs.ratings import Ledger
+from selfplay.runs.ratings import TournamentResults
 
 RUNS = Path("runs")
 
@@ -51,12 +50,8 @@ def last_trained(rules: Rulesheet | None = None) -> Run:
     raise GGPError(f"No run under {RUNS}/ has these rules for {rules.label}. The runs there are: {others}.")
 
 
-def find_checkpoint(name: str, run: Run | None, rules: Rulesheet | None = None) -> Checkpoint:
-    """`name` is a generation of `run`, the path of a checkpoint, a generation or a run, or `pretrained` for `rules`."""
-    if name.lower() == "pretrained":
-        if rules is None:
-            raise GGPError(f"Which pretrained net? Name its file, in {FOLDER}.")
-        return find_pretrained(rules)
+def find_checkpoint(name: str, run: Run | None) -> Checkpoint:
+    """`name` is a generation of `run`, or the path of a checkpoint, a generation or a run."""
     if run is not None and GENERATION.fullmatch(name):
         return run.checkpoint(_generation(run, name))
     path = user_path(name)
@@ -83,7 +78,7 @@ def _generation(run: Run, name: str) -> int:
     generations = run.generations()
     if not generations:
         raise GGPError(f"{run.folder} has no generations yet.")
-    if name.lower() == "best" and (rated := Ledger.of([run]).of_generations(run)):
+    if name.lower() == "best" and (rated := TournamentResults.of([run]).of_generations(run)):
         return max(rated, key=lambda generation: rated[generation].elo)
     wanted = generations[-1] if name.lower() in ("latest", "best") else int(name[3:])
     if wanted not in generations:

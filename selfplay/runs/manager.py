@@ -16,13 +16,14 @@ from selfplay.arena.report import drawn, winners
 from selfplay.config.section import settled
 from selfplay.experience.episodes import Episodes, Results
 from selfplay.methods.base import Order
-from selfplay.runs.logbook import Logbook
+from selfplay.runs.diagnostics import diagnose
 from selfplay.runs.preparation import Preparation
-from selfplay.runs.remarks import remarks_on
 from selfplay.runs.reports import Event, GenerationReport, Notice, Progress
 from selfplay.runs.retention import apply_retention
-from selfplay.search.evaluators import RolloutEvaluator
-from selfplay.search.search import Search, SearchSettings
+from selfplay.runs.running_means import RunningMeans
+from selfplay.search.evaluators import PlayoutEvaluator
+from selfplay.search.search import Search
+from selfplay.search.settings import SearchSettings
 from selfplay.workers.pool import InlinePool, Pool
 from selfplay.workers.processes import ProcessPool
 from selfplay.workers.resources import usable_cores
@@ -39,7 +40,9 @@ class Manager:
         self._deadline = 60 * (self._config.minutes or math.inf)
         self._last = math.inf if self._config.generations is None else self._config.generations
         self._history = list(prepared.history)
-        self._logbook = Logbook(self._config.evaluation.log_every, sum(report.games for report in self._history))
+        self._running_means = RunningMeans(
+            self._config.evaluation.log_every, sum(report.games for report in self._history)
+        )
         self._rounds_done, self._first_round_end = 0, 0.0
 
     def train(self) -> list[GenerationReport]:
@@ -69,7 +72,7 @@ class Manager:
         """Here the clock leaves it out. Each worker would otherwise do it, in the run's time."""
         self._notify("Compiling the search for this machine; that takes up to a minute, and happens once.")
         engine, rng = self._prepared.task.engine, np.random.default_rng(0)
-        search, start = Search(engine, RolloutEvaluator(engine, rng), SearchSettings(2), rng), engine.initial(1)
+        search, start = Search(engine, PlayoutEvaluator(engine, rng), SearchSettings(2), rng), engine.initial(1)
         search.reuse(search.run(start, engine.expand(start)).best, np.ones(1, bool))
 
     def _pool(self) -> Pool:
@@ -110,7 +113,7 @@ class Manager:
         for generation in itertools.count(self._prepared.generation + 1):
             quota = -(-plan.other_quotas.get(generation, plan.quota) // plan.rounds)
             for _ in range(plan.rounds):
-                snapshot = self._prepared.examiner.best if gated else plan.learner.snapshot()
+                snapshot = self._prepared.matches.best if gated else plan.learner.snapshot()
                 yield Order(snapshot, quota, generation, plan.learner.guidance)
 
     def _train_generation(self, generation: int, rounds: Iterator[Episodes]) -> GenerationReport:
@@ -121,7 +124,7 @@ class Manager:
             self._on_event(self._progress(generation, number))
             episodes = next(rounds)
             evaluations, playing_seconds = evaluations + episodes.evaluations, playing_seconds + episodes.seconds
-            for entry in self._logbook.add(episodes.results):
+            for entry in self._running_means.add(episodes.results):
                 log.append(entry)
                 self._on_event(entry)
             if share := self._config.evaluation.held_out:
@@ -138,7 +141,7 @@ class Manager:
                 break
 
         snapshot, games = learner.snapshot(), Results.concatenate(results + [part.results for part in held_out])
-        verdict = self._prepared.examiner.examine(generation, snapshot)
+        scores = self._prepared.matches.play(generation, snapshot)
         report = GenerationReport(
             generation=generation,
             games=len(games),
@@ -151,12 +154,12 @@ class Manager:
             undecided=int((~games.decided).sum()),
             losses=_mean_losses(losses),
             held_out_losses=learner.assess(Episodes.concatenate(held_out)) if held_out else {},
-            **vars(verdict),
+            **vars(scores),
             log=log,
             remarks=[],
             seconds=0.0,
         )
-        remarks = remarks_on([*self._history, report], self._score_against)  # which may play a long match
+        remarks = diagnose([*self._history, report], self._score_against)  # which may play a long match
         report = replace(report, remarks=remarks, seconds=self._clock() - begun)
         replay = Episodes.concatenate(learned) if learned else None
         try:
@@ -168,7 +171,7 @@ class Manager:
 
     def _score_against(self, generation: int) -> float:
         with contextlib.suppress(StorageError):
-            return self._prepared.examiner.score_against(self._prepared.run.checkpoint(generation).snapshot)
+            return self._prepared.matches.score_against(self._prepared.run.checkpoint(generation).snapshot)
         return math.nan  # an old generation may have been deleted
 
     def _progress(self, generation: int, rounds_done: int) -> Progress:

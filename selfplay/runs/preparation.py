@@ -4,45 +4,46 @@ Nothing is written until all of it has worked.
 """
 
 import importlib
-import secrets
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 
+from engines.budget import UNLIMITED
 from engines.interface import Engine
 from engines.loading import CannotCompileError, load_engine
 from gdl.errors import GGPError
 from gdl.rulesheet import Rulesheet
-from nets.checkpoint import Checkpoint, Snapshot
-from nets.inference.device import free_gpu_memory
+from nets.checkpoint import Checkpoint, Snapshot, describe_game
+from nets.models.model import Model
 from nets.survey import survey_game
+from selfplay.config import resolving
 from selfplay.config.schema import Config
 from selfplay.config.section import settled
 from selfplay.experience.episodes import Episodes
 from selfplay.methods.base import Plan, Task
-from selfplay.players.building import BuiltIn, Entrant, NetBuilder
+from selfplay.players.recipes import BuiltInRecipe, NetBuilder, PlayerRecipe
+from selfplay.players.session import try_first_move
 from selfplay.players.specs import PlayerSpec
 from selfplay.runs import resuming
-from selfplay.runs.evaluation import Examiner
-from selfplay.runs.finding import find_checkpoint
+from selfplay.runs.evaluation import GenerationMatches
+from selfplay.runs.first_net import first_net
 from selfplay.runs.folder import Run
 from selfplay.runs.reports import GenerationReport, Started
 from selfplay.runs.resuming import Notify
-from selfplay.workers.resources import default_workers
-
-DEFAULT_MINUTES = 10.0
 
 
 @dataclass(frozen=True)
-class Extras:
+class UserInputs:
     """What a user brings besides the config."""
 
-    donor: Callable[[], Checkpoint] | None = None  # finds the checkpoint that a new run starts from
-    own_player: Callable[[str], Entrant | None] = lambda name: None  # finds one of the user's own by its name
+    resolve_player: Callable[[str, Run], PlayerRecipe]  # for the names in the config
+    source: Callable[[], Checkpoint] | None = None  # finds the checkpoint that a new run starts from
     net_builder: NetBuilder | None = None
     ray: str | None = None  # the address of a cluster for the workers
+    suggested: tuple[str, ...] = ()  # keys under `net` that only a bundled config set, and that a run may overrule
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,7 @@ class Preparation:
     run: Run
     task: Task
     plan: Plan
-    examiner: Examiner
+    matches: GenerationMatches
     generation: int  # the newest whole one; 0 in a new run
     history: list[GenerationReport]  # up to that one
     worker_seed: np.random.SeedSequence
@@ -60,11 +61,23 @@ class Preparation:
 
     @property
     def config(self) -> Config:
-        return self.plan.job.config
+        return self.task.config
 
     @property
     def roles(self) -> tuple[str, ...]:
         return self.task.engine.roles
+
+    @property
+    def net_summary(self) -> dict[str, str]:
+        if (model := self.task.model) is None:
+            return {}
+        trains, plays = self.config.net.precision, self.config.net.inference
+        arithmetic = trains if trains == plays else f"{trains} (playing in {plays})"
+        return {
+            "board": model.encoding.describe_board(),
+            "symmetries": model.encoding.symmetries.describe(),
+            "net": f"{model.describe()}, {arithmetic} on {self.config.device}",
+        }
 
     def announcement(self) -> Started:
         config, vocabulary = self.config, self.task.engine.vocabulary
@@ -76,6 +89,7 @@ class Preparation:
         start = f"resumed after gen{self.generation}" if self.task.resumed else "new"
         summary = {
             "game": f"{self.task.rules.label}: {len(vocabulary.facts):,} facts, {len(vocabulary.moves):,} moves",
+            **self.net_summary,
             **self.plan.summary,
             **(
                 {"opponent": f"{config.evaluation.opponent}, {config.evaluation.games} games a generation"}
@@ -91,7 +105,7 @@ class Preparation:
 
     def write_start(self) -> None:
         if not self.task.resumed:
-            self.run.create(self.task.rules, self.task.engine, resuming.fixed_settings(self.config))
+            self.run.create(self.task.rules, self.task.engine, resolving.fixed_settings(self.config))
         self.run.write_config(self.config.as_yaml())
         if not self.task.resumed:
             self.run.write_generation(0, self.plan.learner.snapshot(), self.plan.learner.save())
@@ -100,36 +114,43 @@ class Preparation:
         self.run.rewrite_metrics(self.history)
 
 
-def prepare(config: Config, rules: Rulesheet, run: Run, extras: Extras, notify: Notify) -> Preparation:
+def prepare(config: Config, rules: Rulesheet, run: Run, inputs: UserInputs, notify: Notify) -> Preparation:
     if config.evaluation.gate is not None and not config.evaluation.games:
         raise GGPError("evaluation.gate needs games to judge by. Set evaluation.games above 0.")
     generation, newest = 0, None
     if run.exists and run.generations():
-        config = resuming.inherit(run, config, rules)
+        resuming.refuse_changes(run, config, rules, inputs.suggested)
         generation, newest = resuming.last_whole_generation(run, notify)
-        if extras.donor:
+        if inputs.source:
             notify(f"{run.folder} exists, so it is resumed, and --from is not used.")
-    donor = extras.donor().snapshot if extras.donor and not newest else None
+    source = inputs.source().snapshot if inputs.source and not newest else None
     engine = run.engine() if newest else _compiled(rules, notify)
     survey = survey_game(engine)
     if not survey.decisions:
         raise GGPError(f"There is nothing to learn in {rules.label}: no role had a choice in any random game.")
 
     asked, opponents = config, set[int]()
-    minutes = DEFAULT_MINUTES if config.generations is None else None
-    workers = default_workers(free_gpu_memory(config.device))
-    config = config.filled(seed=secrets.randbelow(2**31), workers=workers, minutes=minutes)
+    config = resolving.for_this_run(config, run.header if newest else None, engine.has_score)
     own_seed, worker_seed = np.random.SeedSequence([settled(config.seed), generation]).spawn(2)
-    find_player = partial(_find_player, config, rules, engine, run, extras, opponents)
     resumed, rng = newest.snapshot if newest else None, np.random.default_rng(own_seed)
-    task = Task(config, rules, engine, survey, rng, find_player, notify, extras.net_builder, resumed, donor)
+    if config.method == "q_learning":
+        model = None
+        if source:
+            raise GGPError("--from starts a net from another; q_learning has a table, which starts empty.")
+    elif resumed:
+        model = Model.from_snapshot(resumed, inputs.net_builder)
+    else:
+        model = first_net(config, rules, engine, survey, rng, notify, inputs.net_builder, source)
+    config = resolving.for_this_net(config, model, survey, is_new=not resumed)
+    find_player = partial(_find_player, config, rules, engine, run, inputs, opponents)
+    task = Task(config, rules, engine, survey, rng, find_player, notify, inputs.net_builder, resumed, model)
     plan: Plan = importlib.import_module(f"selfplay.methods.{config.method}").plan(task)
     if resumed:
         resuming.restore_learner(run, generation, plan.learner, Episodes.none(survey.states, survey.expansion), notify)
     history, snapshot = run.reports(generation), plan.learner.snapshot()
     best = resuming.gated_best(run, history, generation, notify) or (generation, snapshot)
-    examiner = Examiner(task, _fixed_opponent(task, snapshot), snapshot, best)
-    return Preparation(run, task, plan, examiner, generation, history, worker_seed, opponents, extras.ray, asked)
+    matches = GenerationMatches(task, _fixed_opponent(task, snapshot), snapshot, best)
+    return Preparation(run, task, plan, matches, generation, history, worker_seed, opponents, inputs.ray, asked)
 
 
 def _compiled(rules: Rulesheet, notify: Notify) -> Engine:
@@ -144,35 +165,29 @@ def _find_player(
     rules: Rulesheet,
     engine: Engine,
     run: Run,
-    extras: Extras,
+    inputs: UserInputs,
     opponents: set[int],
     key: str,
     name: str,
-) -> Entrant:
+) -> PlayerRecipe:
     """It is made to play a move, so that one who cannot is refused before any training.
 
     If it is a generation of this run, its number is added to `opponents`.
     """
     try:
-        entrant = extras.own_player(name)
-        if entrant is None:
-            spec = PlayerSpec.parse(name)
-            checkpoint = find_checkpoint(spec.name, run) if spec.kind == "net" else None
-            if checkpoint:
-                checkpoint.require_rules(rules)
-                home = checkpoint.path.parent.resolve()
-                opponents.update(n for n in run.generations() if home == run.folder.resolve() / f"gen{n}")
-            entrant = BuiltIn(spec, checkpoint.snapshot if checkpoint else None, extras.net_builder)
-        start = engine.initial(1)
-        player = entrant.build(rules, engine, np.random.default_rng(0), config.device)
-        player.choose(start, int(engine.expand(start).counts.argmax()))
+        recipe = inputs.resolve_player(name, run)
+        if recipe.checkpoint:
+            home = recipe.checkpoint.path.parent.resolve()
+            opponents.update(n for n in run.generations() if home == run.folder.resolve() / f"gen{n}")
+        try_first_move(recipe.open(rules, engine, np.random.default_rng(0), config.device), engine, UNLIMITED)
     except GGPError as error:
         raise GGPError(f"{key}: {error}") from error
-    return entrant
+    return recipe
 
 
-def _fixed_opponent(task: Task, newest: Snapshot) -> Entrant:
+def _fixed_opponent(task: Task, newest: Snapshot) -> PlayerRecipe:
     name = task.config.evaluation.opponent
     if not task.resumed and name.lower().partition(":")[0] == "gen0":  # which is not written yet
-        return BuiltIn(PlayerSpec.parse(name), newest, task.net_builder)
+        checkpoint = Checkpoint(Path("gen0"), describe_game(task.rules), newest)
+        return BuiltInRecipe(name, PlayerSpec.parse(name), task.net_builder, checkpoint=checkpoint)
     return task.find_player("evaluation.opponent", name)

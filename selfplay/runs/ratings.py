@@ -9,7 +9,7 @@ from dataclasses import asdict, dataclass, field
 from filelock import FileLock
 
 from engines.storage import Format
-from selfplay.arena.elo import Meeting, fit_elo
+from selfplay.arena.elo import PairResult, Rating, fit_elo
 from selfplay.runs.folder import Run, fingerprint
 
 RATINGS = Format("ratings", 1)
@@ -17,7 +17,7 @@ ANCHOR = "random"
 
 
 @dataclass(frozen=True)
-class Contestant:
+class RatedPlayer:
     """A trained player's key is a hash of what it knows, so results stay with it wherever its run is moved."""
 
     key: str
@@ -35,34 +35,25 @@ class Result:
     points: float  # of the first
 
 
-@dataclass(frozen=True)
-class Rating:
-    player: str
-    elo: float  # `random` has 0
-    low: float  # of the 95% interval
-    high: float
-    games: int
-
-
 @dataclass
-class Ledger:
-    contestants: dict[str, Contestant] = field(default_factory=dict)
+class TournamentResults:
+    players: dict[str, RatedPlayer] = field(default_factory=dict)
     results: dict[str, Result] = field(default_factory=dict)
 
     @staticmethod
-    def of(runs: Iterable[Run]) -> Ledger:
-        ledger = Ledger()
+    def of(runs: Iterable[Run]) -> TournamentResults:
+        tournament = TournamentResults()
         for path in (path for run in runs if (path := run.folder / "ratings.json").exists()):
             stored = RATINGS.read_json(path)
-            ledger.contestants |= {entry["key"]: Contestant(**entry) for entry in stored["contestants"]}
-            ledger.results |= {entry["id"]: Result(**entry) for entry in stored["results"]}
-        return ledger
+            tournament.players |= {entry["key"]: RatedPlayer(**entry) for entry in stored["contestants"]}
+            tournament.results |= {entry["id"]: Result(**entry) for entry in stored["results"]}
+        return tournament
 
     def add_to(self, run: Run) -> None:
         with FileLock(run.folder / ".ratings.lock"):
-            stored = Ledger.of([run])
-            contestants, results = stored.contestants | self.contestants, stored.results | self.results
-            content = {"contestants": [*map(asdict, contestants.values())], "results": [*map(asdict, results.values())]}
+            stored = TournamentResults.of([run])
+            players, results = stored.players | self.players, stored.results | self.results
+            content = {"contestants": [*map(asdict, players.values())], "results": [*map(asdict, results.values())]}
             RATINGS.write_json(run.folder / "ratings.json", content)
 
     def ratings(self) -> dict[str, Rating]:
@@ -74,29 +65,29 @@ class Ledger:
         keys = [ANCHOR]
         for key in keys:
             keys += sorted({other for pair in totals if key in pair for other in pair}.difference(keys))
-        meetings = [
-            Meeting(keys.index(one), keys.index(other), *map(sum, zip(*played, strict=True)))
+        pairs = [
+            PairResult(keys.index(one), keys.index(other), *map(sum, zip(*played, strict=True)))
             for (one, other), played in totals.items()
             if one in keys
         ]
-        if not meetings:
+        if not pairs:
             return {}
         ratings = {}
         for number, (key, elo, reach) in enumerate(
-            zip(keys, *(a.tolist() for a in fit_elo(len(keys), meetings)), strict=True)
+            zip(keys, *(a.tolist() for a in fit_elo(len(keys), pairs)), strict=True)
         ):
-            games = sum(int(meeting.games) for meeting in meetings if number in meeting[:2])
-            ratings[key] = Rating(self.contestants[key].name, elo, elo - reach, elo + reach, games)
+            games = sum(int(pair.games) for pair in pairs if number in pair[:2])
+            ratings[key] = Rating(self.players[key].name, elo, elo - reach, elo + reach, games)
         return dict(sorted(ratings.items(), key=lambda item: -item[1].elo))
 
     def of_generations(self, run: Run) -> dict[int, Rating]:
         """The rated generations of this run. One that was rated with several settings has its best."""
         present, found = set(run.generations()), dict[int, Rating]()
         for key, rating in self.ratings().items():
-            contestant = self.contestants[key]
-            generation = contestant.generation
+            rated = self.players[key]
+            generation = rated.generation
             if generation is None or generation in found or generation not in present:
                 continue
-            if fingerprint(run.checkpoint(generation).snapshot) == contestant.fingerprint:
+            if fingerprint(run.checkpoint(generation).snapshot) == rated.fingerprint:
                 found[generation] = rating
         return found

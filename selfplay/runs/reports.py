@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-if TYPE_CHECKING:
-    from selfplay.runs.ratings import Rating
+from selfplay.arena.elo import Rating
 
 
 @dataclass(frozen=True)
-class Standing:
+class MatchScore:
     """A generation's result against one opponent."""
 
     opponent: str
@@ -44,16 +43,16 @@ class GenerationReport:
     undecided: int  # games that the rules gave no result
     losses: dict[str, float]
     held_out_losses: dict[str, float]
-    against_previous: Standing | None
-    against_opponent: Standing | None
-    against_best: Standing | None  # with a gate
+    against_previous: MatchScore | None
+    against_opponent: MatchScore | None
+    against_best: MatchScore | None  # with a gate
     best: int | None  # with a gate: the generation that the workers play with from now on
     log: list[LogEntry]
     remarks: list[str]
 
     @staticmethod
     def from_stored(stored: dict[str, Any]) -> GenerationReport:
-        standings: dict[str, Any] = {k: Standing(**v) for k, v in stored.items() if k.startswith("against_") and v}
+        standings: dict[str, Any] = {k: MatchScore(**v) for k, v in stored.items() if k.startswith("against_") and v}
         log: dict[str, Any] = {"log": [LogEntry(**entry) for entry in stored["log"]]}
         return GenerationReport(**stored | standings | log)
 

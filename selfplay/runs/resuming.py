@@ -2,13 +2,13 @@
 
 import itertools
 import shlex
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Callable, Collection, Sequence
 
 from engines.storage import StorageError
 from gdl.errors import GGPError
 from gdl.rulesheet import Rulesheet
 from nets.checkpoint import Checkpoint, Snapshot
+from selfplay.config.resolving import conflicts
 from selfplay.config.schema import Config
 from selfplay.experience.episodes import Episodes
 from selfplay.methods.base import Learner
@@ -16,14 +16,6 @@ from selfplay.runs.folder import SET_ASIDE, Run, fingerprint
 from selfplay.runs.reports import GenerationReport
 
 Notify = Callable[[str], None]
-
-# The keys that give a net its shape.
-_SHAPE = {"blocks", "channels", "pooling", "board", "axes", "symmetries", "score_input", "builder"}
-
-
-def fixed_settings(config: Config) -> dict[str, Any]:
-    """What a run keeps from its first config."""
-    return {"method": config.method, "seed": config.seed, "net": config.net.model_dump(include=_SHAPE)}
 
 
 def refuse_foreign_folder(run: Run) -> None:
@@ -33,20 +25,13 @@ def refuse_foreign_folder(run: Run) -> None:
         raise GGPError(f"{run.folder} is not a run, and has other files in it. Choose another --run.")
 
 
-def inherit(run: Run, config: Config, rules: Rulesheet) -> Config:
-    """The config with the run's net and seed, unless it asks for something that the run cannot become."""
-    game, stored = run.header["game"], run.header["net"]
+def refuse_changes(run: Run, config: Config, rules: Rulesheet, suggested: Collection[str]) -> None:
+    game = run.header["game"]
     if game["identity"] != rules.identity:
         what = "other rules" if game["label"] == rules.label else f"{game['label']}, not {rules.label}"
         raise GGPError(f"{run.folder} was trained on {what}, and a run is never overwritten. {_way_out(run)}")
-    asked = config.net.model_dump(include=_SHAPE, exclude_unset=True, exclude_none=True)
-    asked["builder"] = config.net.builder  # never inherited: a run's files must not cause an import
-    changes = [f"net.{key} {stored[key]}, not {value}" for key, value in asked.items() if value != stored[key]]
-    if config.method != run.header["method"]:
-        changes.append(f"method {run.header['method']}, not {config.method}")
-    if changes:
+    if changes := conflicts(config, run.header, suggested):
         raise GGPError(f"{run.folder} has {'; '.join(changes)}, and a run is never overwritten. {_way_out(run)}")
-    return config.model_copy(update={"net": config.net.model_copy(update=stored)}).filled(seed=run.header["seed"])
 
 
 def last_whole_generation(run: Run, notify: Notify) -> tuple[int, Checkpoint]:

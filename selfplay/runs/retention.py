@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from engines.storage import StorageError
 from selfplay.config.schema import RetentionSettings
 from selfplay.runs.folder import RESUMABLE, Run
-from selfplay.runs.ratings import Ledger
+from selfplay.runs.ratings import TournamentResults
 from selfplay.runs.reports import GenerationReport
 
 
@@ -18,7 +18,7 @@ def apply_retention(
         return
     needed = {0, *opponents, *(report.best for report in history[-RESUMABLE:])}
     with contextlib.suppress(StorageError):  # later results may make any rated generation the best
-        needed |= {contestant.generation for contestant in Ledger.of([run]).contestants.values()}
+        needed |= {rated.generation for rated in TournamentResults.of([run]).players.values()}
     last_old = history[-1].generation - (settings.newest or RESUMABLE)
     for generation in run.generations(whole=False):
         if generation <= last_old and generation not in needed and (not settings.every or generation % settings.every):

@@ -5,8 +5,8 @@ from numpy.typing import NDArray
 
 from engines.interface import SEVERAL
 from engines.jit import helper_kernel, inline_kernel
-from selfplay.search.forest import NONE, SOLVED, STRUCK, Forest, chooses, edges_of
-from selfplay.search.rating import rate
+from selfplay.search.forest import ILLEGAL, NONE, SOLVED, Forest, chooses, edges_of
+from selfplay.search.scores import update_scores
 
 
 @inline_kernel
@@ -20,55 +20,55 @@ def back_up(forest: Forest, node: int, values: NDArray[np.float32]) -> None:
         for role in range(len(values)):
             forest.values[node, role] += (values[role] - forest.values[node, role]) / np.float32(record.visits)
         if record.parent != NONE:
-            forest.nodes[record.parent].pending -= 1
+            forest.nodes[record.parent].virtual_visits -= 1
             for role in range(len(values)):
-                _credit(forest, record.parent, role, forest.via[node, role], values[role])
+                _add_visit(forest, record.parent, role, forest.via[node, role], values[role])
         node = record.parent
 
 
 @inline_kernel
-def _credit(forest: Forest, node: int, role: int, index: int, value: float) -> None:
+def _add_visit(forest: Forest, node: int, role: int, index: int, value: float) -> None:
     edge = forest.edges[index]
     if not edge.visits:
-        forest.explored[node, role] += edge.prior
+        forest.visited_prior[node, role] += edge.prior
     edge.visits += 1
-    edge.pending -= 1
+    edge.virtual_visits -= 1
     edge.total += value
     if chooses(forest, node, role):
-        rate(forest, index)
+        update_scores(forest, index)
 
 
 @helper_kernel
-def call_off(forest: Forest, node: int) -> None:
+def cancel_simulation(forest: Forest, node: int) -> None:
     """Undo a simulation that found nothing to evaluate, and give it back to the tree's budget."""
     while forest.nodes[node].parent != NONE:
         parent = forest.nodes[node].parent
-        forest.nodes[parent].pending -= 1
+        forest.nodes[parent].virtual_visits -= 1
         for index in forest.via[node]:
             edge = forest.edges[index]
-            edge.pending -= 1
-            edge.turns = max(0, edge.turns - 1)
-            rate(forest, index)
+            edge.virtual_visits -= 1
+            edge.considered_visits = max(0, edge.considered_visits - 1)
+            update_scores(forest, index)
         if forest.nodes[parent].parent == NONE:
-            forest.budgets[forest.nodes[parent].tree] += 1
+            forest.simulations_left[forest.nodes[parent].tree] += 1
         node = parent
 
 
 @helper_kernel
 def prove(forest: Forest, node: int) -> None:
-    """Pass on that `node` is solved or struck, for as far up as that settles things."""
+    """Pass on that `node` is solved or cannot be reached, for as far up as that settles things."""
     while forest.nodes[node].parent != NONE:
         parent = forest.nodes[node].parent
         role = forest.nodes[parent].chooser
         if role == SEVERAL:
             return
         edge = forest.edges[forest.via[node, role]]
-        if forest.nodes[node].status == STRUCK:
-            edge.struck = True
+        if forest.nodes[node].status == ILLEGAL:
+            edge.illegal = True
         else:
             edge.proven = True
             edge.total = forest.values[node, role] * edge.visits
-        rate(forest, forest.via[node, role])
+        update_scores(forest, forest.via[node, role])
         if forest.nodes[parent].status == SOLVED or not _solve(forest, parent):
             return
         node = parent
@@ -80,14 +80,14 @@ def _solve(forest: Forest, node: int) -> bool:
     role = forest.nodes[node].chooser
     doubt = False
     for index in edges_of(forest, node, role):
-        doubt |= not (forest.edges[index].proven or forest.edges[index].struck)
+        doubt |= not (forest.edges[index].proven or forest.edges[index].illegal)
     best = best_proven_edge(forest, node)
     child = forest.edges[best].child if best != NONE else NONE
     if doubt and (child == NONE or forest.values[child, role] < 1):
         return False
     forest.nodes[node].status = SOLVED
     roles = forest.values.shape[1]
-    if child == NONE:  # every move is struck: the default goal
+    if child == NONE:  # every move is illegal: the default goal
         forest.values[node] = 0.5 if roles > 1 else 0.0
         return True
     forest.nodes[node].distance = forest.nodes[child].distance + 1

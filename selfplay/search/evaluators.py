@@ -13,7 +13,7 @@ class Evaluator(Protocol):
         """A prior for each of `expansion.moves`, and values [n, roles] from 0 to 1. No state is over."""
 
 
-class RolloutEvaluator:
+class PlayoutEvaluator:
     """Even priors, and the result of one random playout."""
 
     def __init__(self, engine: Engine, rng: np.random.Generator) -> None:

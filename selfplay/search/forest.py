@@ -3,8 +3,8 @@
 A node owns one range of edges for each role, and a child for each joint move that was tried. Nodes stand in the order
 of their creation, so a parent always comes before its children. Values run from 0 to 1: the goal, as a share of 100.
 
-Most leaves are never visited again, so a leaf is left bare: it only lists its moves and their priors, at a fifth of
-the size of edges. The next simulation to reach it opens it.
+Most leaves are never visited again, so a leaf is left unopened: it only lists its moves and their priors, at a fifth
+of the size of edges. The next simulation to reach it opens it.
 """
 
 from typing import Any, NamedTuple
@@ -13,16 +13,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engines.jit import inline_kernel, kernel
+from selfplay.search.settings import InteriorRule, SearchSettings
 
 NONE = -1
 MOST_ENTRIES = 2**31 - 1  # the arrays point into each other with 32 bits
 
 # A node's status.
-WAITING = 0  # queued for the engine and the evaluator
-BARE = 1  # its moves are listed, but it has no edges yet
+QUEUED = 0  # for the engine and the evaluator
+UNOPENED = 1  # its moves are listed, but it has no edges yet
 OPEN = 2
 SOLVED = 3  # its values are exact
-STRUCK = 4  # the move that leads here breaks `no_repeat`
+ILLEGAL = 4  # the move that leads here breaks `no_repeat`
 
 
 NODE = np.dtype(
@@ -31,7 +32,7 @@ NODE = np.dtype(
         ("parent", "i4"),
         ("sibling", "i4"),  # the next child that hangs from the same edge, by another joint move
         ("visits", "i4"),
-        ("pending", "i4"),  # simulations that have gone on to a child, and not yet returned
+        ("virtual_visits", "i4"),  # simulations that have gone on to a child, and not yet returned
         ("distance", "i4"),  # of a solved node: plies to the end
         ("chooser", "i2"),  # as in `Expansion`, but the first role where nobody has a choice
         ("forced_run", "i1"),  # how many nodes in a row, down to this one, offer no choice
@@ -45,13 +46,13 @@ EDGE = np.dtype(
         ("move", "i4"),
         ("child", "i4"),  # children hang from the chooser's edges, or the first role's where several choose
         ("visits", "i4"),
-        ("pending", "i4"),  # simulations on their way through here
+        ("virtual_visits", "i4"),  # simulations that have taken this edge, and not yet returned
         ("total", "f4"),  # the sum of the values for this edge's role
         ("prior", "f4"),
-        ("draw", "f4"),  # at a Gumbel root: this move's logit, with noise
-        ("turns", "i2"),  # at a Gumbel root: simulations given in this search
+        ("gumbel_logit", "f4"),  # at a Gumbel root: this move's logit, plus Gumbel noise
+        ("considered_visits", "i2"),  # at a Gumbel root: the visits that it was given in this search
         ("proven", "?"),  # the child is solved
-        ("struck", "?"),
+        ("illegal", "?"),  # the move breaks `no_repeat`
     ],
     align=True,
 )
@@ -61,39 +62,39 @@ NODES_USED, EDGES_USED, MOVES_USED, WIDEST = range(4)
 
 class Forest(NamedTuple):
     nodes: NDArray[Any]  # [nodes] of NODE
-    spans: NDArray[np.int32]  # [nodes, roles + 1]: where each role's edges begin; of a bare node, its listed moves
+    spans: NDArray[np.int32]  # [nodes, roles + 1]: where each role's edges begin; of an unopened node, its listed moves
     via: NDArray[np.int32]  # [nodes, roles]: the parent's edges that lead here
     values: NDArray[np.float32]  # [nodes, roles]: the mean of the simulations through the node
-    explored: NDArray[np.float32]  # [nodes, roles]: the sum of the priors of the edges that were visited
+    visited_prior: NDArray[np.float32]  # [nodes, roles]: the sum of the priors of the edges that were visited
     edges: NDArray[Any]  # [edges] of EDGE
-    worths: NDArray[np.float32]  # [edges]: see `rating`
-    appeals: NDArray[np.float32]  # [edges]
-    moves: NDArray[np.int32]  # [moves]: listed for bare nodes
+    q_terms: NDArray[np.float32]  # [edges]: see `scores`
+    u_terms: NDArray[np.float32]  # [edges]
+    moves: NDArray[np.int32]  # [moves]: listed for unopened nodes
     priors: NDArray[np.float32]  # [moves]: unused under UCB1
     roots: NDArray[np.int32]  # [trees]
-    budgets: NDArray[np.int64]  # [trees]: simulations still to start
+    simulations_left: NDArray[np.int64]  # [trees]: simulations still to start
     used: NDArray[np.int64]  # [4]: nodes, edges, listed moves, and the most moves of any node
     random: NDArray[np.uint64]  # [1]: the state of the kernels' generator
-    ucb: bool  # UCB1 in place of PUCT
+    settings: NDArray[Any]  # [1]: SearchSettings, as a record
 
 
-def empty_forest(roles: int, ucb: bool) -> Forest:
+def empty_forest(roles: int, settings: SearchSettings) -> Forest:
     return Forest(
         nodes=np.empty(0, NODE),
         spans=np.empty((0, roles + 1), np.int32),
         via=np.empty((0, roles), np.int32),
         values=np.empty((0, roles), np.float32),
-        explored=np.empty((0, roles), np.float32),
+        visited_prior=np.empty((0, roles), np.float32),
         edges=np.empty(0, EDGE),
-        worths=np.empty(0, np.float32),
-        appeals=np.empty(0, np.float32),
+        q_terms=np.empty(0, np.float32),
+        u_terms=np.empty(0, np.float32),
         moves=np.empty(0, np.int32),
         priors=np.empty(0, np.float32),
         roots=np.empty(0, np.int32),
-        budgets=np.empty(0, np.int64),
+        simulations_left=np.empty(0, np.int64),
         used=np.zeros(4, np.int64),
         random=np.zeros(1, np.uint64),
-        ucb=ucb,
+        settings=settings.as_record(),
     )
 
 
@@ -101,7 +102,7 @@ def cleared(forest: Forest, trees: int, seed: int) -> Forest:
     """So many trees without a root, in the old forest's arrays: fresh memory is slow to touch."""
     return forest._replace(
         roots=np.full(trees, NONE, np.int32),
-        budgets=np.zeros(trees, np.int64),
+        simulations_left=np.zeros(trees, np.int64),
         used=np.zeros(4, np.int64),
         random=np.array([seed], np.uint64),
     )
@@ -111,11 +112,12 @@ def with_room(forest: Forest, nodes: int = 0, edges: int = 0, moves: int = 0) ->
     """The same forest, in arrays with space for so many more nodes, edges and listed moves."""
     used = forest.used.tolist()
     if (needed := used[NODES_USED] + nodes) > len(forest.nodes):
-        forest = _grown(forest, ["nodes", "spans", "via", "values", "explored"], used[NODES_USED], needed)
+        forest = _grown(forest, ["nodes", "spans", "via", "values", "visited_prior"], used[NODES_USED], needed)
     if (needed := used[EDGES_USED] + edges) > len(forest.edges):
-        forest = _grown(forest, ["edges", "worths", "appeals"], used[EDGES_USED], needed)
+        forest = _grown(forest, ["edges", "q_terms", "u_terms"], used[EDGES_USED], needed)
     if (needed := used[MOVES_USED] + moves) > len(forest.moves):
-        forest = _grown(forest, ["moves"] if forest.ucb else ["moves", "priors"], used[MOVES_USED], needed)
+        with_priors = forest.settings["interior"][0] == InteriorRule.PUCT
+        forest = _grown(forest, ["moves", "priors"] if with_priors else ["moves"], used[MOVES_USED], needed)
     return forest
 
 
@@ -132,6 +134,11 @@ def lengthened(array: NDArray[Any], length: int) -> NDArray[Any]:
     plain = np.uint8 if array.dtype.names else array.dtype  # numpy would copy records field by field
     longer[: len(array)].view(plain)[:] = array.view(plain)
     return longer
+
+
+@inline_kernel
+def uses_priors(forest: Forest) -> bool:
+    return forest.settings[0].interior == InteriorRule.PUCT
 
 
 @inline_kernel
@@ -153,11 +160,11 @@ def add_node(forest: Forest, tree: int, parent: int) -> int:
     index = forest.used[NODES_USED]
     forest.used[NODES_USED] += 1
     node = forest.nodes[index]
-    node.tree, node.parent, node.sibling, node.status = tree, parent, NONE, WAITING
-    node.visits = node.pending = node.distance = node.chooser = node.forced_run = 0
+    node.tree, node.parent, node.sibling, node.status = tree, parent, NONE, QUEUED
+    node.visits = node.virtual_visits = node.distance = node.chooser = node.forced_run = 0
     for role in range(forest.values.shape[1]):
         forest.spans[index, role] = forest.spans[index, role + 1] = 0
-        forest.values[index, role], forest.explored[index, role] = 0.5, 0.0
+        forest.values[index, role], forest.visited_prior[index, role] = 0.5, 0.0
     return index
 
 
@@ -203,7 +210,7 @@ def add_child(forest: Forest, node: int, joint: NDArray[np.int32]) -> int:
 
 
 @kernel
-def plant_roots(forest: Forest) -> NDArray[np.int32]:
+def add_roots(forest: Forest) -> NDArray[np.int32]:
     """Give a root to each tree without one. Returns those trees."""
     trees = np.flatnonzero(forest.roots == NONE).astype(np.int32)
     for tree in trees:

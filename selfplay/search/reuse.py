@@ -5,21 +5,24 @@ from numpy.typing import NDArray
 
 from engines.jit import helper_kernel, inline_kernel, kernel
 from selfplay.search.forest import (
-    BARE,
     EDGES_USED,
     MOVES_USED,
     NODES_USED,
     NONE,
+    UNOPENED,
     WIDEST,
     Forest,
     copy_items,
     edges_of,
     find_child,
+    uses_priors,
 )
 
 
 @kernel
-def transplant(old: Forest, new: Forest, moves: NDArray[np.int32], continuing: NDArray[np.bool_]) -> NDArray[np.int32]:
+def copy_subtrees(
+    old: Forest, new: Forest, moves: NDArray[np.int32], continuing: NDArray[np.bool_]
+) -> NDArray[np.int32]:
     """Copy what hangs below each root's joint move into a cleared forest. Returns the old index of each new node."""
     joint = np.empty(moves.shape[1], np.int32)
     for tree, root in enumerate(old.roots):
@@ -60,9 +63,12 @@ def _copy_nodes(old: Forest, new: Forest, kept: NDArray[np.int32], renumbered: N
         node.parent, node.sibling = parent, renumbered[node.sibling]
         for role in range(new.via.shape[1]):
             new.via[index, role] = old.via[source, role] + shift
-            new.values[index, role], new.explored[index, role] = old.values[source, role], old.explored[source, role]
+            new.values[index, role], new.visited_prior[index, role] = (
+                old.values[source, role],
+                old.visited_prior[source, role],
+            )
         first, end = old.spans[source, 0], old.spans[source, -1]
-        start = _copy_moves(old, new, first, end) if node.status == BARE else _copy_edges(old, new, first, end)
+        start = _copy_moves(old, new, first, end) if node.status == UNOPENED else _copy_edges(old, new, first, end)
         for role in range(new.spans.shape[1]):
             new.spans[index, role] = old.spans[source, role] - first + start
     for index in range(new.used[EDGES_USED]):
@@ -74,7 +80,7 @@ def _copy_nodes(old: Forest, new: Forest, kept: NDArray[np.int32], renumbered: N
 def _copy_moves(old: Forest, new: Forest, first: int, end: int) -> int:
     start = new.used[MOVES_USED]
     copy_items(old.moves[first:end], new.moves[start:])
-    if not old.ucb:
+    if uses_priors(old):
         copy_items(old.priors[first:end], new.priors[start:])
     new.used[MOVES_USED] += end - first
     return start
@@ -84,7 +90,7 @@ def _copy_moves(old: Forest, new: Forest, first: int, end: int) -> int:
 def _copy_edges(old: Forest, new: Forest, first: int, end: int) -> int:
     start = new.used[EDGES_USED]
     copy_items(old.edges[first:end], new.edges[start:])
-    copy_items(old.worths[first:end], new.worths[start:])
-    copy_items(old.appeals[first:end], new.appeals[start:])
+    copy_items(old.q_terms[first:end], new.q_terms[start:])
+    copy_items(old.u_terms[first:end], new.u_terms[start:])
     new.used[EDGES_USED] += end - first
     return start

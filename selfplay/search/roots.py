@@ -7,50 +7,49 @@ from numpy.typing import NDArray
 
 from engines.jit import helper_kernel, inline_kernel, inner_kernel, kernel
 from selfplay.search.backup import best_proven_edge
-from selfplay.search.forest import BARE, NONE, SOLVED, WIDEST, Forest, edges_of
-from selfplay.search.growth import open_node
+from selfplay.search.expansion import open_node
+from selfplay.search.forest import NONE, SOLVED, UNOPENED, WIDEST, Forest, edges_of
 from selfplay.search.gumbel import improvement, rank_edges, take_best, value_transform
-from selfplay.search.rating import rate
-
-CAUTION = 0.7  # 1.4 standard errors of a mean of wins and losses
+from selfplay.search.scores import update_scores
+from selfplay.search.settings import RootRule
 
 
 @kernel
 def align_roots(forest: Forest, offsets: NDArray[np.int64], moves: NDArray[np.int32]) -> NDArray[np.int32]:
-    """The root edge of each legal move. A reused root may have more, which `no_repeat` forbids: they are struck."""
+    """The root edge of each legal move. A reused root may have more, which `no_repeat` forbids: they become illegal."""
     roles = forest.via.shape[1]
     for root in forest.roots:
-        if forest.nodes[root].status == BARE:
+        if forest.nodes[root].status == UNOPENED:
             open_node(forest, root)
     aligned = np.empty(len(moves), np.int32)
     for segment in range(len(offsets) - 1):
         item = offsets[segment]
         for index in edges_of(forest, forest.roots[segment // roles], segment % roles):
-            forest.edges[index].struck = item == offsets[segment + 1] or forest.edges[index].move != moves[item]
-            if not forest.edges[index].struck:
+            forest.edges[index].illegal = item == offsets[segment + 1] or forest.edges[index].move != moves[item]
+            if not forest.edges[index].illegal:
                 aligned[item] = index
                 item += 1
     return aligned
 
 
 @inner_kernel
-def rate_roots(forest: Forest) -> None:
-    """Take account of what was struck, and of the noise in the priors."""
+def update_root_scores(forest: Forest) -> None:
+    """Take account of illegal moves, and of the noise in the priors."""
     for root in forest.roots:
         for role in range(forest.via.shape[1]):
-            explored = 0.0
+            visited_prior = 0.0
             for index in edges_of(forest, root, role):
-                explored += forest.edges[index].prior if forest.edges[index].visits else 0.0
-                rate(forest, index)
-            forest.explored[root, role] = explored
+                visited_prior += forest.edges[index].prior if forest.edges[index].visits else 0.0
+                update_scores(forest, index)
+            forest.visited_prior[root, role] = visited_prior
 
 
 @kernel
 def read_roots(
-    forest: Forest, offsets: NDArray[np.int64], aligned: NDArray[np.int32], logits: NDArray[np.float32], gumbel: bool
+    forest: Forest, offsets: NDArray[np.int64], aligned: NDArray[np.int32], logits: NDArray[np.float32]
 ) -> tuple[NDArray[np.float32], NDArray[np.int32], NDArray[np.float32]]:
     """The improved policy [moves], the best moves [trees, roles] and the values [trees, roles]."""
-    roles = forest.via.shape[1]
+    roles, rule = forest.via.shape[1], forest.settings[0].root
     policy = np.zeros(len(aligned), np.float32)
     best = np.empty((len(forest.roots), roles), np.int32)
     values = forest.values[forest.roots]
@@ -62,11 +61,11 @@ def read_roots(
             alone = role == forest.nodes[root].chooser and len(edges) > 1
             if alone and forest.nodes[root].status == SOLVED:
                 edge = _by_proof(forest, root, edges, shares)
-            elif alone and gumbel:
+            elif alone and rule == RootRule.GUMBEL:
                 edge = _by_improved_logits(forest, root, edges, shares, logits[own], ranks)
             else:
                 edge = _by_visits(forest, edges, shares)
-                if alone and forest.ucb:
+                if alone and rule == RootRule.LOWER_BOUND:
                     edge = _by_lower_bound(forest, edges, edge)
             shares /= shares.sum()
             best[tree, role] = forest.edges[edge].move
@@ -100,15 +99,15 @@ def _by_improved_logits(
     ranks: NDArray[np.float32],
 ) -> int:
     unvisited, weight = value_transform(forest, root)
-    top, most_turns, favourite = -math.inf, 0, edges[0]
+    top, most_visits, favourite = -math.inf, 0, edges[0]
     for item, index in enumerate(edges):
         shares[item] = logits[item] + improvement(forest, index, unvisited, weight) - 100 * _is_lost(forest, index)
-        most_turns = max(most_turns, forest.edges[index].turns)
+        most_visits = max(most_visits, forest.edges[index].considered_visits)
         if shares[item] > top:
             top, favourite = shares[item], index
     for item in range(len(edges)):
         shares[item] = math.exp(np.float32(shares[item] - top))
-    rank_edges(forest, root, most_turns, ranks)
+    rank_edges(forest, root, most_visits, ranks)
     winner = take_best(forest, root, ranks)
     return favourite if _is_lost(forest, winner) else winner
 
@@ -131,12 +130,12 @@ def _by_visits(forest: Forest, edges: NDArray[np.int32], shares: NDArray[np.floa
 
 @helper_kernel
 def _by_lower_bound(forest: Forest, edges: NDArray[np.int32], best: int) -> int:
-    """The move that is worth most at a cautious estimate. Visits lag a batch behind what the playouts have shown."""
-    best_bound = -math.inf
+    """The move with the best lower confidence bound. Visits lag a batch behind what the playouts have shown."""
+    best_bound, width = -math.inf, forest.settings[0].lower_bound_width
     for index in edges:
         edge = forest.edges[index]
         if edge.visits and not _is_lost(forest, index):
-            bound = edge.total / edge.visits - (0.0 if edge.proven else CAUTION / math.sqrt(edge.visits))
+            bound = edge.total / edge.visits - (0.0 if edge.proven else width / math.sqrt(edge.visits))
             if bound > best_bound:
                 best, best_bound = index, bound
     return best
@@ -151,7 +150,7 @@ def _is_lost(forest: Forest, index: int) -> bool:
 def _follow_policy(
     forest: Forest, edges: NDArray[np.int32], shares: NDArray[np.float32], values: NDArray[np.float32]
 ) -> None:
-    """The root's own mean includes the poor moves that were explored; this weighs each by the improved policy."""
+    """The root's own mean includes the poor moves that were visited_prior; this weighs each by the improved policy."""
     weight = 0.0
     for item, index in enumerate(edges):
         if forest.edges[index].visits and shares[item] > 0:

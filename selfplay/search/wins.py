@@ -7,8 +7,6 @@ from numpy.typing import NDArray
 
 from engines.interface import Engine, Expansion, States, take_segments
 
-MOST_MOVES_TRIED = 40  # in one state; more would cost as much as the net does
-
 
 class Wins(NamedTuple):
     states: NDArray[np.int64]
@@ -16,10 +14,10 @@ class Wins(NamedTuple):
     goals: NDArray[np.int32]  # [wins, roles]
 
 
-def immediate_wins(engine: Engine, states: States, expansion: Expansion) -> Wins:
-    """The moves by which the one role with a choice ends the game, with a goal of 100."""
+def immediate_wins(engine: Engine, states: States, expansion: Expansion, most_moves: int) -> Wins:
+    """The moves by which the one role with a choice ends the game, with a goal of 100; where it has few enough."""
     counts = expansion.counts
-    tried = np.flatnonzero((expansion.chooser >= 0) & (counts.max(axis=1) <= MOST_MOVES_TRIED))
+    tried = np.flatnonzero((expansion.chooser >= 0) & (counts.max(axis=1) <= most_moves))
     movers = expansion.chooser[tried]
     offsets, items = take_segments(expansion.offsets, tried * counts.shape[1] + movers)
     if not len(items):

@@ -7,11 +7,12 @@ from typing import Protocol
 
 import numpy as np
 
-from engines.circuit.engine import circuit_of
+from engines.circuit.engine import CompiledEngine, circuit_of
+from engines.interface import Expansion, States
+from gdl.processes.stalls import expect_progress_within
 from nets.inference.memory import keep_freed_memory
 from selfplay.experience.episodes import Episodes
 from selfplay.methods.base import Job, Order
-from selfplay.workers.stalls import WatchedEngine
 
 MOST_FAILURES = 3  # of workers in a row, before their fault is taken to be no accident
 
@@ -45,6 +46,15 @@ def worker_for(job: Job, seed: np.random.SeedSequence) -> Callable[[Order], Epis
     return carry_out
 
 
+class WatchedEngine(CompiledEngine):
+    """A worker that still asks about states is making progress."""
+
+    def expand(self, states: States) -> Expansion:
+        expect_progress_within()
+        return super().expand(states)
+
+
 def watched_worker_for(job: Job, seed: np.random.SeedSequence) -> Callable[[Order], Episodes]:
     """For a process of its own, which is ended if it gets into an endless loop."""
+    expect_progress_within()
     return worker_for(replace(job, engine=WatchedEngine(circuit_of(job.engine))), seed)

@@ -7,10 +7,10 @@ from functools import partial
 import numpy as np
 
 from gdl.errors import GGPError
+from gdl.processes.remote import RemoteFunction
 from selfplay.experience.episodes import Episodes
 from selfplay.methods.base import Job, Order
 from selfplay.workers.pool import MOST_FAILURES, watched_worker_for
-from selfplay.workers.remote import Remote
 
 
 class ProcessPool:
@@ -18,7 +18,7 @@ class ProcessPool:
 
     def __init__(self, job: Job, seed: np.random.SeedSequence, workers: int, notify: Callable[[str], None]) -> None:
         self._job, self._seed, self._notify = job, seed, notify
-        self._workers = [self._hire() for _ in range(workers)]
+        self._workers = [self._start_worker() for _ in range(workers)]
 
     def collect(self, order: Order) -> Iterator[Episodes]:
         share = replace(order, quota=-(-order.quota // len(self._workers)))
@@ -30,20 +30,20 @@ class ProcessPool:
         for worker in self._workers:
             worker.stop()
 
-    def _hire(self) -> Remote:
+    def _start_worker(self) -> RemoteFunction:
         make = partial(watched_worker_for, self._job, self._seed.spawn(1)[0])
-        return Remote(make, self._job.config.stall_seconds)
+        return RemoteFunction(make, self._job.config.stall_seconds)
 
     def _result(self, number: int, order: Order) -> Episodes:
         failures = 0
         while (episodes := self._workers[number].receive()) is None:
-            fate, failures = self._workers[number].stop(), failures + 1
+            failure, failures = self._workers[number].stop(), failures + 1
             if failures == MOST_FAILURES:
                 advice = "If memory is short, use fewer --workers."
-                if fate.startswith("stalled"):
+                if failure.startswith("stalled"):
                     advice = "If your own player or net has to wait for something, raise stall_seconds."
-                raise GGPError(f"{failures} self-play workers in a row failed; the last {fate}. {advice}")
-            self._notify(f"Self-play worker {number + 1} {fate}, and is replaced.")
-            self._workers[number] = self._hire()
+                raise GGPError(f"{failures} self-play workers in a row failed; the last {failure}. {advice}")
+            self._notify(f"Self-play worker {number + 1} {failure}, and is replaced.")
+            self._workers[number] = self._start_worker()
             self._workers[number].send(order)
         return episodes

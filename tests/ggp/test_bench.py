@@ -86,6 +86,6 @@ def test_openspiel_plays_the_same_games(openspiel, corpus, name):
 def test_a_match_with_openspiel_credits_the_right_side_and_notices_another_game(openspiel):
     twin, game = openspiel.TWINS["breakthrough"], ggp.load("breakthrough")
     player = ggp.player("uct:playouts=1000", game, seed=0)
-    assert openspiel.play_match(player, twin, openspiel.mcts_bot(twin, 2, 0), 2, 0).points == [1, 1]
+    assert openspiel.play_series(player, twin, openspiel.mcts_bot(twin, 2, 0), 2, 0).points == [1, 1]
     with pytest.raises(openspiel.DisagreementError):
         openspiel.Board(ggp.load("breakthrough:size=5"), twin)

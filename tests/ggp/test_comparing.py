@@ -8,7 +8,7 @@ import pytest
 import torch
 
 import ggp
-from ggp.venue import find_venue
+from ggp.resolving import resolve_lineup
 from tests import small_games
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -36,7 +36,7 @@ def test_ratings_are_anchored_stored_and_added_to(runs):
     assert second["moved/gen3"].games == first["fast/gen3"].games + 60
     assert second.keys() >= {"perfect", "fast/gen1"}
     best = max((rating for name, rating in second.items() if "/gen" in name), key=lambda rating: rating.elo)
-    checkpoint = find_venue(["best"], None, "runs/moved").checkpoints[0]
+    checkpoint = resolve_lineup(["best"], None, "runs/moved").recipes[0].checkpoint
     assert checkpoint.path.parent.name == best.player.partition("/")[2]
 
 

@@ -5,7 +5,7 @@ import pytest
 
 import ggp
 from gdl.loading import bundled_games
-from ggp.recipes import bundled_configs, read_recipe
+from ggp.config_files import bundled_configs, read_request
 from tests import small_games
 
 CONFIG = """\
@@ -22,7 +22,7 @@ net:
 
 
 def read(source, settings=None, **flags):
-    return read_recipe(source, settings or {}, flags)
+    return read_request(source, settings or {}, flags)
 
 
 def written(text, name="mine.yaml"):

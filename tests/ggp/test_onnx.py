@@ -13,8 +13,8 @@ import torch
 
 import ggp
 from nets.checkpoint import Checkpoint, describe_game
-from nets.encoding.anatomy import dissect
 from nets.encoding.layout import lay_out
+from nets.encoding.structure import infer_structure
 from nets.models.base import Architecture
 from nets.models.model import Model
 from nets.plugins import Plugin
@@ -86,8 +86,8 @@ def test_a_board_net(cli, name, dimensions):
 
 def test_a_net_that_reads_the_score_through_a_borrowed_swap(cli):
     game, symmetric = study("reversi:size=4")
-    anatomy = dissect(game.rules, game.batched, survey_game(game.batched), "auto", ())
-    encoding = lay_out(anatomy, no_symmetries(anatomy), borrowed_swap=symmetric.role_swap)
+    structure = infer_structure(game.rules, game.batched, survey_game(game.batched), "auto", ())
+    encoding = lay_out(structure, no_symmetries(structure), borrowed_swap=symmetric.role_swap)
     assert len(encoding.shape) == 2 and encoding.borrowed_swap
     save_net(game, encoding, replace(SMALL, blocks=2))  # the second block pools
     assert list(assert_exported_as_it_plays(cli, game).description["inputs"]) == ["facts", "legal", "score"]

@@ -11,13 +11,13 @@ import pytest
 
 import ggp
 from gdl.prolog.process import PrologError
+from ggp import pretrained
 from ggp.boards import board_of
 from ggp.opponents import default_opponent, has_pretrained
 from ggp.terminal.drawing import BoardDrawer
 from ggp.terminal.menu import Menu
-from ggp.web.stage import Stage
+from ggp.web.game_view import GameView
 from nets.inference import device
-from selfplay.players import pretrained
 from tests.small_games import COUNCIL, HANDS, LOCK, NIM, PING_PONG, TIC_TAC_TOE, game
 
 STORED = Path(__file__).parents[1] / "stored/version-1/net"
@@ -85,7 +85,7 @@ def test_the_terminal_and_the_page_leave_the_same_cells_blank(edits, sign, blank
     loaded = game(functools.reduce(lambda text, edit: text.replace(*edit), edits.items(), FILLED_ROW))
     row = BoardDrawer(loaded, board_of(loaded)).draw(loaded.initial.facts, [], 80)[0]
     assert click.unstyle(row).split() == [sign] * 5
-    assert Stage(loaded, None).described()["board"]["blanks"] == blanks
+    assert GameView(loaded, None).described()["board"]["blanks"] == blanks
 
 
 def test_lines_are_drawn_between_dots_and_boxes_inside_them():
@@ -212,7 +212,7 @@ def test_a_run_is_found_and_played_where_there_is_no_prolog(typing, workspace, m
     def no_prolog(rules, engine):
         raise PrologError("SWI-Prolog is missing.")
 
-    monkeypatch.setattr("ggp.venue.game_of", no_prolog)
+    monkeypatch.setattr("ggp.resolving.game_of", no_prolog)
     shutil.copytree(STORED, workspace / "runs/moved")
     assert "2. nought (runs/moved/gen1)" in typing((STORED / "rules.gdl").read_text(), ["1"], "play", "GAME")[1]
     assert typing(NIM, [], "play", "GAME") == (1, "", "SWI-Prolog is missing.\n")

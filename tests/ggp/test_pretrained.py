@@ -4,14 +4,14 @@ import pytest
 
 import ggp
 from gdl.loading import bundled_games
-from ggp.recipes import read_recipe
-from selfplay.players.pretrained import FOLDER
+from ggp.config_files import read_request
+from ggp.pretrained import FOLDER
 
 
 @pytest.mark.parametrize("name", bundled_games())
 def test_each_game_has_a_small_net_that_beats_random_and_the_config_that_made_it(name, workspace):
     assert (FOLDER / f"{name}.safetensors").stat().st_size < 3_000_000
-    assert read_recipe(FOLDER / f"{name}.yaml", {}, {}).rules.identity == ggp.load(name).rules.identity
+    assert read_request(FOLDER / f"{name}.yaml", {}, {}).rules.identity == ggp.load(name).rules.identity
     assert ggp.match("pretrained:sims=4", "random", game=name, games=10, opening_plies=0, seed=0).score >= 0.9
 
 

@@ -19,13 +19,13 @@ import ggp
 from engines.circuit.lanes import NARROW
 from engines.circuit.random_play import RandomPlay
 from gdl.loading import load_rules, rules_from_text
-from ggp.protocol.casting import Wishes
+from ggp.protocol.candidates import PlayerOptions
+from ggp.protocol.current_match import CurrentMatch
 from ggp.protocol.dialects import dialect_between, read_sent_rules
-from ggp.protocol.engagement import Engagement
+from ggp.protocol.fallback import FallbackPlayer
 from ggp.protocol.messages import Start, read_message, rules_listed
-from ggp.protocol.mind import Choose, Mind, Prepare, Prepared
+from ggp.protocol.search_service import Choose, Prepare, Prepared, SearchService
 from ggp.protocol.server import PlayerServer
-from ggp.protocol.understudy import Understudy
 from tests.small_games import HANDS_WITH_WELL, LOCK, NIM, game
 
 KEYWORDS = "<= role init true next legal does goal terminal base input not or distinct"
@@ -81,7 +81,9 @@ class Manager:
 @pytest.fixture(scope="module")
 def running():
     log = []
-    with serving(PlayerServer("127.0.0.1", 0, "tester", Wishes("uct:playouts=2000", seed=0), log.append)) as server:
+    with serving(
+        PlayerServer("127.0.0.1", 0, "tester", PlayerOptions("uct:playouts=2000", seed=0), log.append)
+    ) as server:
         yield Manager(server, log)
 
 
@@ -148,7 +150,7 @@ def test_a_player_that_hangs_is_stood_in_for_and_can_be_aborted(workspace):
         "            time.sleep(9999)\n"
         "        return state.legal(role)[0]\n"
     )
-    with serving(PlayerServer("127.0.0.1", 0, "ggp", Wishes("hanging:Player"), print)) as server:
+    with serving(PlayerServer("127.0.0.1", 0, "ggp", PlayerOptions("hanging:Player"), print)) as server:
         send = Manager(server, [])
         assert send(f"(start m bob ({NIM}) {PATIENCE} 9999)") == "ready"
         with ThreadPoolExecutor() as pool:
@@ -161,15 +163,15 @@ def test_a_player_that_hangs_is_stood_in_for_and_can_be_aborted(workspace):
         assert re.fullmatch(r"\( take [123] \)", send("(play m ((take 1) noop))"))
 
 
-def engaged(rules, role, engine, log):
-    """A match whose thinker is ready at once, and never answers."""
+def match_without_answers(rules, role, engine, log):
+    """A match whose process is ready at once, and never answers."""
     prepared = Future()
     prepared.set_result(Prepared("uct", engine))
-    thinker = SimpleNamespace(idle=True, prepare=lambda _: prepared, choose=lambda _: Future(), interrupt=lambda: None)
-    engagement = Engagement(Start("m", role, rules, PATIENCE, 1), thinker, 0, log.append)
-    engagement.get_ready(time.monotonic())
-    engagement._standing_by.result(PATIENCE)
-    return engagement
+    process = SimpleNamespace(idle=True, prepare=lambda _: prepared, choose=lambda _: Future(), interrupt=lambda: None)
+    current = CurrentMatch(Start("m", role, rules, PATIENCE, 1), process, 0, log.append)
+    current.get_ready(time.monotonic())
+    current._fallback_ready.result(PATIENCE)
+    return current
 
 
 @pytest.mark.parametrize(("engine", "searched"), [("prolog", [True, True]), ("compiled", [False, True])])
@@ -179,28 +181,28 @@ def test_a_player_that_may_be_late_has_a_searched_move_in_reserve(engine, search
         if wanted():
             yield "well"
 
-    monkeypatch.setattr(Understudy, "guesses", guesses)
-    engagement = engaged(HANDS_WITH_WELL, "bob", engine, log := [])
-    assert [engagement.play((), time.monotonic()) == "well" for _ in searched] == searched
+    monkeypatch.setattr(FallbackPlayer, "guesses", guesses)
+    current = match_without_answers(HANDS_WITH_WELL, "bob", engine, log := [])
+    assert [current.play((), time.monotonic()) == "well" for _ in searched] == searched
     assert ["by playouts" in line for line in log if "out of time" in line] == searched
-    engagement.end()
+    current.end()
 
 
 def test_a_match_leaves_no_prolog_behind():
     gc.disable()
     try:
         before = set(psutil.Process().children())
-        engagement = engaged(NIM, "ann", "compiled", [])
+        current = match_without_answers(NIM, "ann", "compiled", [])
         assert (started := set(psutil.Process().children()) - before)
-        engagement.end()
+        current.end()
         assert not psutil.wait_procs(started, 20)[1]
     finally:
         gc.enable()
 
 
-def test_the_understudy_needs_only_prolog():
+def test_the_fallback_needs_only_prolog():
     def best(rules, history, seat):
-        guesses = Understudy(rules_from_text(rules), 0).guesses(history, seat, lambda: True)
+        guesses = FallbackPlayer(rules_from_text(rules), 0).guesses(history, seat, lambda: True)
         return [guess for guess, _ in zip(guesses, range(60), strict=False)][-1]
 
     assert best(NIM, [["(take 3)", "noop"], ["noop", "(take 3)"], ["(take 1)", "noop"]], 1) == "(take 3)"
@@ -209,15 +211,15 @@ def test_the_understudy_needs_only_prolog():
 
 
 def test_no_repeat_is_left_to_the_manager(workspace):
-    mind = Mind(Wishes())
-    mind(Prepare(SWING, 1))
-    assert [mind(Choose((("swing",),) * plies, 0, 0)) for plies in range(3)] == ["swing"] * 3
+    service = SearchService(PlayerOptions())
+    service(Prepare(SWING, 1))
+    assert [service(Choose((("swing",),) * plies, 0, 0)) for plies in range(3)] == ["swing"] * 3
 
 
-def test_the_rehearsal_plays_batches_of_both_widths(workspace, monkeypatch):
+def test_the_warm_up_plays_batches_of_both_widths(workspace, monkeypatch):
     sizes, play = [], RandomPlay.play
     monkeypatch.setattr(RandomPlay, "play", lambda *arguments: sizes.append(len(arguments[1])) or play(*arguments))
-    Mind(Wishes())(Prepare(NIM, 1, rehearsal=True))
+    SearchService(PlayerOptions())(Prepare(NIM, 1, warm_up=True))
     assert min(sizes) <= NARROW < max(sizes)
 
 
@@ -225,12 +227,12 @@ def test_a_net_is_found_for_its_rules_however_they_are_sent(workspace):
     (workspace / "nim.gdl").write_text(NIM)
     ggp.train("nim.gdl", workers=1, generations=0, settings={"net.blocks": 1, "evaluation.games": 0})
     text, names = scrambled(NIM)
-    mind = Mind(Wishes("latest:sims=500"))
-    assert mind(Prepare(text, 60)) == Prepared("runs/nim/gen0", "compiled")
+    service = SearchService(PlayerOptions("latest:sims=500"))
+    assert service(Prepare(text, 60)) == Prepared("runs/nim/gen0", "compiled")
     history = ((f"({names['take']} 3)", names["noop"]),)
-    assert mind(Choose(history, 1, time.monotonic() + 60)) == f"({names['take']} 3)"
-    assert Mind(Wishes())(Prepare(NIM.upper(), 1)).player == "runs/nim/gen0"
-    assert mind(Prepare(NIM.replace("pile 10", "pile 9"), 1)) == Prepared("uct", "compiled")
+    assert service(Choose(history, 1, time.monotonic() + 60)) == f"({names['take']} 3)"
+    assert SearchService(PlayerOptions())(Prepare(NIM.upper(), 1)).player == "runs/nim/gen0"
+    assert service(Prepare(NIM.replace("pile 10", "pile 9"), 1)) == Prepared("uct", "compiled")
 
 
 def test_rules_are_one_game_in_any_order_but_not_with_any_other_change():

@@ -1,8 +1,8 @@
 from functools import cache
 
 import ggp
-from nets.encoding.anatomy import dissect
 from nets.encoding.layout import lay_out
+from nets.encoding.structure import infer_structure
 from nets.survey import survey_game
 from nets.symmetry.finding import find_symmetries
 from tests import small_games
@@ -12,5 +12,5 @@ from tests import small_games
 def study(name_or_text, board="auto", axes=()):
     """The game and its encoding."""
     game = small_games.game(name_or_text) if "(role" in name_or_text else ggp.load(name_or_text)
-    anatomy = dissect(game.rules, game.batched, survey_game(game.batched), board, axes)
-    return game, lay_out(anatomy, find_symmetries(anatomy))
+    structure = infer_structure(game.rules, game.batched, survey_game(game.batched), board, axes)
+    return game, lay_out(structure, find_symmetries(structure))

@@ -38,14 +38,11 @@ def hold_pythons_lock():
     sum(range(10**15))
 
 
-def play(machine, rounds, seconds_between):
-    from selfplay.workers.stalls import WatchedEngine
+def play(rounds, seconds_between):
+    from gdl.processes.stalls import expect_progress_within
 
-    warm = WatchedEngine(machine)
-    warm.expand(warm.initial(1))
-    engine = WatchedEngine(machine, 0.3)
     for _ in range(rounds):
-        engine.expand(engine.initial(1))
+        expect_progress_within(0.3)
         work(seconds_between)
     signal.setitimer(signal.ITIMER_VIRTUAL, 0)
     return "done"

@@ -45,7 +45,7 @@ def wait_for(condition, seconds=240):
     return result
 
 
-def descendants(pid=None, named="selfplay.workers.child"):
+def descendants(pid=None, named="gdl.processes.serve"):
     found = []
     for process in psutil.Process(pid).children(recursive=True):
         with contextlib.suppress(psutil.Error):

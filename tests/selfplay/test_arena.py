@@ -3,7 +3,7 @@ import pytest
 
 import ggp
 from engines.interface import PLY_CAP
-from selfplay.arena.elo import Meeting, fit_elo
+from selfplay.arena.elo import PairResult, fit_elo
 from selfplay.arena.records import read_openings
 from selfplay.arena.report import elo_difference, score_interval
 from tests import small_games
@@ -128,14 +128,14 @@ def test_fitted_ratings_and_their_intervals_cover_the_truth():
         pairs = [(0, 1), (1, 2), (0, 2), (2, 3)]
         odds = [1 / (1 + 10 ** ((truth[b] - truth[a]) / 400)) for a, b in pairs]
         elo, reach = fit_elo(
-            4, [Meeting(*pair, 100, rng.binomial(100, p)) for pair, p in zip(pairs, odds, strict=True)]
+            4, [PairResult(*pair, 100, rng.binomial(100, p)) for pair, p in zip(pairs, odds, strict=True)]
         )
         covered.append(np.abs(elo - truth)[1:] <= reach[1:])
     assert np.mean(covered) == pytest.approx(0.95, abs=0.03)
 
 
 def test_a_chain_of_clean_sweeps_has_finite_ratings():
-    elo, reach = fit_elo(30, [Meeting(n + 1, n, 40, 40) for n in range(29)])
+    elo, reach = fit_elo(30, [PairResult(n + 1, n, 40, 40) for n in range(29)])
     assert np.diff(elo) == pytest.approx(400 * np.log10(40.25 / 0.25))
     assert np.isfinite(reach).all()
 

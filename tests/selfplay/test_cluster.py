@@ -102,13 +102,15 @@ def test_training_goes_on_while_workers_join_stall_and_die(train, cluster):
     assert logged_generations(RUN.folder) == list(range(1, newest + 2))
 
 
-class ScriptedCrew:
+class ScriptedGroup:
     """A quick worker, a slow one and one that never answers. A piece's result is its worker's name and its quota."""
 
     def __init__(self, *arguments):
-        self.hands = [self.Hand(name, steps) for name, steps in (("quick", 1), ("slow", 9), ("mute", math.inf))]
+        self.workers = [
+            self.WorkerHandle(name, steps) for name, steps in (("quick", 1), ("slow", 9), ("mute", math.inf))
+        ]
 
-    class Hand:
+    class WorkerHandle:
         def __init__(self, name, steps):
             self.name, self.steps, self.started, self.task = name, steps, True, None
 
@@ -117,10 +119,10 @@ class ScriptedCrew:
 
     def finished(self, seconds):
         pieces = []
-        for hand in (hand for hand in self.hands if hand.task):
-            hand.left -= 1
-            if not hand.left:
-                pieces, hand.task = [*pieces, hand.task], None
+        for worker in (worker for worker in self.workers if worker.task):
+            worker.left -= 1
+            if not worker.left:
+                pieces, worker.task = [*pieces, worker.task], None
         return pieces
 
     def close(self):
@@ -132,7 +134,7 @@ class ScriptedCrew:
 def test_no_round_waits_for_a_slow_worker_and_its_late_pieces_count(monkeypatch):
     from selfplay.workers.cluster import pool
 
-    monkeypatch.setattr(pool, "Crew", ScriptedCrew)
+    monkeypatch.setattr(pool, "WorkerGroup", ScriptedGroup)
     monkeypatch.setattr(pool.ray, "put", lambda value: value)
     with contextlib.closing(pool.RayPool(None, None, None, print, lambda: False)) as workers:
         rounds = [list(workers.collect(Order(None, 60, 1, {}))) for _ in range(2)]
@@ -145,10 +147,10 @@ def test_no_round_waits_for_a_slow_worker_and_its_late_pieces_count(monkeypatch)
     [(500, 1, False, 64), (500, 2, True, 32), (14, 1, True, 7), (14, 0, True, 20)],
 )
 def test_a_node_takes_the_workers_that_its_memory_and_gpus_allow(gigabytes, gpus, use_gpus, places):
-    from selfplay.workers.cluster.crew import Node
+    from selfplay.workers.cluster.group import ClusterNode
 
     resources = {"CPU": 64.0, "GPU": float(gpus), "memory": gigabytes * 1e9}
-    assert Node.of({"NodeID": "a", "NodeManagerAddress": "b", "Resources": resources}, use_gpus).places == places
+    assert ClusterNode.of({"NodeID": "a", "NodeManagerAddress": "b", "Resources": resources}, use_gpus).places == places
 
 
 def test_a_wrong_address_is_refused_at_once(train):

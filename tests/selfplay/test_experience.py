@@ -3,15 +3,15 @@ import pytest
 
 import ggp
 from engines.vocabulary import pack
-from nets.encoding.anatomy import dissect
 from nets.encoding.pieces import piece_owners
+from nets.encoding.structure import infer_structure
 from nets.survey import survey_game
 from selfplay.config.methods import RewardSettings
 from selfplay.experience.episodes import Episodes, Positions
+from selfplay.experience.parallel import ParallelGames
 from selfplay.experience.replay import ReplayWindow
 from selfplay.experience.returns import END, discounted, lambda_returns, transitions_of
 from selfplay.experience.rewards import Rewards
-from selfplay.experience.tables import Tables
 from tests import small_games
 
 
@@ -41,19 +41,19 @@ def test_returns_of_two_interleaved_games(weight, strayed, expected):
 
 def test_each_position_gets_its_own_games_result():
     engine, rng = small_games.game(small_games.TIC_TAC_TOE).batched, np.random.default_rng(0)
-    tables, pasts, expected, parts = Tables(engine, 5, rng), [[] for _ in range(5)], [], []
+    parallel, pasts, expected, parts = ParallelGames(engine, 5, rng), [[] for _ in range(5)], [], []
     for ply in range(40):
-        states, moves = tables.states, tables.expansion.random_moves(rng)
-        tables.note(np.arange(5), Positions.of(states, tables.expansion, np.zeros(len(tables.expansion.moves))))
+        states, moves = parallel.states, parallel.expansion.random_moves(rng)
+        parallel.note(np.arange(5), Positions.of(states, parallel.expansion, np.zeros(len(parallel.expansion.moves))))
         final = engine.expand(engine.advance(states, moves))
         for table, past in enumerate(pasts):
             past.append(int(states.rows[table, 0]))
             if final.over[table]:
                 expected += [(row, final.goals[table, 0]) for row in past]
                 past.clear()
-        assert tables.play(moves).tolist() == final.over.tolist()
+        assert parallel.play(moves).tolist() == final.over.tolist()
         if ply % 3 == 0:
-            parts.append(tables.finished()[0])
+            parts.append(parallel.finished()[0])
     episodes = Episodes.concatenate(parts)
     halves = [episodes.only(np.arange(len(episodes.results)) % 2 == half) for half in (0, 1)]
     found = [zip(half.positions.rows[:, 0].tolist(), half.results.goals[half.games, 0], strict=True) for half in halves]
@@ -77,7 +77,7 @@ def test_rewards_for_a_capture():
     go = ggp.load("go3d:size=2")
     before = go.initial.play("(place 1 1 2)").play("(place 1 1 1)").play("(place 1 2 1)").play("(place 2 2 2)")
     after = before.play("(place 2 1 1)")
-    pieces = piece_owners(dissect(go.rules, go.batched, survey_game(go.batched))) == np.arange(2)[:, None]
+    pieces = piece_owners(infer_structure(go.rules, go.batched, survey_game(go.batched))) == np.arange(2)[:, None]
     rewards = Rewards(RewardSettings(step=-1, score=10, piece=1000), pack(pieces))
     assert (before.score, after.score) == ((2, 2), (4, 1))
     assert rewards.of_ply(before._batch, before._expansion, after._batch, after._expansion).tolist() == [[1029, -1030]]

@@ -9,9 +9,9 @@ import pytest
 import ggp
 from selfplay.runs import manager
 from selfplay.runs.clock import AwakeClock
+from selfplay.runs.diagnostics import diagnose
 from selfplay.runs.folder import Run
-from selfplay.runs.remarks import remarks_on
-from selfplay.runs.reports import Standing
+from selfplay.runs.reports import MatchScore
 from tests import small_games
 from tests.selfplay.test_learning import mistakes
 
@@ -132,9 +132,9 @@ def test_drift_and_stalls_are_remarked_on_once(train):
     def run_of(shares, score, across=0.5):
         reports = []
         for number, share in enumerate(shares, start=1):
-            wins, previous = {"ann": share, "bob": 100 - share}, Standing("", score, 50, 50)
+            wins, previous = {"ann": share, "bob": 100 - share}, MatchScore("", score, 50, 50)
             report = replace(model, generation=number, games=100, wins=wins, against_previous=previous)
-            reports.append(replace(report, remarks=remarks_on([*reports, report], lambda earlier: across)))
+            reports.append(replace(report, remarks=diagnose([*reports, report], lambda earlier: across)))
         return {report.generation: report.remarks[0].partition(":")[0] for report in reports if report.remarks}
 
     assert run_of([50, 55, 45, 52, 60, 40, 50, 50, 50], 0.6) == {}
@@ -146,7 +146,7 @@ def test_drift_and_stalls_are_remarked_on_once(train):
 def test_a_generations_time_includes_the_match_behind_a_remark(train, monkeypatch):
     spent = [1.0]
     monkeypatch.setattr(AwakeClock, "__call__", lambda clock: sum(spent))
-    monkeypatch.setattr(manager, "remarks_on", lambda *_: spent.append(100.0) or [])
+    monkeypatch.setattr(manager, "diagnose", lambda *_: spent.append(100.0) or [])
     assert [report.seconds for report in train("q_learning", 2).generations] == [100, 100]
 
 

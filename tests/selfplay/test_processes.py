@@ -16,12 +16,12 @@ import psutil
 import pytest
 
 import ggp
-from engines.loading import load_circuit
-from gdl.loading import rules_from_text
+from engines.circuit.engine import circuit_of
+from gdl.processes import stalls
+from gdl.processes.remote import RemoteFunction
 from selfplay.runs import clock
 from selfplay.runs.folder import Run
-from selfplay.workers import resources, stalls
-from selfplay.workers.remote import Remote
+from selfplay.workers import pool, resources
 from tests import small_games
 from tests.selfplay import misbehaving
 from tests.selfplay.running import TABLE, alive, descendants, wait_for
@@ -66,7 +66,7 @@ def test_workers_that_keep_dying_end_the_run(train, monkeypatch):
 
 
 def test_a_blocked_worker_is_a_stall_but_a_slow_or_an_idle_one_is_not():
-    remote = Remote(misbehaving.obedient, patience=1.5)
+    remote = RemoteFunction(misbehaving.obedient, patience=1.5)
     for action in (misbehaving.work_slowly, misbehaving.delegate):
         remote.send(partial(action, 2.5))
         assert remote.receive() == "done"
@@ -79,7 +79,7 @@ def test_a_blocked_worker_is_a_stall_but_a_slow_or_an_idle_one_is_not():
 
 
 def test_a_stopped_worker_cannot_block_a_large_order():
-    remote = Remote(misbehaving.obedient, patience=1)
+    remote = RemoteFunction(misbehaving.obedient, patience=1)
     remote.send(os.getpid)
     os.kill(remote.receive(), signal.SIGSTOP)
     remote.send(partial(len, bytes(10**7)))
@@ -88,10 +88,10 @@ def test_a_stopped_worker_cannot_block_a_large_order():
 
 
 def test_an_endless_loop_is_a_stall_but_a_long_game_is_not():
-    remote, machine = Remote(misbehaving.obedient), load_circuit(rules_from_text(small_games.NIM), print)
-    remote.send(partial(misbehaving.play, machine, 12, 0.06))
+    remote = RemoteFunction(misbehaving.obedient)
+    remote.send(partial(misbehaving.play, 12, 0.06))
     assert remote.receive() == "done"
-    remote.send(partial(misbehaving.play, machine, 1, 60))
+    remote.send(partial(misbehaving.play, 1, 60))
     assert remote.receive() is None
     assert remote.stop() == "stalled (it was computing, but no longer playing)"
 
@@ -135,10 +135,10 @@ def test_sigkill_leaves_no_child_however_busy_or_stopped():
     program = """if True:
         import os, threading, time
         from gdl.prolog.process import PrologProcess
-        from selfplay.workers.remote import Remote
+        from gdl.processes.remote import RemoteFunction
         from tests.selfplay import misbehaving
-        remotes = [Remote(misbehaving.obedient)]
-        hiring = threading.Thread(target=lambda: remotes.append(Remote(misbehaving.obedient)))
+        remotes = [RemoteFunction(misbehaving.obedient)]
+        hiring = threading.Thread(target=lambda: remotes.append(RemoteFunction(misbehaving.obedient)))
         hiring.start(), hiring.join()  # a child outlives the thread that started it
         prolog = PrologProcess("interpreter")
         prolog._send("repeat, fail.\\n")
@@ -164,6 +164,13 @@ def test_sigkill_leaves_no_child_however_busy_or_stopped():
                 process.kill()
 
 
+def test_a_worker_shows_progress_by_asking_about_states(monkeypatch):
+    signs, engine = [], pool.WatchedEngine(circuit_of(small_games.game(small_games.NIM).batched))
+    monkeypatch.setattr(pool, "expect_progress_within", lambda: signs.append(True))
+    engine.expand(engine.initial(1))
+    assert signs == [True]
+
+
 @pytest.fixture
 def clocks(monkeypatch):
     """The system's, for the test to set."""
@@ -174,11 +181,11 @@ def clocks(monkeypatch):
 
 
 def test_sleep_is_no_stall(clocks):
-    vigil = stalls.Vigil(30)
+    detector = stalls.StallDetector(30)
     clocks.wall += 8 * 3600
     verdicts = []
     for _ in range(125):
-        verdicts.append(vigil.stalled(0.0))
+        verdicts.append(detector.stalled(0.0))
         clocks.wall += stalls.LOOK_SECONDS
     assert verdicts.index(True) * stalls.LOOK_SECONDS == pytest.approx(30, abs=1)
 

@@ -7,8 +7,9 @@ import pytest
 import ggp
 from selfplay.search.forest import EDGES_USED, NODES_USED
 from selfplay.search.picking import segment_sums
-from selfplay.search.rating import UNTRIED_PENALTY
-from selfplay.search.search import Search, SearchSettings
+from selfplay.search.scores import UNTRIED_PENALTY
+from selfplay.search.search import Search
+from selfplay.search.settings import SearchSettings
 from selfplay.search.wins import immediate_wins
 from tests import small_games
 from tests.small_games import best_goals, game, is_best, mover, random_state

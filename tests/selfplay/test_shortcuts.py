@@ -11,22 +11,22 @@ from engines.interface import NOBODY, States
 from nets.encoding.encoder import Encoder
 from nets.models.model import Model
 from selfplay.config.methods import SelfPlaySettings
-from selfplay.experience.tables import Tables
+from selfplay.experience.parallel import ParallelGames
 from selfplay.methods.parts.resigning import FEWEST_CHECKED, PATIENCE, PLAYED_OUT, Resignation
 from selfplay.methods.parts.searching import Ramp, SearchedGames
 from selfplay.runs.folder import Run
-from selfplay.search.evaluators import RolloutEvaluator
-from selfplay.search.search import SearchSettings
+from selfplay.search.evaluators import PlayoutEvaluator
+from selfplay.search.settings import InteriorRule, SearchSettings
 from tests import small_games
 
 
 def self_play(positions, **changes):
     engine, rng = small_games.game(small_games.NIM).batched, np.random.default_rng(0)
     settings = SelfPlaySettings(**{"temperature_plies": 1, "random_moves": 0, "outcome_weight": 1} | changes)
-    search = SearchSettings(200, "ucb", leaves=4)
-    return engine, SearchedGames(Tables(engine, 16, rng), RolloutEvaluator(engine, rng), search, settings, rng).play(
-        positions
-    )
+    search = SearchSettings(200, interior=InteriorRule.UCB1, leaves=4)
+    return engine, SearchedGames(
+        ParallelGames(engine, 16, rng), PlayoutEvaluator(engine, rng), search, settings, rng
+    ).play(positions)
 
 
 def test_each_position_knows_the_state_that_its_game_ended_in():
@@ -43,11 +43,13 @@ def test_games_end_early_and_steadily_though_many_are_played_at_once(name):
     settings = SelfPlaySettings(
         temperature_plies=1, random_moves=0.2, outcome_weight=1, parallel_games=100, positions=800, resign=0.05
     )
-    ramp, search = Ramp.fitting(settings, workers=1, length=24), SearchSettings(4, "ucb")
-    games = SearchedGames(Tables(engine, ramp.first, rng), RolloutEvaluator(engine, rng), search, settings, rng, ramp)
+    ramp, search = Ramp.fitting(settings, workers=1, length=24), SearchSettings(4, interior=InteriorRule.UCB1)
+    games = SearchedGames(
+        ParallelGames(engine, ramp.first, rng), PlayoutEvaluator(engine, rng), search, settings, rng, ramp
+    )
     rounds = [games.play(400) for _ in range(12)]
     assert all(len(episodes.results) for episodes in rounds)
-    assert len(games.tables.states) == 100
+    assert len(games.parallel.states) == 100
     for episodes in rounds:
         assert (np.bincount(episodes.games, minlength=len(episodes.results)) <= episodes.results.lengths).all()
 

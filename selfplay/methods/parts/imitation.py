@@ -14,27 +14,13 @@ from selfplay.config.section import settled
 from selfplay.experience.episodes import Episodes, Positions
 from selfplay.experience.replay import ReplayWindow
 from selfplay.methods.base import Learner, Task
-from selfplay.methods.parts.models import FirstNet
 from selfplay.methods.parts.trainer import Losses, Trainer, in_batches
-
-GENERATION_WORK = 6e12  # multiplications
-TRAINING_EVALUATIONS = 36  # what training on a position costs
-WINDOW_MOVES = 30_000_000  # legal moves in the replay window, at 6 bytes each
-
-
-def sizes(settings: ImitationSettings, task: Task, first: FirstNet, evaluations: float, fewest: int) -> dict[str, int]:
-    """Defaults for `positions` and `window`, from the evaluations that a position costs; never from timing."""
-    affordable = GENERATION_WORK / (first.work * (evaluations + TRAINING_EVALUATIONS))
-    positions = settings.positions or int(np.clip(float(f"{affordable:.2g}"), fewest, 50_000))
-    window = min(25 * positions, max(positions, int(WINDOW_MOVES / (task.survey.branching + 8))))
-    return {"positions": positions, "window": window}
 
 
 class ImitationLearner(Learner):
     def __init__(
         self,
         task: Task,
-        first: FirstNet,
         settings: ImitationSettings,
         score_utility: float = 0.0,
         ownership_weight: float = 0.0,
@@ -44,11 +30,11 @@ class ImitationLearner(Learner):
         self._weights = {"policy": 1.0, "value": 1.0}
         if task.engine.has_score and settings.score_weight:
             self._weights["score"] = settings.score_weight
-        if first.model.architecture.ownership:
+        if task.model and task.model.architecture.ownership:
             self._weights["ownership"] = ownership_weight
         self.losses = tuple(self._weights)
         self._settings, self._rng, self._notify = settings, task.rng, task.notify
-        self._trainer = Trainer(first, task.engine, settings, task.rng)
+        self._trainer = Trainer(task, settings)
         self._window = ReplayWindow(settled(settings.positions) // 2 + 1, settled(settings.window))
         self._score_utility, self._samples_owed = score_utility, 0.0
 

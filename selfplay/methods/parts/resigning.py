@@ -26,7 +26,7 @@ class Resignation:
         return len(self._false) >= FEWEST_CHECKED and sum(self._false) <= MOST_FALSE * len(self._false)
 
     def losers(self, values: NDArray[np.float32], searched: NDArray[np.bool_]) -> NDArray[np.int64]:
-        """[tables]: the role that resigns after these searches, or NOBODY."""
+        """[slots]: the role that resigns after these searches, or NOBODY."""
         if added := len(values) - len(self._hopeless):
             self._streaks = np.pad(self._streaks, ((0, added), (0, 0)))
             self._hopeless = np.pad(self._hopeless, (0, added), constant_values=NOBODY)
@@ -37,9 +37,9 @@ class Resignation:
         resigning = due & self.trusted & (self._rng.random(len(due)) >= PLAYED_OUT)
         return np.where(resigning, self._hopeless, NOBODY)
 
-    def note_endings(self, tables: NDArray[np.int64], goals: NDArray[np.int32], resigned: NDArray[np.bool_]) -> None:
-        """Of the games that have just ended at these tables."""
-        for role, final in zip(self._hopeless[tables[~resigned]], goals[~resigned], strict=True):
+    def note_endings(self, slots: NDArray[np.int64], goals: NDArray[np.int32], resigned: NDArray[np.bool_]) -> None:
+        """Of the games that have just ended in these slots."""
+        for role, final in zip(self._hopeless[slots[~resigned]], goals[~resigned], strict=True):
             if role != NOBODY:
                 self._false = [*self._false, bool(final[role] >= final[1 - role])][-CHECKED_GAMES:]
-        self._streaks[tables], self._hopeless[tables] = 0, NOBODY
+        self._streaks[slots], self._hopeless[slots] = 0, NOBODY

@@ -1,7 +1,7 @@
 """Self-play: many games side by side, each move chosen by a search."""
 
 from dataclasses import replace
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,43 +10,15 @@ from engines.interface import NO_GOAL, NOBODY
 from selfplay.config.methods import SelfPlaySettings
 from selfplay.config.section import settled
 from selfplay.experience.episodes import Episodes, Positions
+from selfplay.experience.parallel import ParallelGames
 from selfplay.experience.returns import lambda_returns
-from selfplay.experience.tables import Tables
-from selfplay.methods.base import Task
-from selfplay.methods.parts.imitation import sizes
-from selfplay.methods.parts.models import FirstNet
 from selfplay.methods.parts.resigning import Resignation
-from selfplay.search.analysis import Analysis
 from selfplay.search.evaluators import Evaluator
-from selfplay.search.search import Search, SearchSettings
-
-Settings = TypeVar("Settings", bound=SelfPlaySettings)
+from selfplay.search.result import SearchResult
+from selfplay.search.search import Search
+from selfplay.search.settings import RootRule, SearchSettings
 
 FEWEST_GAMES = 8
-
-
-def with_defaults(settings: Settings, task: Task, first: FirstNet, other_evaluations: float = 0) -> Settings:
-    """Worked out from the game's size, branching and length."""
-    survey, board = task.survey, bool(first.model.encoding.shape)
-    # Visit counts, which PUCT and simultaneous moves learn from, say little until there are many.
-    by_visits = settings.search == "puct" or survey.simultaneous
-    simulations = settings.simulations or (48 if by_visits else 32)
-    amounts = sizes(settings, task, first, simulations + other_evaluations, fewest=2000)
-    # More games fill the net's batches, but each then takes longer to end, and to be learned from.
-    games = np.clip(
-        amounts["positions"] / settings.updates / survey.decisions, 32 if board else 12, 128 if board else 256
-    )
-    return settings.filled(
-        simulations=simulations,
-        considered=int(np.clip(simulations // (4 if board and simulations > 16 else 2), 2, 32)),
-        leaves=int(np.clip(simulations // (8 if by_visits else 2), 1, 16)),
-        parallel_games=256 if first.config.device != "cpu" else int(games),
-        dirichlet_alpha=round(min(1.0, 10 / survey.branching), 3),
-        temperature_plies=max(1, round(survey.length / 6)),
-        random_moves=round(min(0.1, 1 / survey.decisions), 4),
-        outcome_weight=round(max(0.5, 1 - 4 / survey.decisions), 3),
-        **amounts,
-    )
 
 
 def describe_search(settings: SelfPlaySettings) -> str:
@@ -59,13 +31,13 @@ def describe_search(settings: SelfPlaySettings) -> str:
 def search_settings(settings: SelfPlaySettings) -> SearchSettings:
     return SearchSettings(
         simulations=settled(settings.simulations),
-        rule=settings.search,
+        root=RootRule.GUMBEL if settings.search == "gumbel" else RootRule.MOST_VISITS,
         exploration=settings.exploration,
         leaves=settled(settings.leaves),
         considered=settled(settings.considered),
         dirichlet_alpha=settled(settings.dirichlet_alpha),
         dirichlet_weight=settings.dirichlet_weight,
-        width=settings.width,
+        width=settings.width or 0,
         proofs=settings.proofs,
     )
 
@@ -101,50 +73,50 @@ class Ramp(NamedTuple):
 class SearchedGames:
     def __init__(
         self,
-        tables: Tables,
+        parallel: ParallelGames,
         evaluator: Evaluator,
         search: SearchSettings,
         settings: SelfPlaySettings,
         rng: np.random.Generator,
         ramp: Ramp | None = None,
     ) -> None:
-        self.tables = tables
+        self.parallel = parallel
         self._ramp, self._plies = ramp, 0
         self._settings, self._rng = settings, rng
-        self._full = self._search = Search(tables.engine, evaluator, search, rng)
-        self._quick = Search(tables.engine, evaluator, _quickened(search), rng)
-        resigning = settings.resign and len(tables.engine.roles) == 2
+        self._full = self._search = Search(parallel.engine, evaluator, search, rng)
+        self._quick = Search(parallel.engine, evaluator, _quickened(search), rng)
+        resigning = settings.resign and len(parallel.engine.roles) == 2
         self._resignation = Resignation(settings.resign, rng) if resigning else None
-        self._owed = 0  # positions; a ply at every table may overshoot one quota, and counts towards the next
+        self._owed = 0  # positions; a ply in every slot may overshoot one quota, and counts towards the next
 
     def play(self, positions: int) -> Episodes:
         self._owed += positions
         while self._owed > 0:
             self._play_ply()
-        episodes, strayed = self.tables.finished()
+        episodes, strayed = self.parallel.finished()
         noted, results, weight = episodes.positions, episodes.results, settled(self._settings.outcome_weight)
         values = lambda_returns(noted.values, episodes.games, strayed, (results.goals / 100).astype(np.float32), weight)
         leads = lambda_returns(noted.leads, episodes.games, np.zeros_like(strayed), results.leads, weight)
         return episodes.with_targets(values=values, gains=leads - noted.leads)
 
     def _play_ply(self) -> None:
-        tables = self.tables
-        states, expansion = tables.states, tables.expansion
+        parallel = self.parallel
+        states, expansion = parallel.states, parallel.expansion
         # An opponent's turns are searched and learned too: a net that only ever saw a losing side's turns would take
         # the mover to be lost, and its search would make nonsense of that.
         choosing = expansion.chooser != NOBODY
-        analysis = self._search.run(states, expansion, wanted=choosing)
-        moves, strayed = self._choose(analysis)
+        result = self._search.run(states, expansion, wanted=choosing)
+        moves, strayed = self._choose(result)
         if self._search is self._full:
-            kept, searched = np.flatnonzero(choosing), Positions.of(states, expansion, analysis.policy, analysis.values)
-            tables.note(kept, searched.take(kept), strayed[kept])
+            kept, searched = np.flatnonzero(choosing), Positions.of(states, expansion, result.policy, result.values)
+            parallel.note(kept, searched.take(kept), strayed[kept])
             self._owed -= max(1, len(kept))
-        ended = self._play_or_resign(moves, analysis.values, choosing)
+        ended = self._play_or_resign(moves, result.values, choosing)
         quick = self._settings.quick_share and self._rng.random() < self._settings.quick_share
         following = self._quick if quick else self._full
         self._plies += 1
         if self._ramp and (added := self._ramp.games(self._plies) - len(ended)):
-            tables.add(added)
+            parallel.add(added)
         elif following is self._search:
             following.reuse(moves, ~ended)
         self._search = following
@@ -153,18 +125,20 @@ class SearchedGames:
         self, moves: NDArray[np.int32], values: NDArray[np.float32], searched: NDArray[np.bool_]
     ) -> NDArray[np.bool_]:
         if self._resignation is None:
-            return self.tables.play(moves)
+            return self.parallel.play(moves)
         losers = self._resignation.losers(values, searched)[:, None]
-        ended = self.tables.play(moves, np.where(losers == NOBODY, NO_GOAL, 100 * (losers != [0, 1])).astype(np.int32))
+        ended = self.parallel.play(
+            moves, np.where(losers == NOBODY, NO_GOAL, 100 * (losers != [0, 1])).astype(np.int32)
+        )
         if ended.any():
-            endings = self.tables.last_endings
-            self._resignation.note_endings(endings.tables, endings.results.goals, losers[endings.tables, 0] != NOBODY)
+            endings = self.parallel.last_endings
+            self._resignation.note_endings(endings.slots, endings.results.goals, losers[endings.slots, 0] != NOBODY)
         return ended
 
-    def _choose(self, analysis: Analysis) -> tuple[NDArray[np.int32], NDArray[np.bool_]]:
+    def _choose(self, result: SearchResult) -> tuple[NDArray[np.int32], NDArray[np.bool_]]:
         """The joint moves, and which of them chance put in place of the search's."""
-        early = self.tables.plies < settled(self._settings.temperature_plies)
-        moves = analysis.draw(np.where(analysis.simultaneous, 1.0, early * self._settings.temperature), self._rng)
+        early = self.parallel.plies < settled(self._settings.temperature_plies)
+        moves = result.draw(np.where(result.simultaneous, 1.0, early * self._settings.temperature), self._rng)
         at_random = self._rng.random((len(moves), 1)) < settled(self._settings.random_moves)
-        played = np.where(at_random, analysis.expansion.random_moves(self._rng), moves)
+        played = np.where(at_random, result.expansion.random_moves(self._rng), moves)
         return played, np.asarray((played != moves).any(axis=1))

@@ -11,7 +11,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from engines.interface import Engine, States
+from engines.interface import States
 from engines.storage import Arrays
 from gdl.errors import GGPError
 from nets.checkpoint import Snapshot, nested, section
@@ -24,12 +24,12 @@ from nets.training.losses import LegalLogits
 from nets.training.optimiser import Optimiser
 from selfplay.config.methods import OptimiserSettings
 from selfplay.experience.episodes import Positions
-from selfplay.methods.parts.models import FirstNet
+from selfplay.methods.base import Task
 
 Losses = dict[str, Tensor]
 
 
-class Outputs(NamedTuple):
+class BatchOutputs(NamedTuple):
     legal: LegalLogits
     values: Tensor  # [n, roles]: logits
     gains: Tensor  # [n, roles]
@@ -39,12 +39,13 @@ class Outputs(NamedTuple):
 class Trainer:
     """Trains one net, and publishes a running average of it, which plays better than any single step's."""
 
-    def __init__(self, first: FirstNet, engine: Engine, settings: OptimiserSettings, rng: np.random.Generator) -> None:
-        self.encoding = first.model.encoding
-        self._config, self._settings, self._rng = first.config, settings, rng
-        self._device = torch.device(first.config.device)
-        self._encoder = Encoder(self.encoding, engine)
-        self._take_up(first.model)
+    def __init__(self, task: Task, settings: OptimiserSettings) -> None:
+        assert task.model
+        self.encoding = task.model.encoding
+        self._config, self._settings, self._rng = task.config, settings, task.rng
+        self._device = torch.device(task.config.device)
+        self._encoder = Encoder(self.encoding, task.engine)
+        self._take_up(task.model)
 
     @property
     def steps(self) -> int:
@@ -53,7 +54,7 @@ class Trainer:
     def tensor(self, array: np.ndarray) -> Tensor:
         return torch.from_numpy(array).to(self._device)
 
-    def predict(self, batch: Positions, net: Net | None = None) -> Outputs:
+    def predict(self, batch: Positions, net: Net | None = None) -> BatchOutputs:
         """Each position is seen through a random symmetry; the outputs are in the positions' own terms."""
         counts = batch.counts.astype(np.int64)
         views = self._encoder.views(batch.choosing, self._rng)
@@ -69,7 +70,7 @@ class Trainer:
         slots = self.tensor(self._encoder.slots(counts, batch.moves, views))
         seats = self.tensor(self._encoder.seats(views)).long()
         legal = LegalLogits.of(logits.float(), self.tensor(counts), slots)
-        return Outputs(legal, values.float().gather(1, seats), gains.float().gather(1, seats), ownership)
+        return BatchOutputs(legal, values.float().gather(1, seats), gains.float().gather(1, seats), ownership)
 
     def train(self, batches: Iterable[Losses], weights: Mapping[str, float]) -> dict[str, float]:
         """Take a step for each batch's losses, which are worked out as they are needed. Returns their means."""

@@ -9,6 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from nets.checkpoint import Snapshot
+from selfplay.config.resolving import for_another_machine
 from selfplay.experience.episodes import Episodes
 from selfplay.methods.base import Job, Order
 from selfplay.workers.pool import watched_worker_for
@@ -35,13 +36,10 @@ class Worker:
         return time.clock_gettime(self._clock)
 
     def _own_job(self, snapshot: Snapshot) -> Job:
-        """The job's device and arithmetic were chosen for the learner's machine."""
         job: Job = pickle.loads(self._job)
-        net = job.config.net.model_copy(update={"precision": "auto", "inference": self._arithmetic})
-        config = job.config.model_copy(update={"device": self._device, "net": net})
+        model = None
         if snapshot.kind == "net":  # a table needs no torch, which takes seconds to import
             from nets.models.model import Model
-            from selfplay.methods.parts.models import suited_to_this_machine
 
-            config = suited_to_this_machine(config, Model.from_snapshot(snapshot, job.net_builder), timed=True)
-        return replace(job, config=config)
+            model = Model.from_snapshot(snapshot, job.net_builder)
+        return replace(job, config=for_another_machine(job.config, model, self._device, self._arithmetic))

@@ -8,8 +8,8 @@ import threading
 from collections.abc import Iterator
 from urllib.parse import urlsplit
 
-from gdl.children import PACKAGES_FOLDER
 from gdl.errors import GGPError
+from gdl.processes.child import PACKAGES_FOLDER
 from selfplay.extras import require_extra
 
 ANSWER_SECONDS = 10

@@ -11,11 +11,11 @@ import numpy as np
 import ray
 
 from gdl.errors import GGPError
+from gdl.processes.stalls import LOOK_SECONDS
 from selfplay.config.schema import Config
 from selfplay.experience.episodes import Episodes
 from selfplay.methods.base import Job, Order
-from selfplay.workers.cluster.crew import Crew
-from selfplay.workers.stalls import LOOK_SECONDS
+from selfplay.workers.cluster.group import WorkerGroup
 
 PIECES = 2  # of a round, for each worker
 PAUSE_SECONDS = 0.02  # the longest that a new order goes unnoticed
@@ -41,7 +41,7 @@ class RayPool:
         self._notify, self._out_of_time = notify, out_of_time
         self._orders: SimpleQueue[Order] = SimpleQueue()
         self._news: SimpleQueue[list[Episodes] | str | Exception] = SimpleQueue()
-        self._crew = Crew(job, seed, asked, self._news.put)
+        self._group = WorkerGroup(job, seed, asked, self._news.put)
         self._pieces: deque[tuple[float, Episodes]] = deque()
         self._looked, self._waited = 0.0, 0  # the latter in looks
         self._closing = threading.Event()
@@ -75,7 +75,7 @@ class RayPool:
         except Exception as error:
             self._news.put(error)
         finally:
-            self._crew.close()
+            self._group.close()
 
     def _play(self, order: Order) -> list[Episodes]:
         stored = ray.put(pickle.dumps(order))  # Ray sends it to each node once
@@ -87,20 +87,20 @@ class RayPool:
                 missing -= share
                 continue
             self._look_around()
-            if not (ready := [hand for hand in self._crew.hands if hand.started]):
+            if not (ready := [worker for worker in self._group.workers if worker.started]):
                 self._wait_for_workers()
                 continue
             self._waited = 0
             quota = -(-order.quota // (PIECES * len(ready)))
-            for hand in (hand for hand in ready if hand.task is None):
-                hand.give(stored, quota, quota / order.quota)
-            self._pieces += self._crew.finished(LOOK_SECONDS)
+            for worker in (worker for worker in ready if worker.task is None):
+                worker.give(stored, quota, quota / order.quota)
+            self._pieces += self._group.finished(LOOK_SECONDS)
         return parts
 
     def _look_around(self) -> None:
         if time.monotonic() >= self._looked + LOOK_SECONDS:
-            self._crew.look_for_stalls()
-            self._crew.follow_the_cluster()
+            self._group.look_for_stalls()
+            self._group.follow_the_cluster()
             self._looked = time.monotonic()
 
     def _wait_for_workers(self) -> None:

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from gdl.loading import GAMES_FOLDER
-from ggp.web import table
+from ggp.web import open_game
 from ggp.web.catalogue import Catalogue
 from tests import small_games
 from tests.ggp.web.serving import MARKUP, serving
@@ -74,4 +74,4 @@ def site(catalogue):
 
 @pytest.fixture(autouse=True)
 def no_pauses(monkeypatch):
-    monkeypatch.setattr(table, "PACE_SECONDS", 0)
+    monkeypatch.setattr(open_game, "PACE_SECONDS", 0)

@@ -9,7 +9,7 @@ from websockets.sync.client import connect
 
 from ggp.web.app import create_app
 from ggp.web.catalogue import Catalogue
-from ggp.web.seats import Lineup
+from ggp.web.player_menu import PlayerMenu
 from ggp.web.server import address_of, listen, server_for
 
 PATIENCE = 180  # seconds: kernels may have to be compiled
@@ -20,7 +20,7 @@ HUMAN, RANDOM = {"player": "human"}, {"player": "random"}
 @contextlib.contextmanager
 def serving(catalogue=None, players=()):
     catalogue = catalogue or Catalogue()
-    server = server_for(create_app(catalogue, Lineup(catalogue, players)))
+    server = server_for(create_app(catalogue, PlayerMenu(catalogue, players)))
     with listen("127.0.0.1", 0) as listener:
         address = address_of(listener)
         thread = threading.Thread(target=server.run, args=([listener],))

@@ -12,12 +12,12 @@ import pytest
 from websockets.exceptions import InvalidStatus
 
 import ggp
+from ggp import pretrained
 from ggp.opponents import default_opponent
 from ggp.web import limits
 from ggp.web.catalogue import Catalogue
 from ggp.web.guard import Guard
 from ggp.web.server import listen
-from selfplay.players import pretrained
 from tests.ggp.web.serving import HUMAN, PATIENCE, open_table, seated, serving, socket_to
 
 

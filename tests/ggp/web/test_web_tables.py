@@ -1,6 +1,5 @@
 """Games played over the websocket."""
 
-import asyncio
 import contextlib
 import random
 import threading
@@ -9,13 +8,14 @@ import time
 import pytest
 
 import ggp
+from engines.budget import Budget, StoppedError
 from ggp.games import game_of
-from ggp.web import limits, seats
+from ggp.web import limits, player_menu
 from ggp.web.catalogue import Catalogue
-from ggp.web.stage import Stage
-from ggp.web.thinking import OutOfTimeError, Thinkers, clocked
+from ggp.web.game_view import GameView
+from ggp.web.thinking import TimeLimit
 from selfplay.arena.records import read_openings
-from selfplay.players.base import RandomPlayer
+from selfplay.players.session import RandomPlayer
 from tests import small_games
 from tests.ggp.web.serving import HUMAN, PATIENCE, RANDOM, open_table, seated, serving, socket_to
 
@@ -33,11 +33,11 @@ def ponderer(monkeypatch):
     """Makes `random` ask its engine for ever, and tells when it has started and been stopped."""
     started, stopped = threading.Event(), threading.Event()
 
-    def choose(player, states, role):
+    def choose(player, turn, budget):
         started.set()
         try:
             while not stopped.wait(0.005):
-                player._engine.expand(states)
+                player._engine.expand(turn.states)
         finally:
             stopped.set()
 
@@ -62,18 +62,18 @@ def test_every_state_agrees_with_the_api(site):
 
 
 def test_a_forced_move_is_its_players_but_a_wait_by_any_name_is_not():
-    stage = Stage(small_games.game(small_games.NIM.replace("noop", "idle")), None)
-    state = stage.game.initial.play("(take 3)").play("(take 3)").play("(take 3)")
+    game_view = GameView(small_games.game(small_games.NIM.replace("noop", "idle")), None)
+    state = game_view.game.initial.play("(take 3)").play("(take 3)").play("(take 3)")
     assert (state.legal("ann"), state.legal("bob")) == (("idle",), ("(take 1)",))
-    assert stage.position(state).movers == (1,)
+    assert game_view.position(state).movers == (1,)
 
 
 def test_a_game_on_prolog_is_played_by_the_clock(home, monkeypatch):
-    monkeypatch.setattr("ggp.web.catalogue.game_of", lambda rules, engine: game_of(rules, "prolog"))
+    monkeypatch.setattr("ggp.resolving.game_of", lambda rules, engine: game_of(rules, "prolog"))
     with serving(Catalogue([str(home / "nim.gdl")])) as site:
         key = open_table(site, "nim", [HUMAN, {"player": "uct"}], record="(take 3)\n(take 3)")
         with seated(site, key) as seat:
-            assert (seat.setup["engine"], seat.setup["seats"][1]["player"]) == ("prolog", "uct:seconds=1")
+            assert (seat.setup["engine"], seat.setup["seats"][1]["player"]) == ("prolog", "uct:seconds=3")
             assert seat.send("move", role="ann", move="(take 1)").once("over")["goals"] == [0, 100]
 
 
@@ -165,7 +165,8 @@ def test_a_player_that_was_stopped_halfway_is_not_asked_again(site, monkeypatch)
     """This one notes an answer, and gives it only later."""
     started = threading.Event()
 
-    def choose(player, states, role):
+    def choose(player, turn, budget):
+        _, states, role = turn
         answers = vars(player).setdefault("answers", [])
         answers.append(player._engine.expand(states).legal(0, role)[-1:])
         if not started.is_set():
@@ -201,10 +202,10 @@ def test_thinking_time_is_limited(site, ponderer, monkeypatch):
 
 
 def test_a_playout_on_prolog_is_stopped_halfway(monkeypatch):
-    engine = clocked(small_games.game(small_games.PING_PONG, "prolog").batched)
+    engine = small_games.game(small_games.PING_PONG, "prolog").batched
     monkeypatch.setattr(limits, "THINKING_SECONDS", 0.02)
-    with pytest.raises(OutOfTimeError):
-        asyncio.run(Thinkers().run(lambda: engine.playouts(engine.initial(5), 0)))
+    with pytest.raises(StoppedError), TimeLimit(Budget()).enforced():
+        engine.playouts(engine.initial(5), 0)
 
 
 def test_a_search_that_would_pass_the_limit_moves_before_it(catalogue, monkeypatch):
@@ -222,7 +223,7 @@ def test_a_player_that_cannot_play_says_why(site):
 
 
 def test_every_player_and_strength_on_offer_is_a_valid_one(site):
-    for name, kind in seats.KINDS.items():
+    for name, kind in player_menu.KINDS.items():
         for strength in kind.strengths if name != "pretrained" else ():
             open_table(site, "line", [HUMAN, {"player": name, "strength": strength, "run": "runs/net"}])
 
@@ -260,7 +261,7 @@ def test_records_pass_between_the_page_and_matches(site, home, tmp_path):
 
 
 def test_a_full_server_drops_only_games_that_nobody_watches(catalogue, monkeypatch):
-    monkeypatch.setattr(limits, "MOST_TABLES", 2)
+    monkeypatch.setattr(limits, "MOST_OPEN_GAMES", 2)
     monkeypatch.setattr(limits, "MOST_VIEWERS", 1)
     with serving(catalogue) as site, seated(site, watched := open_table(site, "nim")):
         unwatched = open_table(site, "nim")

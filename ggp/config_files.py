@@ -1,0 +1,172 @@
+"""What `ggp train` is given, be it a config or a rule file, as a config, its rules and a name for the run."""
+
+import os
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from gdl.errors import GGPError, did_you_mean
+from gdl.loading import bundled_games, load_rules, split_spec
+from gdl.rulesheet import Rulesheet
+from gdl.syntax.problems import RulesError
+from gdl.syntax.text import read_text
+from ggp.own_players import OwnRecipe, net_builder_of
+from ggp.resolving import resolve_player
+from nets.checkpoint import rules_of
+from nets.plugins import name_of_maker
+from selfplay.config.draft import Draft
+from selfplay.config.schema import Config
+from selfplay.extras import require_extra
+from selfplay.players.recipes import NetBuilder, PlayerRecipe
+from selfplay.runs.finding import RUNS, user_path
+from selfplay.runs.folder import Run
+from selfplay.workers.cluster.connection import check_address
+
+BUNDLED = Path(__file__).parent / "configs"
+
+_CONFIG_KEY = re.compile(rf"^\W*({'|'.join(Config.model_fields)})\W?\s*:(?!-)", re.IGNORECASE | re.MULTILINE)
+_RULE = re.compile(r"^\s*\(\s*(role|<=)\s", re.IGNORECASE | re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class TrainingRequest:
+    config: Config
+    rules: Rulesheet
+    folder: Path  # of the run, unless another is asked for
+    players: dict[str, OwnRecipe]  # objects that were given as settings, by the names that stand for them
+    net_builder: NetBuilder | None
+    ray: str | None  # the address of a cluster; no config key, as a run's files must not cause a connection
+    suggested: tuple[str, ...] = ()  # keys under `net` that only a bundled config set
+
+    def resolve_player(self, name: str, run: Run) -> PlayerRecipe:
+        return self.players.get(name) or resolve_player(name, self.rules, run, self.net_builder)
+
+
+def read_request(
+    source: str | os.PathLike[str], settings: Mapping[str, object], flags: Mapping[str, object], ray: str | None = None
+) -> TrainingRequest:
+    """`settings` have dotted keys. `flags` prevail over them, and they over the file."""
+    if not isinstance(source, str | os.PathLike):
+        raise GGPError(f"Training needs the name or path of a config or a rule file, not {source!r}.")
+    location, options = split_spec(source)
+    path, draft = _find(location), Draft()
+    run = Run(path.parent if path.name == "config.yaml" else path)
+    path = run.folder / "config.yaml" if run.exists else path
+    text = read_text(path)
+    is_config = path.suffix.lower() in (".yaml", ".yml") or bool(_CONFIG_KEY.search(text) and not _RULE.search(text))
+    if is_config:
+        draft.read(text, path)
+    if run.exists:
+        # These were chosen for the machine that it last ran on.
+        draft.forget("workers", "device", "net.precision", "net.inference")
+    if "game" in settings:
+        draft.forget("options", "two_nets.openings")
+    if flags.get("generations") is not None or flags.get("minutes") is not None:
+        draft.forget("generations", "minutes")  # or the file's other limit would cut the run short
+    players, builder = _override(draft, settings, flags)
+    config = draft.checked()
+    if config.tensorboard:
+        require_extra("tensorboard", "The key `tensorboard`")
+    if ray is not None:
+        check_address(str(ray))
+        if players or builder:
+            raise GGPError(
+                "An object cannot be sent to Ray's workers. Install its module there, and name it module:Name."
+            )
+    if openings := config.two_nets.openings:
+        found = next(filter(os.path.isfile, [path.parent / openings]), Path(openings)).absolute()
+        draft.override("two_nets.openings", str(found), draft.place("two_nets", "openings"))
+    builder = builder or net_builder_of(config.net.builder)
+    if run.exists and "game" not in settings:
+        stored = run.header["game"]
+        rules = rules_of(stored | {"options": config.options | options})
+        return TrainingRequest(draft.checked(), rules, run.folder, players, builder, ray)
+
+    game, rules = _load_game(config, draft, path, is_config, options)
+    draft.values |= {"game": game, "options": dict(rules.options)}
+    folder = RUNS / _run_name(path.stem, rules, settings, options)
+    return TrainingRequest(draft.checked(), rules, folder, players, builder, ray, _suggested(path, settings))
+
+
+def _suggested(path: Path, settings: Mapping[str, object]) -> tuple[str, ...]:
+    given = {key.strip().lower() for key in settings}
+    bundled = path.resolve().parent == BUNDLED.resolve()
+    return tuple(key for key in ("blocks", "channels") if bundled and not given & {"net", f"net.{key}"})
+
+
+def _override(
+    draft: Draft, settings: Mapping[str, object], flags: Mapping[str, object]
+) -> tuple[dict[str, OwnRecipe], NetBuilder | None]:
+    """Returns the objects among the settings; their names stand for them in the draft."""
+    players: dict[str, OwnRecipe] = {}
+    builder: NetBuilder | None = None
+    for key, value in settings.items():
+        if hasattr(value, "choose"):
+            player = OwnRecipe.of(value, players.values())
+            players[player.name], value = player, player.name
+        elif callable(value) and key == "net.builder":
+            builder, value = value, name_of_maker(value)
+        elif isinstance(value, str):
+            value = draft.parse(value, f"--set {key}")
+        draft.override(key, value, f"--set {key}")
+    for key, value in flags.items():
+        if value is not None:
+            draft.override(key, value, f"--{key}")
+    if players or builder:  # an object may not survive the way to another process
+        draft.override("workers", 1, "workers")
+    return players, builder
+
+
+def _load_game(
+    config: Config, draft: Draft, path: Path, is_config: bool, options: Mapping[str, str]
+) -> tuple[str, Rulesheet]:
+    """The game's bundled name or absolute path, and its rules."""
+    if not is_config and not config.game:
+        return str(path.absolute()), load_rules(
+            f"./{path}" if str(path) in bundled_games() else path, config.options | dict(options)
+        )
+    game, own_options = split_spec(config.game or path.stem)
+    beside = (candidate for candidate in (path.parent / game, path.parent / f"{game}.gdl") if candidate != path)
+    game = str(next((candidate.absolute() for candidate in beside if os.path.isfile(candidate)), game))  # noqa: PTH113
+    try:
+        rules = load_rules(game, own_options | config.options | dict(options))
+    except GGPError as error:
+        if options or isinstance(error, RulesError):
+            raise
+        place = draft.place("options") if config.options else draft.place("game") if config.game else None
+        raise GGPError(f"{place or f'{path} has no `game:` line'}: {error}") from None
+    return game if game.casefold() in bundled_games() else str(Path(game).absolute()), rules
+
+
+def _run_name(stem: str, rules: Rulesheet, settings: Mapping[str, object], options: Mapping[str, str]) -> str:
+    """A config's name stands for the game and the options that it sets itself; what differs from that is added."""
+    other_game = "game" in settings and rules.name != stem
+    stated = options.keys() | {key.lower().partition(".")[2] for key in settings if key.lower().startswith("options.")}
+    in_full = other_game or stem == rules.name or "options" in settings
+    changed = [(key, value) for key, value in rules.options.items() if value != rules.option_values[key][0]]
+    parts = [
+        stem,
+        *[rules.name] * other_game,
+        *(f"{key}-{value}" for key, value in changed if in_full or key in stated),
+    ]
+    return re.sub(r"[^\w .+-]", "_", "-".join(parts)).strip(". ") or "game"
+
+
+def bundled_configs() -> list[str]:
+    return sorted(path.stem for path in BUNDLED.glob("*.yaml"))
+
+
+def _find(location: str) -> Path:
+    """A bundled name wins over a file of that name, which can still be had as ./name."""
+    names = bundled_configs()
+    if location.casefold() in names:
+        return BUNDLED / f"{location.casefold()}.yaml"
+    path = user_path(location)
+    if location and os.path.exists(path):  # noqa: PTH110 - Path.exists raises on a name too long for a file
+        return path
+    neighbours = [str(other) for other in path.parent.glob("*.*")] if os.access(path.parent, os.R_OK) else []
+    suggestion = did_you_mean(location, [*neighbours, *names]) or did_you_mean(path.stem, names)
+    raise GGPError(
+        f"There is no config or rule file '{location}'.{suggestion} The bundled configs are: {', '.join(names)}."
+    )

@@ -1,0 +1,73 @@
+"""One game in the terminal: `ggp play`."""
+
+import contextlib
+from functools import partial
+
+import numpy as np
+
+from engines.jit import kernels_are_cached
+from gdl.errors import GGPError
+from ggp.games import State, generator, notify
+from ggp.opponents import default_opponent, for_a_person
+from ggp.resolving import resolve_lineup
+from ggp.terminal.human import HELP, HumanPlayer, UndoError, usual_adviser
+from ggp.terminal.screen import Screen
+from ggp.terminal.watching import MatchPrinter
+from selfplay.arena.match import Match
+from selfplay.arena.series import LeftError
+from selfplay.players.session import Session
+from selfplay.players.specs import PlayerSpec, is_human
+from selfplay.search.search import Search
+
+YOU = "you"
+
+
+def play(
+    game_name: str,
+    against: str | None = None,
+    role: str | None = None,
+    run: str | None = None,
+    seed: int | None = None,
+    engine: str = "auto",
+    device: str = "auto",
+    net_builder: str | None = None,
+) -> None:
+    game = resolve_lineup([], game_name, run, engine).game
+    own = game.roles[0 if role is None else game._seat(role)]
+    others = [other for other in game.roles if other != own]
+    if against and not others:
+        raise GGPError(f"{game.name} has one role, so there is nobody to play against. Leave out --against.")
+    screen, adviser = Screen(game), partial(usual_adviser, game, run, seed, device, net_builder)
+    name = for_a_person(against or default_opponent(game, run, net_builder is not None), game)
+    if not others or is_human(name):
+        screen.say(f"{game.name}: you are {' and '.join(game.roles)}.", HELP)
+        return _play(screen, [HumanPlayer(screen, adviser, may_undo=True)] * len(game.roles), [YOU] * len(game.roles))
+
+    lineup = resolve_lineup([name], game, run, net_builder=net_builder)
+    (recipe,), (opponent,) = lineup.recipes, lineup.open(generator(seed), device)
+    if recipe.searches and not kernels_are_cached(Search):
+        notify("Its first move will take up to a minute, as the search is compiled for this machine, once.")
+    # A bare `gen20` does not say which run it was found in.
+    found = f" ({recipe.checkpoint.path.parent})" if recipe.checkpoint and PlayerSpec.parse(name).needs_run else ""
+    screen.say(f"{game.name}: you are {own}, against {name}{found} as {', '.join(others)}.", HELP)
+    # A trained opponent is the best adviser at hand, but `random` is not.
+    human = HumanPlayer(screen, (lambda: (name, opponent)) if recipe.checkpoint else adviser, may_undo=True)
+    sessions = [human if each == own else opponent for each in game.roles]
+    return _play(screen, sessions, [YOU if each == own else name for each in game.roles])
+
+
+def _play(screen: Screen, sessions: list[Session], names: list[str]) -> None:
+    game, printer = screen.game, MatchPrinter(screen, names)
+    screen.position(game.initial)
+    with contextlib.closing(Match(game.batched, sessions, np.arange(len(sessions))[None])) as match:
+        while len(match.playing):
+            try:
+                for ply in match.plies():
+                    printer.ply(ply)
+            except UndoError as undo:
+                match.follow(match.moves[0][: undo.plies])
+                screen.say(f"Back to move {undo.plies + 1}.")
+                screen.position(State(game, match.states[[0]]))
+            except LeftError as left:
+                return screen.say(str(left))
+    return screen.result(State(game, match.states), names)

@@ -1,0 +1,138 @@
+"""`ggp.rate`"""
+
+import itertools
+import os
+import re
+import uuid
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from gdl.errors import GGPError
+from ggp.games import generator, require_range
+from ggp.matches import MOST_GAMES
+from ggp.own_players import OwnRecipe
+from ggp.players import Player
+from ggp.resolving import GameLike, PlayerLike, resolve_lineup, rules_named
+from selfplay.arena.duel import duel
+from selfplay.arena.elo import Rating
+from selfplay.players.recipes import BuiltInRecipe, NetBuilder, PlayerRecipe, usual_opening
+from selfplay.players.specs import GENERATION
+from selfplay.runs.finding import last_trained, open_run, user_path
+from selfplay.runs.folder import Run, fingerprint
+from selfplay.runs.ratings import ANCHOR, RatedPlayer, Result, TournamentResults
+from selfplay.search.settings import MOST_NET_SIMULATIONS
+
+GENERATIONS = 8  # of each run, if none is named
+ROUND_ROBIN = 6  # more players than this meet only those near them in strength
+SEEDING_GAMES = 10
+
+Folder = str | os.PathLike[str]
+
+
+@dataclass(frozen=True)
+class RatingReport:
+    game: str
+    runs: list[str]  # that the results are stored in
+    ratings: list[Rating]  # the strongest first; those of earlier calls are included
+
+
+def rate(
+    *players: PlayerLike,
+    game: GameLike | None = None,
+    run: Folder | Sequence[Folder] | None = None,
+    games: int = 40,
+    sims: int = 50,
+    seed: int | None = None,
+    device: str = "auto",
+    net_builder: str | NetBuilder | None = None,
+    progress: Callable[[int, int], None] | None = None,
+) -> RatingReport:
+    """Play a tournament, fit Elo ratings with `random` at 0, and store the results in the runs that took part.
+
+    Each run that no player is from enters generations spread over its history. `games` is for each pair that meets,
+    and `sims` for each net that names no limit. `progress` is told how many pairs have met, of how many.
+    """
+    require_range("The number of games", games, 1, MOST_GAMES)
+    require_range("The number of simulations", sims, 0, MOST_NET_SIMULATIONS)
+    rng = generator(seed)
+    runs, entered = _participants(players, game, [run] if isinstance(run, str | os.PathLike) else list(run or ()))
+    lineup = resolve_lineup([ANCHOR, *entered], game, runs[0].folder if runs else None, net_builder=net_builder)
+    lineup = replace(lineup, recipes=[recipe.limited(sims=sims) for recipe in lineup.recipes])
+    tournament = TournamentResults.of(runs)
+    rng = np.random.default_rng([int(rng.integers(2**63)), len(tournament.results)])  # a repeated seed adds new games
+    rated_players = [*map(_rated_player, lineup.recipes)]
+    tournament.players |= {rated.key: rated for rated in rated_players}
+    seated = {c.key: entry for c, *entry in zip(rated_players, lineup.recipes, lineup.open(rng, device), strict=True)}
+    if len(seated) < 2:
+        raise GGPError("There is nobody to rate. Name some players, or a run with --run.")
+
+    def meet(pairs: list[tuple[str, str]], count: int) -> None:
+        for done, pair in enumerate(pairs):
+            if progress:
+                progress(done, len(pairs))
+            recipes, (one, other) = zip(*map(seated.__getitem__, pair), strict=True)
+            points = duel(lineup.game.batched, one, other, count, rng, usual_opening(recipes)).points
+            result = Result(uuid.uuid4().hex, *pair, count, float(points.sum()))
+            tournament.results[result.id] = result
+            for each in runs:  # at once, so that an interrupted tournament keeps its games
+                tournament.add_to(each)
+
+    keys = list(seated)
+    if len(keys) <= ROUND_ROBIN:
+        meet(list(itertools.combinations(keys, 2)), games)
+    else:
+        # Games between unequal players say little, so a short ladder first finds out who is near whom.
+        meet(_near_pairs(keys, (1, 3)), min(games, SEEDING_GAMES))
+        meet(_near_pairs([key for key in tournament.ratings() if key in seated], (1, 2)), games)
+    return RatingReport(lineup.game.name, [str(each.folder) for each in runs], list(tournament.ratings().values()))
+
+
+def _participants(
+    players: Sequence[PlayerLike], game: GameLike | None, folders: list[Folder]
+) -> tuple[list[Run], list[PlayerLike]]:
+    """The runs that take part, and every player."""
+    runs, entered, represented = [open_run(user_path(folder)) for folder in folders], [], set()
+    for player in players:
+        name = os.fspath(player) if isinstance(player, str | os.PathLike) else ""
+        if name and Run(user_path(name)).exists:
+            runs.append(Run(user_path(name)))
+            continue
+        entered.append(player)
+        path = user_path(re.sub(r":[^/]*=[^/]*$", "", name))
+        if GENERATION.fullmatch(str(path)):
+            runs = runs or [last_trained(rules_named(game))]
+            represented.add(runs[0].folder.resolve())
+        elif home := next((Run(folder) for folder in (path, *path.parents[:2]) if name and Run(folder).exists), None):
+            runs.append(home)
+            represented.add(home.folder.resolve())
+    if not runs and not (players and game):
+        runs = [last_trained(rules_named(game))]
+    runs = list({run.folder.resolve(): run for run in runs}.values())
+    for run in (run for run in runs if run.folder.resolve() not in represented):
+        known = run.generations()
+        spread = np.unique(np.round(np.linspace(0, 1, GENERATIONS) ** 1.5 * (len(known) - 1)).astype(int))
+        entered += [run.folder.absolute() / f"gen{known[index]}" for index in spread[: len(known)]]
+    return runs, entered
+
+
+def _rated_player(recipe: PlayerRecipe) -> RatedPlayer:
+    if isinstance(recipe, OwnRecipe) and isinstance(recipe.player, Player):
+        return _rated_player(recipe.player._recipe)
+    if not isinstance(recipe, BuiltInRecipe):
+        return RatedPlayer(recipe.name, recipe.name)
+    checkpoint = recipe.checkpoint
+    settings = recipe.spec.settings if checkpoint is None or checkpoint.snapshot.kind == "net" else ""
+    if checkpoint is None:
+        return RatedPlayer(recipe.spec.kind + settings, recipe.spec.kind + settings)
+    folder, mark = checkpoint.path.resolve().parent, fingerprint(checkpoint.snapshot)
+    if generation := re.fullmatch(r"gen(\d+)", folder.name):
+        name = f"{folder.name}{settings}"
+        return RatedPlayer(f"{mark}/{name}", f"{folder.parent.name}/{name}", mark, int(generation[1]))
+    name = "pretrained" if recipe.spec.kind == "pretrained" else checkpoint.path.name
+    return RatedPlayer(mark + settings, name + settings, mark)
+
+
+def _near_pairs(ladder: list[str], distances: Sequence[int]) -> list[tuple[str, str]]:
+    return [pair for distance in distances for pair in zip(ladder, ladder[distance:], strict=False)]

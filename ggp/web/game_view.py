@@ -1,0 +1,137 @@
+"""A loaded game, which the open games of it share, and what the page needs to draw its positions."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ggp.boards import DrawnBoard, board_of
+from ggp.games import Game, State
+from ggp.web.thinking import LazyPlayer
+from nets.encoding.board import Point
+
+SAMPLED_PLIES = 12
+MOST_TRIED_MOVES = 512  # of a role, to see where on the board they land
+MOST_LANDING_CELLS = 2
+
+
+@dataclass(frozen=True)
+class ShownPosition:
+    state: State
+    joint: list[int]  # the move that led here
+    played: tuple[str, ...]  # the same, as KIF
+    movers: tuple[int, ...]  # the seats that have something to decide
+    over: bool
+
+
+class GameView:
+    def __init__(self, game: Game, view: str | None) -> None:
+        self.game, self.view = game, view
+        self.board = None if view else board_of(game)
+        self.shared_players: dict[str, LazyPlayer] = {}
+        self._drawn = self.board and _described(self.board)
+        self._waits = _waiting_moves(game)
+
+    def described(self) -> dict[str, Any]:
+        game, rules = self.game, self.game.rules
+        about = {"name": rules.name, "label": game.name, "options": rules.options, "engine": game.engine}
+        return about | {"roles": game.roles, "view": self.view, "board": self._drawn}
+
+    def position(self, state: State, played: Sequence[int] = (), over: bool = False) -> ShownPosition:
+        """Where nobody has a choice, a forced move such as a pass is still its player's to make."""
+        legal = [state.legal(role) for role in self.game.roles]
+        choosing = np.flatnonzero(state._expansion.choosing[0]).tolist()
+        forced = [seat for seat, moves in enumerate(legal) if moves and moves[0] not in self._waits]
+        return ShownPosition(
+            state,
+            list(played),
+            tuple(map(self.game.batched.move_text, played)),
+            () if over else tuple(choosing or forced),
+            over,
+        )
+
+    def picture(self, position: ShownPosition, before: ShownPosition | None) -> dict[str, Any]:
+        state, roles = position.state, self.game.roles
+        facts, marks = sorted(state.facts), self.board.facts if self.board else {}
+        goals = state._expansion.goals[0].tolist()
+        return {
+            "facts": facts,
+            "added": sorted(state.facts - before.state.facts) if before else [],
+            "removed": sorted(before.state.facts - state.facts) if before else [],
+            "marks": {fact: [marks[fact].kind, marks[fact].cells] for fact in facts if fact in marks},
+            "movers": position.movers,
+            "legal": [self._placed(state, seat, state.legal(role)) for seat, role in enumerate(roles)],
+            "last": self._last(before, position.played) if before else [],
+            "score": state.score,
+            "over": position.over,
+            "goals": [None if goal < 0 else goal for goal in goals] if state.terminal else None,
+        }
+
+    def _last(self, before: ShownPosition, played: Sequence[str]) -> list[dict[str, Any]]:
+        roles = self.game.roles
+        return [
+            {"seat": seat, **move}
+            for seat in before.movers
+            for move in self._placed(before.state, seat, before.state.legal(roles[seat]))
+            if move["move"] == played[seat]
+        ]
+
+    def _placed(self, state: State, seat: int, moves: Sequence[str]) -> list[dict[str, Any]]:
+        """Each move with the cells that are clicked to make it."""
+        if not self.board:
+            return [{"move": move, "cells": []} for move in moves]
+        named = self.board.moves
+        loose = [move for move in moves if move not in named and move not in self._waits]
+        landed = _landings(self.board, state, seat, loose[:MOST_TRIED_MOVES]) if loose else {}
+        return [{"move": m, "cells": named[m].cells if m in named else landed.get(m, [])} for m in moves]
+
+
+def _described(board: DrawnBoard) -> dict[str, Any]:
+    """Where facts are lines, the cells are dots, with boxes among them."""
+    marks = board.facts.values()
+    kinds = sorted({mark.kind for mark in marks})
+    dots = len(board.shape) == 2 and any(len(set(mark.cells)) == 2 for mark in marks)
+    return {
+        "axes": board.axes,
+        "cells": sorted(board.cells),
+        "kinds": {kind: board.owners.get(kind) for kind in kinds},
+        "blanks": sorted(board.blanks),
+        "dots": dots,
+        "boxes": sorted(board.inner_kinds()) if dots else [],
+    }
+
+
+def _landings(board: DrawnBoard, state: State, seat: int, moves: Sequence[str]) -> dict[str, tuple[Point, ...]]:
+    """Where moves that name no cell put something on the board: a disc dropped into a column, or a step north."""
+    game = state.game
+    legal = [state._expansion.legal(0, other) for other in range(len(game.roles))]
+    if not all(map(len, legal)):
+        return {}
+    joint = np.tile([own[0] for own in legal], (len(moves), 1)).astype(np.int32)
+    joint[:, seat] = [state._moves.id_of(seat, move) for move in moves]
+    results = game.batched.facts(game.batched.advance(state._batch[[0] * len(moves)], joint))
+    # What comes about whichever move is chosen, such as another role's piece, says nothing of this one.
+    anyway = state.facts | (frozenset.intersection(*results) if len(set(results)) > 1 else frozenset())
+    landings = {}
+    for move, facts in zip(moves, results, strict=True):
+        marks = [board.facts[fact] for fact in sorted(facts - anyway) if fact in board.facts]
+        own = [mark for mark in marks if board.owners.get(mark.kind) == game.roles[seat]]
+        if 1 <= len(own or marks) <= MOST_LANDING_CELLS:
+            landings[move] = (own or marks)[0].cells[:1]
+    # Half of a family of moves on the board, and half beside it, would only confuse.
+    unplaced = {move.split()[0] for move in moves if move not in landings}
+    return {move: cells for move, cells in landings.items() if move.split()[0] not in unplaced}
+
+
+def _waiting_moves(game: Game) -> set[str]:
+    """What roles do while another chooses. It is usually called `noop`, but need not be."""
+    waits, state, rng = {"noop"}, game.initial, np.random.default_rng(0)
+    for _ in range(SAMPLED_PLIES):
+        legal = [state.legal(role) for role in game.roles]
+        if not all(legal):
+            break
+        if max(map(len, legal)) > 1:
+            waits |= {moves[0] for moves in legal if len(moves) == 1}
+        state = state.play([moves[rng.integers(len(moves))] for moves in legal])
+    return waits

@@ -1,0 +1,151 @@
+"""The players on offer, and from a browser's choice among them to one that plays."""
+
+import contextlib
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from gdl.errors import GGPError
+from gdl.rulesheet import Rulesheet
+from ggp.games import Game
+from ggp.opponents import for_a_person, has_pretrained, opponent_among
+from ggp.own_players import OwnRecipe
+from ggp.resolving import read_player, resolve_player
+from ggp.web.catalogue import Catalogue
+from ggp.web.game_view import GameView
+from ggp.web.messages import SeatChoice
+from ggp.web.thinking import BackgroundSession, LazyPlayer
+from selfplay.players.recipes import PlayerRecipe
+
+HUMAN = "human"
+
+
+@dataclass(frozen=True)
+class Offer:
+    title: str
+    strengths: dict[str, str] = field(default_factory=dict)  # a name -> how the page calls it
+    usual: str | None = None
+
+
+_NET_STRENGTHS = {
+    "sims=0": "Instinct: no search",
+    "sims=50": "Quick: 50 simulations",
+    "sims=200": "Steady: 200 simulations",
+    "sims=800": "Strong: 800 simulations",
+    "seconds=5": "Deep: 5 seconds",
+}
+_UCT_STRENGTHS = {
+    "playouts=100": "Gentle: 100 playouts",
+    "playouts=1000": "Steady: 1,000 playouts",
+    "seconds=1": "Strong: 1 second",
+    "seconds=5": "Deep: 5 seconds",
+}
+KINDS = {
+    HUMAN: Offer("Human"),
+    "run": Offer("Your trained run", _NET_STRENGTHS, "sims=200"),
+    "pretrained": Offer("Pretrained net", _NET_STRENGTHS, "sims=200"),
+    "uct": Offer("Tree search (uct)", _UCT_STRENGTHS, "playouts=1000"),
+    "level": Offer("Classic levels", {f"level{n}": f"Level {n}" for n in range(1, 7)}, "level3"),
+    "heuristic": Offer("Heuristic", {"depth=1": "One ply ahead", "depth=2": "Two plies ahead"}, "depth=1"),
+    "perfect": Offer("Perfect (small games)"),
+    "random": Offer("Random"),
+}
+
+# These hold a process for each core or a table of every state, so all the open games of the same rules share one.
+_COSTLY = ("level6", "perfect")
+
+
+class PlayerMenu:
+    """`extra` are the players named on the command line, which are offered as they stand."""
+
+    def __init__(
+        self, catalogue: Catalogue, extra: Sequence[str] = (), device: str = "auto", net_builder: str | None = None
+    ) -> None:
+        self._catalogue, self._device, self._builder = catalogue, device, net_builder
+        self._extra = {f"extra{n}": self._read(spec) for n, spec in enumerate(extra, start=1)}
+
+    def offered(self, rules: Rulesheet) -> dict[str, Any]:
+        runs = self._catalogue.runs(rules)
+        return {
+            "players": [{"id": name, **vars(kind)} for name, kind in self._kinds(rules).items()],
+            "runs": [{"id": name, "generations": run.generations()} for name, run in runs.items()],
+            "default": self.default(rules).model_dump(),
+        }
+
+    def default(self, rules: Rulesheet, searching: bool = False) -> SeatChoice:
+        runs = self._catalogue.runs(rules)
+        found = opponent_among(runs.values(), rules, self._builder is not None, searching)
+        if isinstance(found, str):
+            return SeatChoice(player=found)
+        return SeatChoice(player="run", run=next(name for name, run in runs.items() if run is found))
+
+    def seat(self, choice: SeatChoice, game_view: GameView) -> BackgroundSession | None:
+        """None for a human."""
+        rules = game_view.game.rules
+        kinds = self._kinds(rules)
+        if choice.player not in kinds:
+            raise GGPError(f"There is no player '{choice.player}' for {rules.label}. There are: {', '.join(kinds)}.")
+        kind = kinds[choice.player]
+        strength = kind.usual if choice.strength is None else choice.strength
+        if strength not in (kind.strengths or [None]):
+            offer = ", ".join(kind.strengths) or "none"
+            raise GGPError(f"'{strength}' is not a strength of {choice.player}. It has: {offer}.")
+        if choice.player == HUMAN:
+            return None
+        player = LazyPlayer(self._recipe(choice, strength, game_view.game), game_view.game, self._device)
+        name = player.recipe.name
+        return BackgroundSession(game_view.shared_players.setdefault(name, player) if name in _COSTLY else player)
+
+    def analyst(self, choices: Sequence[SeatChoice], game: Game) -> LazyPlayer:
+        """A net that plays in this game, else the default opponent. A Q-learning table cannot search."""
+        nets = [choice for choice in choices if choice.player in ("run", "pretrained")]
+        recipes = (
+            self._recipe(choice, "seconds=1" if choice.player == "uct" else "sims=200", game)
+            for choice in [*nets, self.default(game.rules, searching=True)]
+        )
+        return LazyPlayer(next(recipe for recipe in recipes if recipe.searches), game, self._device)
+
+    def _kinds(self, rules: Rulesheet) -> dict[str, Offer]:
+        available = {"run": bool(self._catalogue.runs(rules)), "pretrained": has_pretrained(rules)}
+        return {name: kind for name, kind in KINDS.items() if available.get(name, True)} | {
+            name: Offer(recipe.name) for name in self._extra if (recipe := self._extra_recipe(name, rules))
+        }
+
+    def _extra_recipe(self, name: str, rules: Rulesheet) -> PlayerRecipe | None:
+        """None if it was trained on other rules."""
+        with contextlib.suppress(GGPError):
+            recipe = self._extra[name]
+            if isinstance(recipe, str):
+                return resolve_player(recipe, rules, None, self._builder)
+            if recipe.checkpoint:
+                recipe.checkpoint.require_rules(rules)
+            return recipe
+        return None
+
+    def _recipe(self, choice: SeatChoice, strength: str | None, game: Game) -> PlayerRecipe:
+        if choice.player in self._extra and (extra := self._extra_recipe(choice.player, game.rules)):
+            return extra
+        if choice.player != "run":
+            text = str(strength) if choice.player == "level" else ":".join(filter(None, [choice.player, strength]))
+            counted = game.engine == "prolog" and "playouts" in text
+            return resolve_player(for_a_person("uct", game) if counted else text, game.rules, None, self._builder)
+        runs = self._catalogue.runs(game.rules)
+        if choice.run not in runs:
+            raise GGPError(f"This server has no run '{choice.run}' of {game.name}. It has: {', '.join(runs)}.")
+        run = runs[choice.run]
+        if choice.generation not in ("latest", "best", *(f"gen{number}" for number in run.generations())):
+            raise GGPError(f"{choice.run} has no generation '{choice.generation}'.")
+        recipe = resolve_player(f"{choice.generation}:{strength}", game.rules, run, self._builder)
+        assert recipe.checkpoint
+        return replace(
+            recipe, name=f"{choice.run}/{recipe.checkpoint.path.parent.name}{f':{strength}' * recipe.searches}"
+        )
+
+    def _read(self, text: str) -> PlayerRecipe | str:
+        """`pretrained` stays a name, as each game has its own."""
+        read, home = read_player(text), next(iter(self._catalogue.runs().values()), None)
+        if isinstance(read, OwnRecipe):
+            read.check()
+        elif read.kind == "pretrained":
+            return text
+        return resolve_player(text, None, home, self._builder)

@@ -1,0 +1,124 @@
+"""Putting a proposed symmetry to the rules, on played and perturbed states."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engines.interface import Expansion, States
+from engines.jit import kernel
+from engines.vocabulary import pack
+from nets.encoding.structure import GameStructure
+from nets.symmetry.group import Permutation, Symmetry
+from nets.symmetry.perturb import Perturber
+
+LOOKS = 12, 192, None  # states that a proposal is tried on, in turn: most already fail on the first few
+MOST_STATES = 4096  # of each batch, fewer where there are so many moves or facts that it would pass MOST_ENTRIES
+MOST_ENTRIES = 4_000_000
+MOST_BATCHES = 16
+SUCCESSORS = 16  # states in which the effect of each move is compared
+
+
+class SymmetryVerifier:
+    def __init__(self, structure: GameStructure) -> None:
+        self._engine, self._move_roles = structure.engine, np.array(structure.engine.vocabulary.move_roles)
+        self._rng = np.random.default_rng(0)
+        states = self._gather(structure)
+        self._samples = [(sample, self._engine.expand(sample)) for sample in (states[:size] for size in LOOKS)]
+        self._salt = self._rng.integers(2**63, size=len(states), dtype=np.uint64) | np.uint64(1)
+
+    def verify(self, facts: Permutation, roles: Permutation) -> Symmetry | None:
+        """The whole symmetry, if some permutation of moves makes these commute with everything the rules say."""
+        for states, expansion in self._samples:
+            if (moves := self._moves_for(states, expansion, facts, roles)) is None:
+                break
+        return None if moves is None else Symmetry(facts, moves, roles)
+
+    def _moves_for(
+        self, states: States, expansion: Expansion, facts: Permutation, roles: Permutation
+    ) -> Permutation | None:
+        """A move's image is legal in the images of the same states, and leads to the images of its results."""
+        engine, owners = self._engine, self._move_roles
+        images = _permuted(states, facts)
+        if not _same_expansion(expansion, image_expansion := engine.expand(images), roles):
+            return None
+        before = np.stack([self._signatures(states, expansion, facts), roles[owners].astype(np.uint64)])
+        after = np.stack([self._signatures(images, image_expansion, None), owners.astype(np.uint64)])
+        sources, targets = np.lexsort(before), np.lexsort(after)
+        if not np.array_equal(before[:, sources], after[:, targets]):
+            return None
+        moves = np.empty(len(owners), np.int32)
+        moves[sources] = targets
+        if len(states) < len(self._salt):  # among few states, simultaneous moves that differ may look alike
+            return moves
+        going = ~expansion.over
+        played = expansion[going].random_moves(self._rng)
+        mirrored = np.empty_like(played)
+        mirrored[:, roles] = moves[played]
+        expected = _permuted(engine.advance(states[going], played), facts)
+        return moves if np.array_equal(expected.rows, engine.advance(images[going], mirrored).rows) else None
+
+    def _gather(self, structure: GameStructure) -> States:
+        """Played states and perturbed ones, then more of those for as long as they show moves that are still rare."""
+        vocabulary, played = self._engine.vocabulary, structure.survey.states
+        size = int(np.clip(MOST_ENTRIES / max(8 * structure.survey.branching, len(vocabulary.facts)), 256, MOST_STATES))
+        perturber = Perturber(structure)
+        batches = [played[:size]]
+        seen = np.zeros(len(vocabulary.moves), np.int64)
+        for batch in range(MOST_BATCHES):
+            states = States(pack(perturber.sample(size, self._rng)))
+            expansion = self._engine.expand(states)
+            sightings = seen[expansion.moves]
+            batches.append(states[np.unique(_owners(expansion)[sightings < 4])] if batch else states)
+            if batch > 1 and sightings.all():
+                break
+            seen += np.bincount(expansion.moves, minlength=len(seen))
+        everything = States.concatenate(batches)
+        return everything[self._rng.permutation(len(everything))]
+
+    def _signatures(self, states: States, expansion: Expansion, facts: Permutation | None) -> NDArray[np.uint64]:
+        """[moves]: a hash of where each move is legal, and of what it leads to, permuted by `facts`."""
+        move_roles = self._move_roles
+        signatures = np.zeros(len(move_roles), np.uint64)
+        owners, moves = _owners(expansion), expansion.moves
+        np.add.at(signatures, moves, self._salt[owners])
+        # A move has a result of its own only where its role alone has a choice.
+        entries = np.flatnonzero((expansion.chooser[owners] == move_roles[moves]) & ~expansion.over[owners])
+        entries = entries[np.argsort(moves[entries], kind="stable")]
+        entries = entries[np.arange(len(entries)) - np.searchsorted(moves[entries], moves[entries]) < SUCCESSORS]
+        owners, moves = owners[entries], moves[entries]
+        joint = expansion.moves[expansion.first_items[owners]]
+        joint[np.arange(len(moves)), move_roles[moves]] = moves
+        results = self._engine.advance(states[owners], joint)
+        hashes = self._salt[owners]
+        for word in (results if facts is None else _permuted(results, facts)).rows.T:
+            hashes = (hashes ^ word) * np.uint64(0x9E3779B97F4A7C15)
+            hashes ^= hashes >> np.uint64(29)
+        np.add.at(signatures, moves, hashes)
+        return signatures
+
+
+def _owners(expansion: Expansion) -> NDArray[np.int64]:
+    """The state of each legal move."""
+    return np.repeat(np.arange(len(expansion.terminal)), expansion.counts.sum(axis=1))
+
+
+def _same_expansion(original: Expansion, image: Expansion, roles: Permutation) -> bool:
+    return (
+        np.array_equal(original.terminal, image.terminal)
+        and np.array_equal(original.counts, image.counts[:, roles])
+        and np.array_equal(original.goals, image.goals[:, roles])
+        and (original.score is None or image.score is None or np.array_equal(original.score, image.score[:, roles]))
+    )
+
+
+def _permuted(states: States, facts: Permutation) -> States:
+    return States(_permute_bits(np.ascontiguousarray(states.rows).view(np.uint8), facts).view(np.uint64))
+
+
+@kernel
+def _permute_bits(rows: NDArray[np.uint8], facts: Permutation) -> NDArray[np.uint8]:
+    images = np.zeros_like(rows)
+    for state in range(len(rows)):
+        for fact in range(len(facts)):
+            bit = rows[state, fact >> 3] >> (fact & 7) & 1
+            images[state, facts[fact] >> 3] |= bit << (facts[fact] & 7)
+    return images

@@ -1,0 +1,78 @@
+"""A series of games from random openings, with the players rotated through the seats."""
+
+import contextlib
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engines.interface import NO_GOAL, Engine, States
+from gdl.errors import GGPError
+from selfplay.arena.match import Match, Ply
+from selfplay.arena.openings import draw_openings
+from selfplay.players.session import Session
+
+
+class LeftError(GGPError):
+    """A person has stopped playing."""
+
+
+class Spectator(Protocol):
+    def start(self, game: int, seating: Sequence[int], opening_plies: int) -> None: ...
+    def ply(self, ply: Ply) -> None: ...
+    def end(self, last: States) -> None: ...
+
+
+@dataclass(frozen=True)
+class PlayedGames:
+    """Each opening is played once in every rotation, and those games stand next to each other."""
+
+    seating: NDArray[np.int64]  # [games, roles]: the player in each seat
+    goals: NDArray[np.int32]  # [games, roles]
+    decided: NDArray[np.bool_]  # [games]: the rules gave those goals
+    moves: list[list[list[int]]]  # [games][plies][roles], the opening included
+    opening_plies: int
+
+
+def play_series(
+    engine: Engine,
+    sessions: Sequence[Session],
+    games: int,
+    opening_plies: int | None,
+    rng: np.random.Generator,
+    on_ply: Callable[[int, int], None] | None = None,
+    spectator: Spectator | None = None,
+) -> PlayedGames:
+    """There is a session for each role, or one for them all. `on_ply` is told the ply, and how many games are over.
+
+    The games are one batch, unless somebody must follow them one by one. If a person leaves, those that ended count.
+    """
+    if engine.expand(engine.initial(1)).over[0]:
+        raise GGPError("No game can be played: it is over, or a role has no legal move, in the initial state.")
+    opening, rotation = np.divmod(np.arange(games), len(sessions))
+    openings = draw_openings(engine, int(opening[-1]) + 1, opening_plies, rng).moves[opening]
+    seating = (np.arange(len(engine.roles)) - rotation[:, None]) % len(sessions)
+    at_once = games if not spectator and all(session.batched for session in sessions) else 1
+    ended: list[Match] = []
+    try:
+        for first in range(0, games, at_once):
+            if spectator:
+                spectator.start(first, seating[first].tolist(), openings.shape[1])
+            with contextlib.closing(Match(engine, sessions, seating[first : first + at_once])) as match:
+                for ply in match.plies(openings[first : first + at_once]):
+                    if spectator:
+                        spectator.ply(ply)
+                    if on_ply:
+                        on_ply(ply.number, first + at_once - len(match.playing))
+            ended.append(match)
+            if spectator:
+                spectator.end(match.states)
+    except LeftError:
+        if not ended:
+            raise
+    moves = [moves for match in ended for moves in match.moves]
+    final = engine.expand(States.concatenate([match.states for match in ended]))
+    decided = np.asarray((final.goals != NO_GOAL).all(axis=1))
+    return PlayedGames(seating[: len(moves)], final.outcomes, decided, moves, openings.shape[1])

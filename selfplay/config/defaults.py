@@ -1,0 +1,74 @@
+"""The defaults that follow from the game and the net. None depends on timing, so that a seed repeats a run."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from nets.survey import Survey
+from selfplay.config.methods import ImitationSettings, SelfPlaySettings
+from selfplay.config.schema import Config
+
+GENERATION_WORK = 6e12  # multiplications
+SEARCH_WORK = 500_000  # multiplications that the tree, the engine and the encoding of an evaluation are worth
+TRAINING_EVALUATIONS = 36  # what training on a position costs
+MOVE_EVALUATIONS = {"dqn": 15, "reinforce": 12}  # what playing and training on a move costs, with its overheads
+Q_LEARNING_MOVES = 1_000_000  # in a generation
+WINDOW_MOVES = 30_000_000  # legal moves in the replay window, at 6 bytes each
+
+
+class NetSize(NamedTuple):
+    multiplications: int  # of one evaluation
+    has_board: bool
+
+    @property
+    def evaluations(self) -> float:
+        """That a generation can afford."""
+        return GENERATION_WORK / (self.multiplications + SEARCH_WORK)
+
+
+def method_defaults(config: Config, survey: Survey, net: NetSize) -> dict[str, float]:
+    """For the keys of the config's own method."""
+    match config.method:
+        case "alphazero":
+            return _self_play(config.alphazero, config, survey, net, 0)
+        case "two_nets":  # a rollout lasts half a game, and needs only one of the two nets
+            own = config.two_nets
+            return _self_play(own, config, survey, net, own.valued_share * own.rollouts * survey.length / 4)
+        case "expert_iteration":
+            evaluations = config.expert_iteration.simulations + 2 * survey.length
+            return _sizes(config.expert_iteration, survey, net, evaluations, fewest=200)
+    moves = Q_LEARNING_MOVES if config.method == "q_learning" else net.evaluations / MOVE_EVALUATIONS[config.method]
+    return {"games": int(np.clip(float(f"{moves / survey.decisions:.1g}"), 100, 100_000))}
+
+
+def _self_play(
+    settings: SelfPlaySettings, config: Config, survey: Survey, net: NetSize, other_evaluations: float
+) -> dict[str, float]:
+    # Visit counts, which PUCT and simultaneous moves learn from, say little until there are many.
+    by_visits = settings.search == "puct" or survey.simultaneous
+    simulations = settings.simulations or (48 if by_visits else 32)
+    sizes = _sizes(settings, survey, net, simulations + other_evaluations, fewest=2000)
+    # More games fill the net's batches, but each then takes longer to end, and to be learned from.
+    games = np.clip(
+        sizes["positions"] / settings.updates / survey.decisions, *((32, 128) if net.has_board else (12, 256))
+    )
+    return sizes | {
+        "simulations": simulations,
+        "considered": int(np.clip(simulations // (4 if net.has_board and simulations > 16 else 2), 2, 32)),
+        "leaves": int(np.clip(simulations // (8 if by_visits else 2), 1, 16)),
+        "parallel_games": 256 if config.device != "cpu" else int(games),
+        "dirichlet_alpha": round(min(1.0, 10 / survey.branching), 3),
+        "temperature_plies": max(1, round(survey.length / 6)),
+        "random_moves": round(min(0.1, 1 / survey.decisions), 4),
+        "outcome_weight": round(max(0.5, 1 - 4 / survey.decisions), 3),
+    }
+
+
+def _sizes(
+    settings: ImitationSettings, survey: Survey, net: NetSize, evaluations: float, fewest: int
+) -> dict[str, float]:
+    """From the evaluations that a position costs."""
+    affordable = net.evaluations / (evaluations + TRAINING_EVALUATIONS)
+    positions = settings.positions or int(np.clip(float(f"{affordable:.2g}"), fewest, 50_000))
+    window = min(25 * positions, max(positions, int(WINDOW_MOVES / (survey.branching + 8))))
+    return {"positions": positions, "window": window}

@@ -1,0 +1,87 @@
+"""Recipes: players as plain values, from which a session can be opened in any process."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+
+import numpy as np
+
+from engines.interface import Engine
+from gdl.rulesheet import Rulesheet
+from nets.checkpoint import Checkpoint, Snapshot
+from selfplay.players.greedy import QTablePlayer
+from selfplay.players.heuristic import HeuristicPlayer
+from selfplay.players.levels import LevelPlayer
+from selfplay.players.perfect import PerfectPlayer
+from selfplay.players.searching import net_player, uct_player
+from selfplay.players.session import RandomPlayer, Session
+from selfplay.players.specs import KINDS, PlayerSpec
+from selfplay.workers.resources import usable_cores
+
+NetBuilder = Callable[..., Any]
+
+
+@dataclass(frozen=True)
+class PlayerRecipe(ABC):
+    name: str
+    checkpoint: Checkpoint | None = field(default=None, kw_only=True)  # of a trained player
+
+    @property
+    def searches(self) -> bool:
+        return False
+
+    def limited(self, **limit: float) -> Self:
+        """With this limit on its search, if it has none of its own."""
+        return self
+
+    @abstractmethod
+    def open(self, rules: Rulesheet, engine: Engine, rng: np.random.Generator, device: str) -> Session: ...
+
+
+@dataclass(frozen=True)
+class BuiltInRecipe(PlayerRecipe):
+    spec: PlayerSpec
+    net_builder: NetBuilder | None = None
+
+    @property
+    def searches(self) -> bool:
+        return self.checkpoint.snapshot.kind == "net" if self.checkpoint else self.spec.kind == "uct"
+
+    def limited(self, **limit: float) -> Self:
+        if not limit.keys() <= KINDS[self.spec.kind].keys() or self.spec.given.keys() & {"sims", "playouts", "seconds"}:
+            return self
+        return replace(self, spec=replace(self.spec, given={**self.spec.given, **limit}))
+
+    def open(self, rules: Rulesheet, engine: Engine, rng: np.random.Generator, device: str) -> Session:
+        spec = self.spec
+        if self.checkpoint:
+            return trained_player(engine, self.checkpoint.snapshot, spec, device, self.net_builder, rng)
+        if spec.kind == "uct":
+            return uct_player(engine, spec, rng)
+        if spec.kind == "heuristic":
+            return HeuristicPlayer(rules, engine, spec.count("depth"), spec.count("samples"), rng)
+        if spec.kind == "perfect":
+            return PerfectPlayer(engine, rng)
+        if spec.kind in ("random", "level0"):
+            return RandomPlayer(engine, rng)
+        level = int(spec.kind.removeprefix("level"))
+        return LevelPlayer(engine, level, spec.count("games") if level > 4 else 0, usable_cores(), rng)
+
+
+def trained_player(
+    engine: Engine,
+    snapshot: Snapshot,
+    spec: PlayerSpec,
+    device: str,
+    builder: NetBuilder | None,
+    rng: np.random.Generator,
+) -> Session:
+    if snapshot.kind == "table":
+        return QTablePlayer(engine, snapshot, rng)
+    return net_player(engine, snapshot, spec, device, builder, rng)
+
+
+def usual_opening(recipes: Sequence[PlayerRecipe]) -> int | None:
+    """A random opening could hand `perfect` a lost game, so it gets none. None lets the match decide."""
+    return 0 if any(isinstance(one, BuiltInRecipe) and one.spec.kind == "perfect" for one in recipes) else None

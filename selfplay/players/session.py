@@ -1,0 +1,64 @@
+"""How a player takes part in games, and the simplest player."""
+
+from abc import ABC, abstractmethod
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engines.budget import Budget
+from engines.interface import Engine, States
+from selfplay.search.result import SearchResult
+
+Games = NDArray[np.int64]  # [n]: some games of a batch, by their numbers
+
+
+class Turn(NamedTuple):
+    games: Games
+    states: States  # of those games; none is over
+    role: int
+
+    @staticmethod
+    def alone(state: States, role: int) -> "Turn":
+        """In a batch of one game."""
+        return Turn(np.zeros(1, np.int64), state, role)
+
+
+class Session(ABC):
+    """A player's side of a batch of games. One that needs only the state has only `choose` to write."""
+
+    batched = True  # a person or another program must be given one game at a time
+
+    def start(self, games: Games, seats: NDArray[np.bool_]) -> None:  # noqa: B027
+        """These games begin. `seats` [n, roles] marks the roles that this session plays."""
+
+    def observe(self, games: Games, joint: NDArray[np.int32]) -> None:  # noqa: B027
+        """These joint moves [n, roles] were played."""
+
+    @abstractmethod
+    def choose(self, turn: Turn, budget: Budget) -> NDArray[np.int32]:
+        """[n]: a legal move in each state."""
+
+    def stop(self, games: Games) -> None:  # noqa: B027
+        """These games have ended, or were broken off."""
+
+    def analyse(self, states: States, budget: Budget) -> SearchResult | None:
+        """None from a player that does not search."""
+        return None
+
+
+def try_first_move(session: Session, engine: Engine, budget: Budget) -> None:
+    """Shows that the player can play this game, and loads its kernels before any clock runs."""
+    if not (expansion := engine.expand(start := engine.initial(1))).over[0]:
+        turn = Turn.alone(start, int(expansion.mover[0]))
+        session.start(turn.games, np.arange(len(engine.roles))[None] == turn.role)
+        session.choose(turn, budget)
+        session.stop(turn.games)
+
+
+class RandomPlayer(Session):
+    def __init__(self, engine: Engine, rng: np.random.Generator) -> None:
+        self._engine, self._rng = engine, rng
+
+    def choose(self, turn: Turn, budget: Budget) -> NDArray[np.int32]:
+        return self._engine.expand(turn.states).random_moves(self._rng)[:, turn.role]

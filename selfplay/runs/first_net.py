@@ -1,0 +1,83 @@
+"""The net that a new run starts with."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from engines.interface import Engine
+from gdl.errors import GGPError
+from gdl.rulesheet import Rulesheet
+from nets.checkpoint import Snapshot
+from nets.encoding.layout import SWAPPED, Encoding, lay_out
+from nets.encoding.structure import infer_structure
+from nets.models.base import Architecture
+from nets.models.model import Model
+from nets.models.transfer import transfer_weights
+from nets.plugins import name_of_maker
+from nets.survey import Survey
+from nets.symmetry.borrowing import borrow_swap
+from nets.symmetry.finding import find_symmetries, no_symmetries
+from selfplay.config.schema import Config
+from selfplay.players.recipes import NetBuilder
+
+# Blocks and channels. A board gets the first that costs at most MULTIPLICATIONS an evaluation, or else the last.
+BOARD_NETS = (4, 32), (3, 32), (4, 16), (3, 16), (2, 16)
+MULTIPLICATIONS = 5_500_000
+NAMES_SHOWN = 12
+
+
+def first_net(
+    config: Config,
+    rules: Rulesheet,
+    engine: Engine,
+    survey: Survey,
+    rng: np.random.Generator,
+    notify: Callable[[str], None],
+    net_builder: NetBuilder | None,
+    start_from: Snapshot | None,
+) -> Model:
+    """`start_from` is of another run, and perhaps of other rules."""
+    settings, twin = config.net, config.method == "two_nets"
+    structure = infer_structure(rules, engine, survey, settings.board, settings.axes)
+    symmetries = find_symmetries(structure) if settings.symmetries else no_symmetries(structure)
+    if start_from and start_from.kind != "net":
+        raise GGPError(f"--from names a {start_from.kind}, from which a net cannot start.")
+    source = start_from and Model.from_snapshot(start_from, net_builder)
+    swap = None
+    if source and source.encoding.role_swap and symmetries.keeping_seats == len(symmetries):
+        swap = borrow_swap(source.encoding, engine.vocabulary)
+        if swap is None:
+            notify("The roles are not alike here, as they were for that net: all but the first must be relearned.")
+    encoding = lay_out(structure, symmetries, settings.score_input, swap)
+    alike = source and bool(source.encoding.shape) == bool(encoding.shape)
+    usual = source.architecture if source and alike else default_architecture(encoding, settings.pooling)
+    chosen = settings.model_dump(include={"blocks", "channels", "pooling"}, exclude_unset=True, exclude_none=True)
+    builder = name_of_maker(net_builder) if net_builder else None
+    ownership = (
+        config.method == "alphazero"
+        and bool(config.alphazero.ownership_weight)
+        and bool(encoding.shape)
+        and not builder
+    )
+    architecture = replace(usual, **chosen, twin=twin, builder=builder, ownership=ownership)
+    model = Model.untrained(encoding, architecture, int(rng.integers(2**63)), net_builder)
+    if source:
+        notify(_transfer_notice([name for name in transfer_weights(source.net, model.net) if name != SWAPPED]))
+    return model
+
+
+def default_architecture(encoding: Encoding, pooling: bool) -> Architecture:
+    if not encoding.shape:
+        return Architecture(2, 128 if encoding.input_size + len(encoding.loose_moves) < 512 else 256, pooling)
+    taps = len(encoding.mask) * 3 ** len(encoding.shape)
+    deep_enough = [(blocks, channels) for blocks, channels in BOARD_NETS if blocks <= max(encoding.shape)]
+    affordable = (size for size in deep_enough if 2 * size[0] * size[1] ** 2 * taps <= MULTIPLICATIONS)
+    return Architecture(*next(affordable, BOARD_NETS[-1]), pooling)
+
+
+def _transfer_notice(untrained: list[str]) -> str:
+    if not untrained:
+        return "Every weight was carried over."
+    more = f" and {len(untrained) - NAMES_SHOWN} more" if len(untrained) > NAMES_SHOWN else ""
+    return f"The weights that fit were carried over. These start untrained: {', '.join(untrained[:NAMES_SHOWN])}{more}."
