@@ -1,0 +1,69 @@
+# ggp config, version 1: the settings that this run was last trained with, defaults included.
+game: /elsewhere/pairs.gdl
+options:
+  size: '3'
+method: two_nets
+generations: 1
+minutes: null
+seed: 0
+workers: 1
+stall_seconds: 30.0
+device: cpu
+tensorboard: false
+net:
+  blocks: 0
+  channels: 4
+  pooling: true
+  board: auto
+  axes: []
+  symmetries: true
+  score_input: true
+  builder: null
+  precision: fp32
+  inference: fp32
+evaluation:
+  games: 4
+  opponent: random
+  simulations: 0
+  gate: null
+  held_out: 0.0
+  log_every: null
+  final_games: 0
+  final_simulations: 50
+retention:
+  newest: null
+  every: null
+two_nets:
+  optimiser: muon
+  learning_rate: 0.003
+  weight_decay: 0.02
+  batch_size: 16
+  averaging: 100
+  positions: 30
+  updates: 2
+  window: 750
+  replay_ratio: 3.0
+  score_weight: 0.25
+  exploration: 1.0
+  growth: []
+  search: puct
+  simulations: 4
+  considered: 2
+  width: 3
+  proofs: true
+  leaves: 1
+  parallel_games: 4
+  dirichlet_alpha: 1.0
+  dirichlet_weight: 0.25
+  temperature: 1.0
+  temperature_plies: 1
+  random_moves: 0.1
+  outcome_weight: 0.5
+  score_utility: 0.0
+  quick_share: 0.0
+  resign: 0.0
+  uct_playouts: 10
+  openings: /elsewhere/openings.record
+  opening_plies: 1
+  rollouts: 2
+  valued_share: 0.5
