@@ -82,7 +82,7 @@ class _Translation:
         self._names = names
         recursive = [component for component in program.components if component.recursive]
         self._cycle_of = {relation: component.relations for component in recursive for relation in component.relations}
-        # ParallelGames end recursion, and keep a chain of `or` helpers from multiplying its duplicate answers.
+        # Tables end recursion, and keep a chain of `or` helpers from multiplying its duplicate answers.
         self._tabled = [relation for relation in program.relations if relation in self._cycle_of or is_helper(relation)]
 
     def setup(self, with_score: bool) -> str:

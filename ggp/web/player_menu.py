@@ -51,7 +51,7 @@ KINDS = {
     "random": Offer("Random"),
 }
 
-# These hold a process for each core or a table of every state, so all the open games of the same rules share one.
+# These hold a process for each core or a table of every state, so all open games of the same rules share one.
 _COSTLY = ("level6", "perfect")
 
 

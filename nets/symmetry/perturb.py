@@ -40,7 +40,7 @@ class Perturber:
 
 
 def _alternatives(family: Family, structure: GameStructure) -> list[tuple[NDArray[np.int64], bool]]:
-    """ParallelGames [places, options] of facts, of which one in each row holds; and whether they lie on the board."""
+    """Tables [places, options] of facts, of which one in each row holds; and whether they lie on the board."""
     spots = structure.fact_spots
     if not all(spots[member].cell for member in family.members):
         groups = family.groups(range(len(family.domains) - 1))

@@ -32,7 +32,7 @@ class PairResult(NamedTuple):
 
 
 def fit_elo(players: int, pairs: Sequence[PairResult]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-    """The most likely Bradley-Terry ratings, and half the width of their 95% intervals. Session 0 is the anchor, at 0.
+    """The most likely Bradley-Terry ratings, and half the width of their 95% intervals. Player 0 is the anchor, at 0.
 
     Every player must be linked to it by some chain of pairs.
     """

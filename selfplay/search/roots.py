@@ -150,7 +150,7 @@ def _is_lost(forest: Forest, index: int) -> bool:
 def _follow_policy(
     forest: Forest, edges: NDArray[np.int32], shares: NDArray[np.float32], values: NDArray[np.float32]
 ) -> None:
-    """The root's own mean includes the poor moves that were visited_prior; this weighs each by the improved policy."""
+    """The root's own mean includes the poor moves that were explored; this weighs each by the improved policy."""
     weight = 0.0
     for item, index in enumerate(edges):
         if forest.edges[index].visits and shares[item] > 0:
