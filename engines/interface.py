@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -60,6 +60,13 @@ class States:
             np.concatenate([batch.rows for batch in batches]),
             np.concatenate(histories) if len(histories) == len(batches) else None,
         )
+
+
+class Alternatives(NamedTuple):
+    offsets: NDArray[np.int64]  # [n + 1]: where each state's begin
+    owners: NDArray[np.int64]  # [m]: the state of each
+    items: NDArray[np.int64]  # [m]: the mover's move, as an index into `Expansion.moves`
+    joint: NDArray[np.int32]  # [m, roles]
 
 
 @dataclass(frozen=True)
@@ -129,6 +136,14 @@ class Expansion:
         return states, numbered_moves(
             self, states, np.arange(len(states)) - np.repeat(totals.cumsum() - totals, totals)
         )
+
+    def moves_of(self, movers: NDArray[np.integer], others: NDArray[np.int32]) -> Alternatives:
+        """Each move of each state's mover [n], while the other roles keep to that state's joint move [n, roles]."""
+        offsets, items = take_segments(self.offsets, np.arange(len(movers)) * self.goals.shape[1] + movers)
+        owners = np.repeat(np.arange(len(movers)), np.diff(offsets))
+        joint = others[owners]
+        joint[np.arange(len(joint)), movers[owners]] = self.moves[items]
+        return Alternatives(offsets, owners, items, joint)
 
     def __getitem__(self, index: Any) -> Expansion:
         rows = np.arange(len(self.terminal))[index]

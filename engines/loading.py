@@ -11,7 +11,7 @@ from engines.circuit.circuit import Circuit
 from engines.circuit.engine import CompiledEngine
 from engines.interface import Engine
 from engines.values import is_score
-from gdl.errors import GGPError, did_you_mean
+from gdl.errors import GGPError, Notify, did_you_mean
 from gdl.prolog.ground_rules import GroundingLimits, OverBudgetError
 from gdl.prolog.process import PrologLimitError
 from gdl.rulesheet import Rulesheet
@@ -21,8 +21,6 @@ BUDGET = GroundingLimits()
 
 # A compile is announced once it has taken the first of these times, and again at intervals of the second.
 NOTICE_SECONDS = 2, 10
-
-Notify = Callable[[str], None]
 
 
 class CannotCompileError(GGPError):

@@ -1,7 +1,9 @@
 """The base of every error that a user can cause, and help in wording one."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from difflib import get_close_matches
+
+Notify = Callable[[str], None]  # tells the user something that is no error
 
 
 class GGPError(Exception):

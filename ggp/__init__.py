@@ -6,41 +6,18 @@ What this module exports is public; every other module and package is internal.
 import importlib
 from typing import TYPE_CHECKING, Any
 
-if TYPE_CHECKING:
-    from engines.interface import Engine, Expansion, Playouts, States
-    from gdl.errors import GGPError
-    from ggp.environment import pettingzoo
-    from ggp.games import Game, State, load
-    from ggp.matches import match
-    from ggp.players import Analysis, Player, player
-    from ggp.tournament import RatingReport, rate
-    from ggp.training import train
-    from nets.models.custom import NetShape
-    from selfplay.arena.report import MatchReport
-    from selfplay.runs.reports import GenerationReport, TrainingReport
-
-__all__ = [
-    "Analysis",
-    "Engine",
-    "Expansion",
-    "GGPError",
-    "Game",
-    "GenerationReport",
-    "MatchReport",
-    "NetShape",
-    "Player",
-    "Playouts",
-    "RatingReport",
-    "State",
-    "States",
-    "TrainingReport",
-    "load",
-    "match",
-    "pettingzoo",
-    "player",
-    "rate",
-    "train",
-]
+if TYPE_CHECKING:  # `as` tells type checkers that a name is exported
+    from engines.interface import Engine as Engine, Expansion as Expansion, Playouts as Playouts, States as States
+    from gdl.errors import GGPError as GGPError
+    from ggp.environment import pettingzoo as pettingzoo
+    from ggp.games import Game as Game, State as State, load as load
+    from ggp.matches import match as match
+    from ggp.players import Analysis as Analysis, Player as Player, player as player
+    from ggp.tournament import RatingReport as RatingReport, rate as rate
+    from ggp.training import train as train
+    from nets.models.custom import NetShape as NetShape
+    from selfplay.arena.report import MatchReport as MatchReport
+    from selfplay.runs.reports import GenerationReport as GenerationReport, TrainingReport as TrainingReport
 
 # Imported on first use, so that `ggp --help` waits for neither numba nor torch.
 _EXPORTS = {
@@ -56,6 +33,7 @@ _EXPORTS = {
     "selfplay.arena.report": ("MatchReport",),
     "selfplay.runs.reports": ("GenerationReport", "TrainingReport"),
 }
+__all__ = sorted(name for names in _EXPORTS.values() for name in names)
 
 
 def __getattr__(name: str) -> Any:

@@ -14,11 +14,11 @@ from gdl.syntax.text import read_text
 from ggp.own_players import OwnRecipe, net_builder_of
 from ggp.resolving import resolve_player
 from nets.checkpoint import rules_of
-from nets.plugins import name_of_maker
+from nets.plugins import NetBuilder, name_of_maker
 from selfplay.config.draft import Draft
 from selfplay.config.schema import Config
 from selfplay.extras import require_extra
-from selfplay.players.recipes import NetBuilder, PlayerRecipe
+from selfplay.players.recipes import PlayerRecipe
 from selfplay.runs.finding import RUNS, user_path
 from selfplay.runs.folder import Run
 from selfplay.workers.cluster.connection import check_address

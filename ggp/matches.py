@@ -18,10 +18,11 @@ from ggp.resolving import GameLike, PlayerLike, resolve_lineup
 from ggp.terminal.human import HumanPlayer, usual_adviser
 from ggp.terminal.screen import Screen
 from ggp.terminal.watching import MatchPrinter
+from nets.plugins import NetBuilder
 from selfplay.arena.records import SIGNATURE, record_text
 from selfplay.arena.report import MatchReport, report_match
 from selfplay.arena.series import play_series
-from selfplay.players.recipes import NetBuilder, usual_opening
+from selfplay.players.recipes import usual_opening
 from selfplay.players.session import Session
 from selfplay.players.specs import is_address, is_human
 from selfplay.runs.finding import user_path

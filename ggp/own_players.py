@@ -15,8 +15,8 @@ from engines.interface import Engine
 from gdl.errors import GGPError
 from gdl.rulesheet import Rulesheet
 from ggp.games import Game, State
-from nets.plugins import PLUGIN, Plugin
-from selfplay.players.recipes import NetBuilder, PlayerRecipe
+from nets.plugins import PLUGIN, NetBuilder, Plugin
+from selfplay.players.recipes import PlayerRecipe
 from selfplay.players.session import Session, Turn
 from selfplay.players.specs import GENERATION, KINDS
 

@@ -1,7 +1,5 @@
 """Players, one state at a time and in KIF."""
 
-from __future__ import annotations
-
 import os
 from dataclasses import dataclass
 
@@ -13,7 +11,8 @@ from engines.interface import States
 from gdl.errors import GGPError
 from ggp.games import Game, State, generator
 from ggp.resolving import resolve_lineup
-from selfplay.players.recipes import NetBuilder, PlayerRecipe
+from nets.plugins import NetBuilder
+from selfplay.players.recipes import PlayerRecipe
 from selfplay.players.session import Session, Turn
 
 
@@ -25,7 +24,7 @@ def player(
     *,
     device: str = "auto",
     net_builder: str | NetBuilder | None = None,
-) -> Player:
+) -> "Player":
     """The player that `spec` names, such as "uct:playouts=5000" or "gen25:sims=800".
 
     A generation is looked for in `run`, or else in the run of this game that was last trained under runs/.

@@ -17,7 +17,8 @@ from ggp.games import Game, game_of
 from ggp.own_players import OwnRecipe, StatelessPlayer, net_builder_of
 from ggp.pretrained import find_pretrained
 from nets.checkpoint import Checkpoint, rules_of
-from selfplay.players.recipes import BuiltInRecipe, NetBuilder, PlayerRecipe
+from nets.plugins import NetBuilder
+from selfplay.players.recipes import BuiltInRecipe, PlayerRecipe
 from selfplay.players.session import Session
 from selfplay.players.specs import GENERATION, PlayerSpec
 from selfplay.runs.finding import find_checkpoint, last_trained, open_run, run_of, trained_runs, user_path

@@ -15,9 +15,10 @@ from ggp.matches import MOST_GAMES
 from ggp.own_players import OwnRecipe
 from ggp.players import Player
 from ggp.resolving import GameLike, PlayerLike, resolve_lineup, rules_named
+from nets.plugins import NetBuilder
 from selfplay.arena.duel import duel
 from selfplay.arena.elo import Rating
-from selfplay.players.recipes import BuiltInRecipe, NetBuilder, PlayerRecipe, usual_opening
+from selfplay.players.recipes import BuiltInRecipe, PlayerRecipe, usual_opening
 from selfplay.players.specs import GENERATION
 from selfplay.runs.finding import last_trained, open_run, user_path
 from selfplay.runs.folder import Run, fingerprint

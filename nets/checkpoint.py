@@ -1,7 +1,5 @@
 """Checkpoints: what a learner knows, with the rules that it learned, in one self-describing file."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -30,7 +28,7 @@ class Checkpoint:
     snapshot: Snapshot
 
     @staticmethod
-    def read(path: Path) -> Checkpoint:
+    def read(path: Path) -> "Checkpoint":
         header, arrays = CHECKPOINT.read(path)
         return Checkpoint(path, header["game"], Snapshot(header["kind"], header["description"], arrays))
 

@@ -13,6 +13,8 @@ from gdl.errors import GGPError, did_you_mean
 
 PLUGIN = re.compile(r"[^\W\d]\w*(\.[^\W\d]\w*)*:[^\W\d]\w*")
 
+NetBuilder = Callable[..., Any]  # makes a torch module from a NetShape
+
 
 @dataclass(frozen=True)
 class Plugin:

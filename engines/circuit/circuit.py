@@ -1,7 +1,5 @@
 """A compiled game: plain AND gates, and the wires that carry its facts, moves and results."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
@@ -64,7 +62,7 @@ class Circuit:
         FORMAT.write(path, {name: value for name, value in values.items() if name not in arrays}, arrays)
 
     @staticmethod
-    def load(path: Path) -> Circuit:
+    def load(path: Path) -> "Circuit":
         header, arrays = FORMAT.read(path)
         stored: dict[str, Any] = {name: tuple(v) if isinstance(v, list) else v for name, v in header.items()} | arrays
         try:

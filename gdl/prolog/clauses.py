@@ -1,7 +1,5 @@
 """Rules as flat clauses: no `or` is left but between comparisons, and `not` stands only before an atom."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum

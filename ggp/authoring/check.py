@@ -1,7 +1,5 @@
 """`ggp check`: read, compile and play a rule file, and say what is wrong with it and what a net would see."""
 
-from __future__ import annotations
-
 import os
 from dataclasses import asdict, dataclass, field
 from typing import Any
@@ -41,7 +39,7 @@ class Finding:
         return self.text
 
     @staticmethod
-    def of(problem: Problem) -> Finding:
+    def of(problem: Problem) -> "Finding":
         position = problem.position
         return Finding(problem.severity, problem.message, str(problem), problem.origin, position.line, position.column)
 

@@ -1,7 +1,5 @@
 """Walking through a game ply by ply, in batches, and remembering how each state was reached."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass
 

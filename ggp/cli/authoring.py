@@ -47,13 +47,8 @@ def games(as_json: bool) -> None:
     if as_json:
         print_json(
             [
-                {
-                    "name": rules.name,
-                    "description": rules.description,
-                    "roles": rules.roles,
-                    "options": rules.option_values,
-                }
-                for rules in listed
+                {"name": r.name, "description": r.description, "roles": r.roles, "options": r.option_values}
+                for r in listed
             ]
         )
         return

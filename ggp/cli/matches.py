@@ -1,7 +1,5 @@
 """`ggp match`"""
 
-from __future__ import annotations
-
 import contextlib
 import sys
 from dataclasses import asdict
@@ -76,7 +74,7 @@ def match(players: tuple[str, ...], as_json: bool, show: bool, games: int | None
         _print_report(report)
 
 
-def _print_report(report: MatchReport) -> None:
+def _print_report(report: "MatchReport") -> None:
     run = f" ({report.run})" if report.run else ""
     opening = f", each opened with {report.opening_plies} random plies" if report.opening_plies else ""
     click.echo(f"{report.game}{run}: {report.games} games, {report.distinct_games} distinct{opening}\n")

@@ -1,8 +1,12 @@
 """The command that serves the web page."""
 
+from typing import Any
+
 import click
 
 from ggp.cli.options import device_option, net_builder_option
+
+Names = tuple[str, ...]
 
 
 @click.command()
@@ -15,17 +19,7 @@ from ggp.cli.options import device_option, net_builder_option
 @click.option("--open", "open_page", is_flag=True, help="Open the page in your browser.")
 @device_option
 @net_builder_option
-def serve(
-    games: tuple[str, ...],
-    runs: tuple[str, ...],
-    players: tuple[str, ...],
-    host: str,
-    port: int,
-    allowed: tuple[str, ...],
-    open_page: bool,
-    device: str,
-    net_builder: str | None,
-) -> None:
+def serve(games: Names, runs: Names, players: Names, host: str, port: int, allowed: Names, **options: Any) -> None:
     """Play in your browser, and watch runs train.
 
     The page offers the bundled games, and any rule files given as GAMES.
@@ -41,8 +35,8 @@ def serve(
     from ggp.web.player_menu import PlayerMenu
     from ggp.web.server import address_of, listen, server_for
 
-    catalogue = Catalogue(games, runs)
-    app = create_app(catalogue, PlayerMenu(catalogue, players, device, net_builder), host, allowed)
+    catalogue, open_page = Catalogue(games, runs), options.pop("open_page")
+    app = create_app(catalogue, PlayerMenu(catalogue, players, **options), host, allowed)
     with listen(host, port) as listener:
         click.echo(f"Serving at {address_of(listener)} until Ctrl-C.")
         if not is_loopback(listener.getsockname()[0]):

@@ -18,7 +18,8 @@ from gdl.errors import GGPError
 from ggp.exporting.graph import WholeNet, moves_by_role
 from nets.checkpoint import Checkpoint
 from nets.encoding.layout import Encoding
-from nets.models.model import Builder, Model
+from nets.models.model import Model
+from nets.plugins import NetBuilder
 
 DESCRIPTION = Format("onnx description", 1)
 METADATA_KEY = "ggp"
@@ -37,7 +38,7 @@ OUTPUTS = {
 }
 
 
-def as_onnx(checkpoint: Checkpoint, builder: Builder) -> tuple[bytes, str]:
+def as_onnx(checkpoint: Checkpoint, builder: NetBuilder | None) -> tuple[bytes, str]:
     """The model, and the JSON that is also in its metadata."""
     model = Model.from_snapshot(checkpoint.snapshot, builder)
     net = WholeNet(model).eval()

@@ -1,12 +1,11 @@
 """One match, from the player's side: whatever is or is not ready, each answer goes out before its clock ends."""
 
 import time
-from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from functools import partial
 from typing import Any
 
-from gdl.errors import GGPError
+from gdl.errors import GGPError, Notify
 from gdl.syntax.parser import parse_term
 from ggp.protocol.background import in_background
 from ggp.protocol.dialects import read_sent_rules
@@ -18,8 +17,6 @@ from ggp.protocol.transport import MalformedError
 
 MOST_RESTARTS = 2  # of the search process, in one match
 SILENCE_SECONDS = 60  # beyond the clocks, after which the manager is taken to be gone
-
-Log = Callable[[str], None]
 
 
 def time_to_answer(clock: float) -> float:
@@ -33,7 +30,7 @@ def time_to_think(clock: float) -> float:
 
 
 class CurrentMatch:
-    def __init__(self, start: Start, process: SearchProcess, seed: int | None, log: Log) -> None:
+    def __init__(self, start: Start, process: SearchProcess, seed: int | None, log: Notify) -> None:
         self.start = start
         self._process, self._seed, self._log = process, seed, log
         self._history: list[tuple[str, ...]] = []

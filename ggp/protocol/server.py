@@ -8,11 +8,11 @@ import threading
 import time
 from typing import Any
 
-from gdl.errors import GGPError
+from gdl.errors import GGPError, Notify
 from ggp.games import generator
 from ggp.protocol.background import in_background
 from ggp.protocol.candidates import PlayerOptions
-from ggp.protocol.current_match import CurrentMatch, Log, time_to_answer
+from ggp.protocol.current_match import CurrentMatch, time_to_answer
 from ggp.protocol.dialects import read_sent_rules
 from ggp.protocol.messages import Abort, Info, Message, Play, Preview, Start, Stop, read_message
 from ggp.protocol.search_process import SearchProcess
@@ -31,7 +31,7 @@ class PlayerServer(socketserver.ThreadingTCPServer):
     daemon_threads = True
     request_queue_size = MOST_CONNECTIONS
 
-    def __init__(self, host: str, port: int, name: str, options: PlayerOptions, log: Log) -> None:
+    def __init__(self, host: str, port: int, name: str, options: PlayerOptions, log: Notify) -> None:
         if not (name.isascii() and name.isprintable() and name and set(name).isdisjoint(" ();")):
             raise GGPError(f"A player's name is one word of ASCII, without parentheses, unlike {name!r}.")
         generator(options.seed)

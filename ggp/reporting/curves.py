@@ -12,6 +12,7 @@ from selfplay.runs.folder import Run
 from selfplay.runs.ratings import TournamentResults
 from selfplay.runs.reports import GenerationReport
 
+COLUMNS = "run,generation,seconds,games,evaluations,elo,elo_low,elo_high,chained_elo,opponent,score"
 SUREST_SCORE = 0.99  # a clean sweep of the generation before counts as this
 
 
@@ -41,21 +42,7 @@ def curves_of(runs: Sequence[Run]) -> list[Curve]:
 def as_csv(curves: Sequence[Curve]) -> str:
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(
-        [
-            "run",
-            "generation",
-            "seconds",
-            "games",
-            "evaluations",
-            "elo",
-            "elo_low",
-            "elo_high",
-            "chained_elo",
-            "opponent",
-            "score",
-        ]
-    )
+    writer.writerow(COLUMNS.split(","))
     for curve in curves:
         for point in curve.points:
             rating, fixed = point.rating, point.report.against_opponent if point.report else None

@@ -15,8 +15,8 @@ from ggp.opponents import default_opponent, for_a_person
 from ggp.resolving import resolve_lineup
 from ggp.terminal.menu import Menu
 from ggp.terminal.screen import Screen
+from nets.plugins import NetBuilder
 from selfplay.arena.series import LeftError
-from selfplay.players.recipes import NetBuilder
 from selfplay.players.session import Games, Session, Turn
 
 MENU_LINES = 8

@@ -1,7 +1,5 @@
 """The encoding: which input each fact sets and which logit each move reads, all named in KIF."""
 
-from __future__ import annotations
-
 import itertools
 import math
 from collections.abc import Mapping, Sequence
@@ -82,7 +80,7 @@ class Encoding:
         return {name: value for name, value in values.items() if name not in arrays}, arrays
 
     @staticmethod
-    def from_stored(header: Mapping[str, Any], arrays: Arrays) -> Encoding:
+    def from_stored(header: Mapping[str, Any], arrays: Arrays) -> "Encoding":
         own: dict[str, Any] = {name: array for name, array in arrays.items() if "." not in name}
         stored = (section(arrays, f"symmetry{number}") for number in itertools.count())
         generators = [Symmetry(**parts) for parts in itertools.takewhile(bool, stored)]

@@ -12,6 +12,7 @@ from engines.jit import helper_kernel, inline_kernel, inner_kernel
 ENTRIES = 1 << 17
 PRIORS = 1 << 22
 
+Indices = NDArray[np.int64]
 Answers = tuple[NDArray[np.float32], NDArray[np.float32]]
 
 
@@ -46,10 +47,10 @@ class AnswerCache:
         answers = np.empty(len(expansion.moves), np.float32), np.empty((n, roles), np.float32)
         keys, missing, starts = np.empty(n, np.uint64), np.empty(n, np.int64), expansion.offsets[::roles].copy()
         rows = np.ascontiguousarray(states.rows)
-        missing = missing[: _look_up(self._cached, rows, starts, expansion.moves, keys, missing, *answers)]
+        missing = missing[: _look_up(self._cached, rows, starts, expansion.moves, keys, missing, answers)]
         if len(missing):
             asked = (states, expansion) if len(missing) == n else (states[missing], expansion[missing])
-            _fill_in(self._cached, starts, keys, missing, *ask(*asked), *answers)
+            _fill_in(self._cached, starts, keys, missing, ask(*asked), answers)
         return answers
 
 
@@ -61,11 +62,10 @@ def _look_up(
     moves: NDArray[np.int32],
     keys: NDArray[np.uint64],
     missing: NDArray[np.int64],
-    priors: NDArray[np.float32],
-    values: NDArray[np.float32],
+    answers: Answers,
 ) -> int:
     """Copies the answers that are known. Lists the other states in `missing`, and returns how many they are."""
-    count, ring = 0, len(cached.priors)
+    (priors, values), count, ring = answers, 0, len(cached.priors)
     for state in range(len(rows)):
         keys[state] = _key(rows[state], moves[starts[state] : starts[state + 1]])
     for state in range(len(rows)):
@@ -84,17 +84,10 @@ def _look_up(
 
 @inner_kernel
 def _fill_in(
-    cached: _Entries,
-    starts: NDArray[np.int64],
-    keys: NDArray[np.uint64],
-    missing: NDArray[np.int64],
-    new_priors: NDArray[np.float32],
-    new_values: NDArray[np.float32],
-    priors: NDArray[np.float32],
-    values: NDArray[np.float32],
+    cached: _Entries, starts: Indices, keys: NDArray[np.uint64], missing: Indices, new: Answers, answers: Answers
 ) -> None:
     """Copies the missing states' answers to their places, and to the cache."""
-    read, ring = 0, len(cached.priors)
+    (new_priors, new_values), (priors, values), read, ring = new, answers, 0, len(cached.priors)
     for number, state in enumerate(missing):
         entry = _entry(cached, keys[state])
         cached.keys[entry], cached.starts[entry] = keys[state], cached.written[0] + read

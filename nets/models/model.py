@@ -1,10 +1,6 @@
 """A net together with all that is needed to build and use it."""
 
-from __future__ import annotations
-
-from collections.abc import Callable
 from dataclasses import asdict, dataclass
-from typing import Any
 
 import torch
 
@@ -13,11 +9,10 @@ from nets.checkpoint import Snapshot, nested, section
 from nets.encoding.layout import Encoding
 from nets.models.base import Architecture, Net, load_weights, weights_of
 from nets.models.board_net import BoardNet
-from nets.models.custom import CustomNet, NetShape
+from nets.models.custom import CustomNet
 from nets.models.mlp import ResidualMLP
 from nets.models.twin import TwinNet
-
-Builder = Callable[[NetShape], Any] | None
+from nets.plugins import NetBuilder
 
 
 @dataclass(frozen=True)
@@ -27,7 +22,9 @@ class Model:
     net: Net
 
     @staticmethod
-    def untrained(encoding: Encoding, architecture: Architecture, seed: int = 0, builder: Builder = None) -> Model:
+    def untrained(
+        encoding: Encoding, architecture: Architecture, seed: int = 0, builder: NetBuilder | None = None
+    ) -> "Model":
         def one_net() -> Net:
             if architecture.builder is None:
                 return (BoardNet if encoding.shape else ResidualMLP)(encoding, architecture)
@@ -43,7 +40,7 @@ class Model:
             return Model(encoding, architecture, TwinNet(one_net(), one_net()) if architecture.twin else one_net())
 
     @staticmethod
-    def from_snapshot(snapshot: Snapshot, builder: Builder = None) -> Model:
+    def from_snapshot(snapshot: Snapshot, builder: NetBuilder | None = None) -> "Model":
         encoding = Encoding.from_stored(snapshot.description["encoding"], section(snapshot.arrays, "encoding"))
         model = Model.untrained(encoding, Architecture(**snapshot.description["architecture"]), builder=builder)
         model.load_weights(snapshot)

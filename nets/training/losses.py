@@ -1,7 +1,5 @@
 """How far a net's predictions are from their targets; each loss is a mean over the batch."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import torch
@@ -17,7 +15,7 @@ class LegalLogits(NamedTuple):
     counts: Tensor  # [n, roles]
 
     @staticmethod
-    def of(logits: Tensor, counts: Tensor, slots: Tensor) -> LegalLogits:
+    def of(logits: Tensor, counts: Tensor, slots: Tensor) -> "LegalLogits":
         segments = torch.repeat_interleave(counts.flatten(), output_size=len(slots))
         legal = logits.flatten().index_select(0, segments // counts.shape[1] * logits.shape[1] + slots)
         return LegalLogits(legal, segments, counts)

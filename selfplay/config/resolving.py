@@ -20,7 +20,8 @@ DEFAULT_MINUTES = 10.0
 OWNERSHIP_WEIGHT = 1.0  # where there is a score, it is mostly a count of what is on the board at the end
 
 # The keys that give a net its shape.
-_SHAPE = {"blocks", "channels", "pooling", "board", "axes", "symmetries", "score_input", "builder"}
+_SIZE = {"blocks", "channels", "pooling"}
+_SHAPE = {*_SIZE, "board", "axes", "symmetries", "score_input", "builder"}
 
 
 def fixed_settings(config: Config) -> dict[str, Any]:
@@ -43,7 +44,7 @@ def for_this_run(config: Config, fixed: Mapping[str, Any] | None, has_score: boo
     from nets.inference.device import free_gpu_memory
 
     if fixed:
-        config = _with(config, "net", fixed["net"]).filled(seed=fixed["seed"])
+        config = _with_net(config, **fixed["net"]).filled(seed=fixed["seed"])
     return config.filled(
         seed=secrets.randbelow(2**31),
         workers=default_workers(free_gpu_memory(config.device)),
@@ -55,9 +56,7 @@ def for_this_net(config: Config, model: "Model | None", survey: Survey, is_new: 
     """With every default of its method worked out."""
     size = NetSize(model.net.multiplications, bool(model.encoding.shape)) if model else NetSize(0, False)
     if model and is_new:
-        config = _with(
-            config, "net", {key: getattr(model.architecture, key) for key in ("blocks", "channels", "pooling")}
-        )
+        config = _with_net(config, **{key: value for key, value in vars(model.architecture).items() if key in _SIZE})
     if model:  # with one worker, nothing depends on timing
         config = _for_this_machine(config, model, timed=config.workers != 1)
     return config.model_copy(update={config.method: config.own.filled(**method_defaults(config, survey, size))})
@@ -65,7 +64,7 @@ def for_this_net(config: Config, model: "Model | None", survey: Survey, is_new: 
 
 def for_another_machine(config: Config, model: "Model | None", device: str, inference: str) -> Config:
     """On a cluster's node: the learner's device and arithmetic were chosen for its own machine."""
-    config = _with(config, "net", {"precision": "auto", "inference": inference}).model_copy(update={"device": device})
+    config = _with_net(config, precision="auto", inference=inference).model_copy(update={"device": device})
     return _for_this_machine(config, model, timed=True) if model else config
 
 
@@ -77,10 +76,8 @@ def _for_this_machine(config: Config, model: "Model", timed: bool) -> Config:
     device, own = choose_device(config.device), model.architecture.builder is not None
     precision = choose_precision(config.net.precision, device, [] if own else model.encoding.shape)
     inference = choose_arithmetic(config.net.asked_inference, model, device, precision, timed)
-    return _with(config, "net", {"precision": precision, "inference": inference}).model_copy(
-        update={"device": str(device)}
-    )
+    return _with_net(config, precision=precision, inference=inference).model_copy(update={"device": str(device)})
 
 
-def _with(config: Config, section: str, values: Mapping[str, Any]) -> Config:
-    return config.model_copy(update={section: getattr(config, section).model_copy(update=values)})
+def _with_net(config: Config, **values: Any) -> Config:
+    return config.model_copy(update={"net": config.net.model_copy(update=values)})

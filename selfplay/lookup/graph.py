@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engines.history import positions_in
-from engines.interface import SEVERAL, Engine, Expansion, States, take_segments
+from engines.interface import SEVERAL, Engine, Expansion, States
 from selfplay.lookup.index import RowIndex
 from selfplay.search.forest import lengthened
 from selfplay.search.picking import leads
@@ -88,8 +88,9 @@ class StateGraph:
 
     def _results(self, nodes: Nodes) -> tuple[NDArray[np.int64], States]:
         states = self._states(nodes)
-        offsets, joint = moves_of(self._engine.expand(states), self.nodes["mover"][nodes], self._rng)
-        return offsets, self._engine.advance(states[np.arange(len(nodes)).repeat(np.diff(offsets))], joint)
+        expansion = self._engine.expand(states)
+        offsets, owners, _, joint = expansion.moves_of(self.nodes["mover"][nodes], expansion.random_moves(self._rng))
+        return offsets, self._engine.advance(states[owners], joint)
 
     def _states(self, nodes: Any) -> States:
         return States(
@@ -110,16 +111,6 @@ class StateGraph:
         nodes["mover"], nodes["simultaneous"] = expansion.mover, expansion.chooser == SEVERAL
         nodes["standings"] = _standings(expansion)
         nodes["memo"] = np.nan
-
-
-def moves_of(
-    expansion: Expansion, movers: NDArray[np.integer], rng: np.random.Generator
-) -> tuple[NDArray[np.int64], NDArray[np.int32]]:
-    """Offsets [n + 1] into joint moves: each move of each state's mover, with one random move of every other role."""
-    offsets, items = take_segments(expansion.offsets, np.arange(len(movers)) * expansion.goals.shape[1] + movers)
-    joint = np.repeat(expansion.random_moves(rng), np.diff(offsets), axis=0)
-    joint[np.arange(len(joint)), np.repeat(movers, np.diff(offsets))] = expansion.moves[items]
-    return offsets, joint
 
 
 def _standings(expansion: Expansion) -> NDArray[np.float32]:

@@ -1,7 +1,5 @@
 """A table of the values of moves in states."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import Any
 
@@ -26,11 +24,11 @@ class QTable:
         self.values = np.zeros(0, np.float32)
 
     @staticmethod
-    def empty(engine: Engine) -> QTable:
+    def empty(engine: Engine) -> "QTable":
         return QTable(engine.vocabulary.fact_names, engine.vocabulary.move_names, engine.initial(0).rows.shape[1])
 
     @staticmethod
-    def from_snapshot(snapshot: Snapshot) -> QTable:
+    def from_snapshot(snapshot: Snapshot) -> "QTable":
         keys = snapshot.arrays["keys"]
         table = QTable(snapshot.description["facts"], snapshot.description["moves"], keys.shape[1] - 1)
         table.index.add(keys)

@@ -9,12 +9,14 @@ import numpy as np
 
 from engines.interface import Engine
 from engines.storage import Arrays
+from gdl.errors import Notify
 from gdl.rulesheet import Rulesheet
 from nets.checkpoint import Snapshot
+from nets.plugins import NetBuilder
 from nets.survey import Survey
 from selfplay.config.schema import Config
 from selfplay.experience.episodes import Episodes
-from selfplay.players.recipes import NetBuilder, PlayerRecipe
+from selfplay.players.recipes import PlayerRecipe
 from selfplay.players.session import Session
 
 if TYPE_CHECKING:
@@ -95,7 +97,7 @@ class Task:
     survey: Survey
     rng: np.random.Generator
     find_player: Callable[[str, str], PlayerRecipe]  # from a config key and its value
-    notify: Callable[[str], None]
+    notify: Notify
     net_builder: NetBuilder | None
     resumed: Snapshot | None  # the newest generation of this run
     model: "Model | None"  # to begin or go on with, unless the method has no net

@@ -15,44 +15,31 @@ from numpy.typing import NDArray
 from torch.nn import functional
 
 from engines.storage import Arrays
-from nets.checkpoint import Snapshot, nested, section
+from nets.checkpoint import nested, section
 from nets.models.base import load_weights, weights_of
 from nets.training.losses import value_loss
 from selfplay.config.methods import DQNSettings
 from selfplay.experience.episodes import Episodes, Positions
 from selfplay.experience.replay import ReplayWindow
 from selfplay.experience.returns import END, transitions_of
-from selfplay.experience.rewards import Rewards
-from selfplay.methods.base import Job, Learner, Order, Plan, Task
+from selfplay.methods.base import Plan, Task
 from selfplay.methods.parts import reinforcement
-from selfplay.methods.parts.playing_net import PlayingNet
-from selfplay.methods.parts.trainer import Losses, Trainer, in_batches
+from selfplay.methods.parts.playing_net import NetActor
+from selfplay.methods.parts.trainer import Losses, NetLearner, in_batches
 
 LOGITS_FOR_A_WIN = 4.0
-MOST_PARALLEL_GAMES = 128
 
 
 def plan(task: Task) -> Plan:
-    return reinforcement.plan(task, GreedyNetActor, DQNLearner(task, task.config.dqn))
+    return reinforcement.plan(task, NetActor, DQNLearner(task, task.config.dqn))
 
 
-class GreedyNetActor:
-    def __init__(self, job: Job, rng: np.random.Generator, rewards: Rewards) -> None:
-        self._net = PlayingNet(job, rng)
-        self._games = reinforcement.RewardedGames(job, rewards, MOST_PARALLEL_GAMES, rng)
-
-    def collect(self, order: Order) -> Episodes:
-        self._net.adopt(order.snapshot)
-        episodes = self._games.play(order.quota, self._net.policy, order.guidance["epsilon"])
-        return replace(episodes, evaluations=self._net.take_count())
-
-
-class DQNLearner(Learner):
+class DQNLearner(NetLearner):
     losses = ("q", "value")
 
     def __init__(self, task: Task, settings: DQNSettings) -> None:
-        self._settings, self._rng = settings, task.rng
-        self._trainer = Trainer(task, settings)
+        super().__init__(task, settings)
+        self._settings = settings
         self._target = copy.deepcopy(self._trainer.net).eval()
         self._scale = LOGITS_FOR_A_WIN / max(abs(settings.rewards.win), abs(settings.rewards.loss), 1)
         # A transition stands at the same index in both.
@@ -79,9 +66,6 @@ class DQNLearner(Learner):
         befores, afters = _pairs(episodes)
         batches = in_batches(len(befores), self._settings.batch_size)
         return self._trainer.assess(self._losses(befores.take(batch), afters.take(batch)) for batch in batches)
-
-    def snapshot(self) -> Snapshot:
-        return self._trainer.snapshot()
 
     def save(self) -> tuple[dict[str, Any], Arrays]:
         header = {"episodes": self._episodes, "samples_owed": self._samples_owed}

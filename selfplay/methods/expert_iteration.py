@@ -10,7 +10,6 @@ from selfplay.arena.report import winners
 from selfplay.config.section import settled
 from selfplay.experience.episodes import Episodes, Positions, Results
 from selfplay.experience.replay import ReplayWindow
-from selfplay.lookup.graph import moves_of
 from selfplay.methods.base import Job, Order, Plan, Task
 from selfplay.methods.parts.imitation import ImitationLearner
 from selfplay.methods.parts.playing_net import PlayingNet
@@ -49,9 +48,8 @@ class ExpertActor:
     def collect(self, order: Order) -> Episodes:
         self._net.adopt(order.snapshot)
         at_random = order.generation == 1 and self._settings.first_rollouts > 0
-        play, at_once = (
-            (self._random_games, ROLLOUTS_AT_ONCE) if at_random else (self._searched_games, SEARCHES_AT_ONCE)
-        )
+        play = self._random_games if at_random else self._searched_games
+        at_once = ROLLOUTS_AT_ONCE if at_random else SEARCHES_AT_ONCE
         parts = [play(min(at_once, order.quota - done)) for done in range(0, order.quota, at_once)]
         return replace(Episodes.concatenate(parts), evaluations=self._net.take_count())
 
@@ -69,14 +67,12 @@ class ExpertActor:
     def _winning_or_any(self, states: States, expansion: Expansion) -> NDArray[np.float32]:
         """An even share for each move that wins at once or, where none does, for every move."""
         movers = expansion.mover
-        offsets, joint = moves_of(expansion, movers, self._rng)
-        owners = np.repeat(np.arange(len(states)), np.diff(offsets))
+        _, owners, items, joint = expansion.moves_of(movers, expansion.random_moves(self._rng))
         after = self._engine.expand(self._engine.advance(states.without_history()[owners], joint))
         ending = np.flatnonzero(after.terminal)
         winning = ending[winners(after.outcomes[ending])[np.arange(len(ending)), movers[owners[ending]]]]
-        firsts = expansion.first_items[np.arange(len(states)), movers]
         wins = np.zeros(len(expansion.moves), np.float32)
-        wins[winning + (firsts - offsets[:-1])[owners[winning]]] = 1
+        wins[items[winning]] = 1
         shares = wins + (segment_sums(wins, expansion.offsets) == 0)
         return (shares / segment_sums(shares, expansion.offsets)).astype(np.float32)
 

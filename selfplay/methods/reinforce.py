@@ -5,52 +5,31 @@ The net's score head learns the usual return, as a baseline, and its value head 
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
+from functools import partial
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 
-from engines.interface import Expansion, States
-from engines.storage import Arrays
-from nets.checkpoint import Snapshot
 from nets.training.losses import gain_loss, value_loss
 from selfplay.config.methods import ReinforceSettings
 from selfplay.experience.episodes import Episodes, Positions
 from selfplay.experience.returns import discounted, transitions_of
-from selfplay.experience.rewards import Rewards
-from selfplay.methods.base import Job, Learner, Order, Plan, Task
+from selfplay.methods.base import Plan, Task
 from selfplay.methods.parts import reinforcement
-from selfplay.methods.parts.playing_net import PlayingNet
-from selfplay.methods.parts.trainer import Losses, Trainer, in_batches
-
-MOST_PARALLEL_GAMES = 128
+from selfplay.methods.parts.playing_net import NetActor
+from selfplay.methods.parts.trainer import Losses, NetLearner, in_batches
 
 
 def plan(task: Task) -> Plan:
-    return reinforcement.plan(task, SamplingActor, GradientLearner(task, task.config.reinforce))
+    return reinforcement.plan(task, partial(NetActor, sampling=True), GradientLearner(task, task.config.reinforce))
 
 
-class SamplingActor:
-    def __init__(self, job: Job, rng: np.random.Generator, rewards: Rewards) -> None:
-        self._net, self._rng = PlayingNet(job, rng), rng
-        self._games = reinforcement.RewardedGames(job, rewards, MOST_PARALLEL_GAMES, rng)
-
-    def collect(self, order: Order) -> Episodes:
-        self._net.adopt(order.snapshot)
-        return replace(self._games.play(order.quota, self._noisy_policy), evaluations=self._net.take_count())
-
-    def _noisy_policy(self, states: States, expansion: Expansion) -> NDArray[np.floating]:
-        """The highest of these is a draw from the policy."""
-        return np.log(self._net.policy(states, expansion)) + self._rng.gumbel(size=len(expansion.moves))
-
-
-class GradientLearner(Learner):
+class GradientLearner(NetLearner):
     losses = ("policy", "value", "baseline")
 
     def __init__(self, task: Task, settings: ReinforceSettings) -> None:
-        self._settings, self._rng = settings, task.rng
-        self._trainer = Trainer(task, settings)
+        super().__init__(task, settings)
+        self._settings = settings
         self._scale = 1 / max(abs(settings.rewards.win), abs(settings.rewards.loss), 1)
 
     def update(self, episodes: Episodes, generation: int) -> dict[str, float]:
@@ -58,15 +37,6 @@ class GradientLearner(Learner):
 
     def assess(self, episodes: Episodes) -> dict[str, float]:
         return self._trainer.assess(self._batches(episodes))
-
-    def snapshot(self) -> Snapshot:
-        return self._trainer.snapshot()
-
-    def save(self) -> tuple[dict[str, Any], Arrays]:
-        return {}, self._trainer.save()
-
-    def restore(self, header: dict[str, Any], arrays: Arrays, episodes: Episodes) -> None:
-        self._trainer.restore(arrays)
 
     def _batches(self, episodes: Episodes) -> Iterator[Losses]:
         """Each position once, in random order. Its gains become the returns of the roles that chose there."""

@@ -13,7 +13,6 @@ from nets.encoding.layout import board_mask
 from nets.encoding.pieces import piece_owners
 from nets.encoding.structure import GameStructure, infer_structure
 from nets.survey import survey_game
-from selfplay.lookup.graph import moves_of
 from selfplay.players.session import Session, Turn
 from selfplay.search.picking import leads, pick_best, segment_tops
 
@@ -32,10 +31,8 @@ class HeuristicPlayer(Session):
         if engine.kind == "compiled":
             structure = infer_structure(rules, engine, survey := survey_game(engine))
             self._influence = Influence(structure) if structure.board else None
-            loose = (
-                np.bincount(engine.vocabulary.move_roles, self._influence.loose_moves).max() if self._influence else 0
-            )
-            breadth = int(min(samples + loose, survey.expansion.counts.max()))
+            loose = np.bincount(engine.vocabulary.move_roles, self._influence.loose_moves) if self._influence else 0
+            breadth = int(min(samples + np.max(loose), survey.expansion.counts.max()))
         self._leaves = max(1, breadth) ** depth
         if self._leaves > MOST_LEAVES:
             raise GGPError(f"heuristic would look at {breadth}^{depth} positions a move; the limit is {MOST_LEAVES:,}.")
@@ -58,10 +55,8 @@ class HeuristicPlayer(Session):
         values = self._values(results, after)
         if depth > 1 and (going := ~after.over).any():
             values[going] = self._search(results[going], after[going], after.mover[going], depth - 1)[1]
-        own, offsets = (
-            values[np.arange(len(values)), movers[owners]],
-            np.searchsorted(owners, np.arange(len(states) + 1)),
-        )
+        own = values[np.arange(len(values)), movers[owners]]
+        offsets = np.searchsorted(owners, np.arange(len(states) + 1))
         best = pick_best((own == segment_tops(own, offsets)) * (1.0 + loose), offsets, self._rng)
         return joint[best, movers], values[best]
 
@@ -69,9 +64,8 @@ class HeuristicPlayer(Session):
         self, expansion: Expansion, movers: NDArray[np.int64]
     ) -> tuple[NDArray[np.int64], NDArray[np.int32], NDArray[np.bool_]]:
         """The state and the joint move of each sample, and whether it has no cell; those are always taken."""
-        offsets, joint = moves_of(expansion, movers, self._rng)
-        owners = np.repeat(np.arange(len(movers)), np.diff(offsets))
-        moves = joint[np.arange(len(joint)), movers[owners]]
+        offsets, owners, items, joint = expansion.moves_of(movers, expansion.random_moves(self._rng))
+        moves = expansion.moves[items]
         loose = self._influence.loose_moves[moves] if self._influence else np.zeros(len(moves), bool)
         order = np.lexsort((self._rng.random(len(moves)), loose, owners))
         kept = order[(np.arange(len(order)) - offsets[owners] < self._samples) | loose[order]]

@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 from engines.budget import UNLIMITED, Budget
 from engines.interface import Engine, States
 from gdl.processes.remote import RemoteFunction
-from selfplay.lookup.graph import moves_of
 from selfplay.players.lookahead import GamesRequest, Lookahead, Values
 from selfplay.players.session import Session, Turn, try_first_move
 from selfplay.search.picking import pick_best
@@ -42,9 +41,9 @@ class LevelPlayer(Session):
 
     def _choose(self, states: States, role: int) -> NDArray[np.int32]:
         deadline = time.monotonic() + LEVEL_6_SECONDS if self._level == 6 else math.inf
-        offsets, joint = moves_of(self._engine.expand(states), np.full(len(states), role), self._rng)
-        states = states.without_history()
-        results = self._engine.advance(states[np.repeat(np.arange(len(states)), np.diff(offsets))], joint)
+        expansion, states = self._engine.expand(states), states.without_history()
+        offsets, owners, _, joint = expansion.moves_of(np.full(len(states), role), expansion.random_moves(self._rng))
+        results = self._engine.advance(states[owners], joint)
         values, played_out = self._lookahead.judge(states, results, offsets, role, self._level, deadline)
         if played_out and self._level > 4:
             values = self._after_level_4_games(values, results, role, deadline)

@@ -10,7 +10,7 @@ from engines.budget import Budget
 from engines.interface import PLY_CAP, Engine, States, default_goal
 from engines.jit import inner_kernel
 from gdl.errors import GGPError
-from selfplay.lookup.graph import BATCH, Nodes, StateGraph, moves_of
+from selfplay.lookup.graph import BATCH, Nodes, StateGraph
 from selfplay.players.session import Session, Turn
 from selfplay.search.picking import leads
 
@@ -48,8 +48,8 @@ class PerfectPlayer(Session):
     def choose(self, turn: Turn, budget: Budget) -> NDArray[np.int32]:
         _, states, role = turn
         self._solved(states)
-        offsets, joint = moves_of(self._engine.expand(states), np.full(len(states), role), self._rng)
-        owners = np.repeat(np.arange(len(states)), np.diff(offsets))
+        expansion = self._engine.expand(states)
+        offsets, owners, _, joint = expansion.moves_of(np.full(len(states), role), expansion.random_moves(self._rng))
         children = self._solved(self._engine.advance(states[owners], joint))
         ends = self._ends[children]
         goals = self._graph.nodes["goals"][ends, role]

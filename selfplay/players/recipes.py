@@ -1,25 +1,23 @@
 """Recipes: players as plain values, from which a session can be opened in any process."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
 from engines.interface import Engine
 from gdl.rulesheet import Rulesheet
-from nets.checkpoint import Checkpoint, Snapshot
-from selfplay.players.greedy import QTablePlayer
+from nets.checkpoint import Checkpoint
+from nets.plugins import NetBuilder
 from selfplay.players.heuristic import HeuristicPlayer
 from selfplay.players.levels import LevelPlayer
 from selfplay.players.perfect import PerfectPlayer
-from selfplay.players.searching import net_player, uct_player
+from selfplay.players.searching import trained_player, uct_player
 from selfplay.players.session import RandomPlayer, Session
 from selfplay.players.specs import KINDS, PlayerSpec
 from selfplay.workers.resources import usable_cores
-
-NetBuilder = Callable[..., Any]
 
 
 @dataclass(frozen=True)
@@ -67,19 +65,6 @@ class BuiltInRecipe(PlayerRecipe):
             return RandomPlayer(engine, rng)
         level = int(spec.kind.removeprefix("level"))
         return LevelPlayer(engine, level, spec.count("games") if level > 4 else 0, usable_cores(), rng)
-
-
-def trained_player(
-    engine: Engine,
-    snapshot: Snapshot,
-    spec: PlayerSpec,
-    device: str,
-    builder: NetBuilder | None,
-    rng: np.random.Generator,
-) -> Session:
-    if snapshot.kind == "table":
-        return QTablePlayer(engine, snapshot, rng)
-    return net_player(engine, snapshot, spec, device, builder, rng)
 
 
 def usual_opening(recipes: Sequence[PlayerRecipe]) -> int | None:

@@ -1,8 +1,6 @@
 """Players that search: with random playouts, or with a net."""
 
 import math
-from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +8,8 @@ from numpy.typing import NDArray
 from engines.budget import Budget
 from engines.interface import Engine, States
 from nets.checkpoint import Snapshot
+from nets.plugins import NetBuilder
+from selfplay.players.greedy import QTablePlayer
 from selfplay.players.session import Session, Turn
 from selfplay.players.specs import PlayerSpec
 from selfplay.search.evaluators import Evaluator, PlayoutEvaluator
@@ -70,14 +70,16 @@ def uct_settings(playouts: int, batch: int | None = None) -> SearchSettings:
     return SearchSettings(playouts, RootRule.LOWER_BOUND, InteriorRule.UCB1, exploration, batch)
 
 
-def net_player(
+def trained_player(
     engine: Engine,
     snapshot: Snapshot,
     spec: PlayerSpec,
     device: str,
-    builder: Callable[..., Any] | None,
+    builder: NetBuilder | None,
     rng: np.random.Generator,
-) -> SearchingPlayer:
+) -> Session:
+    if snapshot.kind == "table":
+        return QTablePlayer(engine, snapshot, rng)
     # Only a net needs torch, which takes seconds to import.
     from nets.inference.choice import DTYPES, usual_arithmetic
     from nets.inference.device import choose_device

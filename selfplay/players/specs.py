@@ -1,7 +1,5 @@
 """Reading a player's description, `NAME[:key=value,...]`."""
 
-from __future__ import annotations
-
 import math
 import os
 import re
@@ -51,7 +49,7 @@ class PlayerSpec:
     given: Mapping[str, float]
 
     @staticmethod
-    def parse(text: str) -> PlayerSpec:
+    def parse(text: str) -> "PlayerSpec":
         if is_address(text) or is_human(text):
             where = "`ggp match`" if is_address(text) else "`ggp play` and `ggp match`"
             raise GGPError(f"{text} can play only in {where}.")

@@ -1,11 +1,12 @@
 """Playing each new generation against the one before, a fixed opponent and, with a gate, the best so far."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from nets.checkpoint import Snapshot
 from selfplay.arena.duel import duel
 from selfplay.methods.base import Task
-from selfplay.players.recipes import PlayerRecipe, trained_player, usual_opening
+from selfplay.players.recipes import PlayerRecipe, usual_opening
+from selfplay.players.searching import trained_player
 from selfplay.players.session import Session
 from selfplay.players.specs import PlayerSpec
 from selfplay.runs.reports import MatchScore
@@ -13,8 +14,7 @@ from selfplay.runs.reports import MatchScore
 LONG_MATCH = 5  # times the usual number of games
 
 
-@dataclass(frozen=True)
-class MatchScores:
+class MatchScores(NamedTuple):
     against_previous: MatchScore | None = None
     against_opponent: MatchScore | None = None
     against_best: MatchScore | None = None

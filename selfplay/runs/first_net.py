@@ -1,12 +1,11 @@
 """The net that a new run starts with."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
 from engines.interface import Engine
-from gdl.errors import GGPError
+from gdl.errors import GGPError, Notify
 from gdl.rulesheet import Rulesheet
 from nets.checkpoint import Snapshot
 from nets.encoding.layout import SWAPPED, Encoding, lay_out
@@ -14,12 +13,11 @@ from nets.encoding.structure import infer_structure
 from nets.models.base import Architecture
 from nets.models.model import Model
 from nets.models.transfer import transfer_weights
-from nets.plugins import name_of_maker
+from nets.plugins import NetBuilder, name_of_maker
 from nets.survey import Survey
 from nets.symmetry.borrowing import borrow_swap
 from nets.symmetry.finding import find_symmetries, no_symmetries
 from selfplay.config.schema import Config
-from selfplay.players.recipes import NetBuilder
 
 # Blocks and channels. A board gets the first that costs at most MULTIPLICATIONS an evaluation, or else the last.
 BOARD_NETS = (4, 32), (3, 32), (4, 16), (3, 16), (2, 16)
@@ -33,7 +31,7 @@ def first_net(
     engine: Engine,
     survey: Survey,
     rng: np.random.Generator,
-    notify: Callable[[str], None],
+    notify: Notify,
     net_builder: NetBuilder | None,
     start_from: Snapshot | None,
 ) -> Model:
@@ -54,13 +52,8 @@ def first_net(
     usual = source.architecture if source and alike else default_architecture(encoding, settings.pooling)
     chosen = settings.model_dump(include={"blocks", "channels", "pooling"}, exclude_unset=True, exclude_none=True)
     builder = name_of_maker(net_builder) if net_builder else None
-    ownership = (
-        config.method == "alphazero"
-        and bool(config.alphazero.ownership_weight)
-        and bool(encoding.shape)
-        and not builder
-    )
-    architecture = replace(usual, **chosen, twin=twin, builder=builder, ownership=ownership)
+    ownership = bool(config.method == "alphazero" and config.alphazero.ownership_weight and encoding.shape)
+    architecture = replace(usual, **chosen, twin=twin, builder=builder, ownership=ownership and not builder)
     model = Model.untrained(encoding, architecture, int(rng.integers(2**63)), net_builder)
     if source:
         notify(_transfer_notice([name for name in transfer_weights(source.net, model.net) if name != SWAPPED]))

@@ -1,7 +1,5 @@
 """A run's folder: what it holds, and in which order it is written."""
 
-from __future__ import annotations
-
 import contextlib
 import hashlib
 import itertools

@@ -154,7 +154,7 @@ class Manager:
             undecided=int((~games.decided).sum()),
             losses=_mean_losses(losses),
             held_out_losses=learner.assess(Episodes.concatenate(held_out)) if held_out else {},
-            **vars(scores),
+            **scores._asdict(),
             log=log,
             remarks=[],
             seconds=0.0,

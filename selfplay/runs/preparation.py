@@ -6,7 +6,6 @@ Nothing is written until all of it has worked.
 import importlib
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -14,17 +13,18 @@ import numpy as np
 from engines.budget import UNLIMITED
 from engines.interface import Engine
 from engines.loading import CannotCompileError, load_engine
-from gdl.errors import GGPError
+from gdl.errors import GGPError, Notify
 from gdl.rulesheet import Rulesheet
 from nets.checkpoint import Checkpoint, Snapshot, describe_game
 from nets.models.model import Model
+from nets.plugins import NetBuilder
 from nets.survey import survey_game
 from selfplay.config import resolving
 from selfplay.config.schema import Config
 from selfplay.config.section import settled
 from selfplay.experience.episodes import Episodes
 from selfplay.methods.base import Plan, Task
-from selfplay.players.recipes import BuiltInRecipe, NetBuilder, PlayerRecipe
+from selfplay.players.recipes import BuiltInRecipe, PlayerRecipe
 from selfplay.players.session import try_first_move
 from selfplay.players.specs import PlayerSpec
 from selfplay.runs import resuming
@@ -32,7 +32,6 @@ from selfplay.runs.evaluation import GenerationMatches
 from selfplay.runs.first_net import first_net
 from selfplay.runs.folder import Run
 from selfplay.runs.reports import GenerationReport, Started
-from selfplay.runs.resuming import Notify
 
 
 @dataclass(frozen=True)
@@ -87,15 +86,12 @@ class Preparation:
         if self.ray:
             workers = f"{workers if self.asked.workers else 'a worker for each core'} on Ray at {self.ray}"
         start = f"resumed after gen{self.generation}" if self.task.resumed else "new"
+        opponent, games = config.evaluation.opponent, config.evaluation.games
         summary = {
             "game": f"{self.task.rules.label}: {len(vocabulary.facts):,} facts, {len(vocabulary.moves):,} moves",
             **self.net_summary,
             **self.plan.summary,
-            **(
-                {"opponent": f"{config.evaluation.opponent}, {config.evaluation.games} games a generation"}
-                if config.evaluation.games
-                else {}
-            ),
+            **({"opponent": f"{opponent}, {games} games a generation"} if games else {}),
             "run": f"{self.run.folder} ({start}), {config.method}, {workers}, until {' or '.join(limits)}",
         }
         held_out = config.evaluation.held_out > 0
@@ -142,7 +138,19 @@ def prepare(config: Config, rules: Rulesheet, run: Run, inputs: UserInputs, noti
     else:
         model = first_net(config, rules, engine, survey, rng, notify, inputs.net_builder, source)
     config = resolving.for_this_net(config, model, survey, is_new=not resumed)
-    find_player = partial(_find_player, config, rules, engine, run, inputs, opponents)
+
+    def find_player(key: str, name: str) -> PlayerRecipe:
+        """It is made to play a move, so that one who cannot is refused before any training."""
+        try:
+            recipe = inputs.resolve_player(name, run)
+            try_first_move(recipe.open(rules, engine, np.random.default_rng(0), config.device), engine, UNLIMITED)
+        except GGPError as error:
+            raise GGPError(f"{key}: {error}") from error
+        if recipe.checkpoint:
+            home = recipe.checkpoint.path.parent.resolve()
+            opponents.update(n for n in run.generations() if home == run.folder.resolve() / f"gen{n}")
+        return recipe
+
     task = Task(config, rules, engine, survey, rng, find_player, notify, inputs.net_builder, resumed, model)
     plan: Plan = importlib.import_module(f"selfplay.methods.{config.method}").plan(task)
     if resumed:
@@ -158,31 +166,6 @@ def _compiled(rules: Rulesheet, notify: Notify) -> Engine:
         return load_engine(rules, "compiled", notify)
     except CannotCompileError as error:
         raise GGPError(f"{error} Training needs a compiled game; `uct` can still play this one.") from error
-
-
-def _find_player(
-    config: Config,
-    rules: Rulesheet,
-    engine: Engine,
-    run: Run,
-    inputs: UserInputs,
-    opponents: set[int],
-    key: str,
-    name: str,
-) -> PlayerRecipe:
-    """It is made to play a move, so that one who cannot is refused before any training.
-
-    If it is a generation of this run, its number is added to `opponents`.
-    """
-    try:
-        recipe = inputs.resolve_player(name, run)
-        if recipe.checkpoint:
-            home = recipe.checkpoint.path.parent.resolve()
-            opponents.update(n for n in run.generations() if home == run.folder.resolve() / f"gen{n}")
-        try_first_move(recipe.open(rules, engine, np.random.default_rng(0), config.device), engine, UNLIMITED)
-    except GGPError as error:
-        raise GGPError(f"{key}: {error}") from error
-    return recipe
 
 
 def _fixed_opponent(task: Task, newest: Snapshot) -> PlayerRecipe:

@@ -1,7 +1,5 @@
 """The tournament results that a run stores, and the ratings that follow from them."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
@@ -41,7 +39,7 @@ class TournamentResults:
     results: dict[str, Result] = field(default_factory=dict)
 
     @staticmethod
-    def of(runs: Iterable[Run]) -> TournamentResults:
+    def of(runs: Iterable[Run]) -> "TournamentResults":
         tournament = TournamentResults()
         for path in (path for run in runs if (path := run.folder / "ratings.json").exists()):
             stored = RATINGS.read_json(path)

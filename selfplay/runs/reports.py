@@ -1,7 +1,5 @@
 """What training tells its front end as it goes, and returns at the end."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -51,7 +49,7 @@ class GenerationReport:
     remarks: list[str]
 
     @staticmethod
-    def from_stored(stored: dict[str, Any]) -> GenerationReport:
+    def from_stored(stored: dict[str, Any]) -> "GenerationReport":
         standings: dict[str, Any] = {k: MatchScore(**v) for k, v in stored.items() if k.startswith("against_") and v}
         log: dict[str, Any] = {"log": [LogEntry(**entry) for entry in stored["log"]]}
         return GenerationReport(**stored | standings | log)

@@ -2,10 +2,10 @@
 
 import itertools
 import shlex
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 
 from engines.storage import StorageError
-from gdl.errors import GGPError
+from gdl.errors import GGPError, Notify
 from gdl.rulesheet import Rulesheet
 from nets.checkpoint import Checkpoint, Snapshot
 from selfplay.config.resolving import conflicts
@@ -14,8 +14,6 @@ from selfplay.experience.episodes import Episodes
 from selfplay.methods.base import Learner
 from selfplay.runs.folder import SET_ASIDE, Run, fingerprint
 from selfplay.runs.reports import GenerationReport
-
-Notify = Callable[[str], None]
 
 
 def refuse_foreign_folder(run: Run) -> None:
@@ -92,17 +90,12 @@ def _require_learner_state(run: Run, generation: int) -> None:
     try:
         run.learner_state(generation)
     except StorageError:
-        if _can_resume(run, generation - 1):
-            raise
-
-
-def _can_resume(run: Run, generation: int) -> bool:
-    try:
-        run.learner_state(generation)
-        _own_checkpoint(run, generation)
-    except StorageError:
-        return False
-    return True
+        try:
+            run.learner_state(generation - 1)
+            _own_checkpoint(run, generation - 1)
+        except StorageError:
+            return
+        raise
 
 
 def _way_out(run: Run) -> str:

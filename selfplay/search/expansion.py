@@ -128,11 +128,8 @@ def open_node(forest: Forest, node: int) -> None:
         even = np.float32(1 / (spans[role + 1] - spans[role]))
         for item in range(spans[role], spans[role + 1]):
             edge = forest.edges[item + shift]
-            edge.move, edge.child, edge.prior = (
-                forest.moves[item],
-                NONE,
-                forest.priors[item] if uses_priors(forest) else even,
-            )
+            edge.move, edge.child = forest.moves[item], NONE
+            edge.prior = forest.priors[item] if uses_priors(forest) else even
             edge.visits = edge.virtual_visits = edge.considered_visits = 0
             edge.total = edge.gumbel_logit = 0.0
             edge.proven = edge.illegal = False

@@ -63,10 +63,8 @@ def _copy_nodes(old: Forest, new: Forest, kept: NDArray[np.int32], renumbered: N
         node.parent, node.sibling = parent, renumbered[node.sibling]
         for role in range(new.via.shape[1]):
             new.via[index, role] = old.via[source, role] + shift
-            new.values[index, role], new.visited_prior[index, role] = (
-                old.values[source, role],
-                old.visited_prior[source, role],
-            )
+            new.values[index, role] = old.values[source, role]
+            new.visited_prior[index, role] = old.visited_prior[source, role]
         first, end = old.spans[source, 0], old.spans[source, -1]
         start = _copy_moves(old, new, first, end) if node.status == UNOPENED else _copy_edges(old, new, first, end)
         for role in range(new.spans.shape[1]):

@@ -31,11 +31,7 @@ class Search:
         self._reusing = False
 
     def run(
-        self,
-        states: States,
-        expansion: Expansion,
-        budget: Budget = UNLIMITED,
-        wanted: NDArray[np.bool_] | bool = True,
+        self, states: States, expansion: Expansion, budget: Budget = UNLIMITED, wanted: NDArray[np.bool_] | bool = True
     ) -> SearchResult:
         """Search from each state, of which none may be over, until the simulations or the budget run out.
 
@@ -93,13 +89,7 @@ class Search:
         self._states[leaves] = states
         forest = self._forest = with_room(self._forest, moves=len(expansion.moves))
         wanted = expand_leaves(
-            forest,
-            leaves,
-            expansion.offsets,
-            expansion.moves,
-            expansion.chooser,
-            expansion.outcomes,
-            repeats,
+            forest, leaves, expansion.offsets, expansion.moves, expansion.chooser, expansion.outcomes, repeats
         )
         if len(wanted) < len(leaves):
             leaves, states, expansion = leaves[wanted], states[wanted], expansion[wanted]

@@ -50,11 +50,7 @@ def gather_leaves(forest: Forest) -> tuple[NDArray[np.int32], NDArray[np.int32],
 
 @helper_kernel
 def _gather_in_tree(
-    forest: Forest,
-    tree: int,
-    joint: NDArray[np.int32],
-    ranks: NDArray[np.float32],
-    leaves: NDArray[np.int32],
+    forest: Forest, tree: int, joint: NDArray[np.int32], ranks: NDArray[np.float32], leaves: NDArray[np.int32]
 ) -> int:
     root, settings = forest.roots[tree], forest.settings[0]
     halving = settings.root == RootRule.GUMBEL and forest.nodes[root].chooser != SEVERAL

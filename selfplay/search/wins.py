@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from engines.interface import Engine, Expansion, States, take_segments
+from engines.interface import Engine, Expansion, States
 
 
 class Wins(NamedTuple):
@@ -16,17 +16,11 @@ class Wins(NamedTuple):
 
 def immediate_wins(engine: Engine, states: States, expansion: Expansion, most_moves: int) -> Wins:
     """The moves by which the one role with a choice ends the game, with a goal of 100; where it has few enough."""
-    counts = expansion.counts
-    tried = np.flatnonzero((expansion.chooser >= 0) & (counts.max(axis=1) <= most_moves))
-    movers = expansion.chooser[tried]
-    offsets, items = take_segments(expansion.offsets, tried * counts.shape[1] + movers)
-    if not len(items):
-        return Wins(tried, items, expansion.goals[:0])
-    owners, movers, trials = tried.repeat(np.diff(offsets)), movers.repeat(np.diff(offsets)), np.arange(len(items))
-    joint = expansion.moves[expansion.first_items[owners]]
-    joint[trials, movers] = expansion.moves[items]
+    _, owners, items, joint = expansion.moves_of(expansion.mover, expansion.forced_moves)
+    tried = ((expansion.chooser >= 0) & (expansion.counts.max(axis=1) <= most_moves))[owners]
+    owners, items, joint = owners[tried], items[tried], joint[tried]
     goals = engine.expand(engine.advance(states.without_history()[owners], joint)).goals
-    won = np.flatnonzero(goals[trials, movers] == 100)
+    won = np.flatnonzero(goals[np.arange(len(goals)), expansion.chooser[owners]] == 100)
     if len(won) and states.history is not None:
         won = won[~engine.repeats(engine.advance(states[owners[won]], joint[won]))]
     return Wins(owners[won], items[won], goals[won])

@@ -1,12 +1,12 @@
 """Self-play workers as processes on this machine."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
-from gdl.errors import GGPError
+from gdl.errors import GGPError, Notify
 from gdl.processes.remote import RemoteFunction
 from selfplay.experience.episodes import Episodes
 from selfplay.methods.base import Job, Order
@@ -16,7 +16,7 @@ from selfplay.workers.pool import MOST_FAILURES, watched_worker_for
 class ProcessPool:
     """Each worker has an equal share of each order, so that the games do not depend on timing."""
 
-    def __init__(self, job: Job, seed: np.random.SeedSequence, workers: int, notify: Callable[[str], None]) -> None:
+    def __init__(self, job: Job, seed: np.random.SeedSequence, workers: int, notify: Notify) -> None:
         self._job, self._seed, self._notify = job, seed, notify
         self._workers = [self._start_worker() for _ in range(workers)]
 

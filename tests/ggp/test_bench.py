@@ -45,8 +45,7 @@ def test_a_game_that_is_over_at_the_start_has_no_search_and_no_net(cli):
 
 
 @pytest.mark.parametrize(
-    ("arguments", "cause"),
-    [(["--seconds", "nan"], "--seconds must be"), (["--device", "tpu"], "no device 'tpu'")],
+    ("arguments", "cause"), [(["--seconds", "nan"], "--seconds must be"), (["--device", "tpu"], "no device 'tpu'")]
 )
 def test_bad_flags_are_refused_before_any_timing(cli, arguments, cause):
     status, out, err = cli("bench", "breakthrough", *arguments)

@@ -5,9 +5,9 @@ import math
 
 import numpy as np
 import pytest
+from selfplay.arena.ledger import Contestant, Ledger, Result
 
 from selfplay.arena.elo import Meeting, fit_elo
-from selfplay.arena.ledger import Contestant, Ledger, Result
 from selfplay.arena.report import score_interval
 
 Z = 1.959964

@@ -35,9 +35,7 @@ RECIPES = {
         },
         "evaluation.opponent": "random",
     },
-    "two_nets": {
-        "two_nets": {"positions": 1500, "uct_playouts": 200, "simulations": 16, "openings": "nim.record"},
-    },
+    "two_nets": {"two_nets": {"positions": 1500, "uct_playouts": 200, "simulations": 16, "openings": "nim.record"}},
 }
 
 

@@ -5,8 +5,6 @@ are rounded: each position's features are scaled so that their largest is 127. S
 position's answer does not depend on the others in its batch.
 """
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np
@@ -29,7 +27,7 @@ from nets.inference.int8.vectors import (
 )
 
 
-class Workspace(NamedTuple):
+class Activations(NamedTuple):
     pooled: Rows  # the features' means and maxima, each laid out as a cell, and then the features themselves
     features: Rows
     branch: Rows  # between the two convolutions of a block
@@ -41,11 +39,11 @@ class Workspace(NamedTuple):
     summary: Rows
 
     @staticmethod
-    def fitting(net: PackedNet) -> Workspace:
+    def fitting(net: PackedNet) -> "Activations":
         cell = net.bearings.shape[1] * POSITIONS
         board = len(net.on_board) * cell
         pooled = aligned_zeros((2 * cell + board, WIDTH))
-        return Workspace(
+        return Activations(
             pooled=pooled,
             features=pooled[2 * cell :],
             branch=aligned_zeros((board, WIDTH)),
@@ -61,7 +59,7 @@ class Workspace(NamedTuple):
 @inner_kernel
 def forward(
     net: PackedNet,
-    work: Workspace,
+    work: Activations,
     inputs: NDArray[np.float32],
     starts: NDArray[np.int64],
     slots: NDArray[np.int32],
@@ -84,7 +82,7 @@ def forward(
 
 
 @helper_kernel
-def _stem(net: PackedNet, work: Workspace, batch: NDArray[np.float32]) -> None:
+def _stem(net: PackedNet, work: Activations, batch: NDArray[np.float32]) -> None:
     """Few inputs are not 0, so each of those is spread to its neighbours."""
     (cells, taps), planes, rows = net.neighbours.shape, len(net.stem), net.bearings.shape[1]
     features, zero = work.features, spread(0)
@@ -116,7 +114,7 @@ def _stem(net: PackedNet, work: Workspace, batch: NDArray[np.float32]) -> None:
 
 
 @helper_kernel
-def _convolve(net: PackedNet, work: Workspace, layer: int, source: Rows, target: Rows, residual: bool) -> None:
+def _convolve(net: PackedNet, work: Activations, layer: int, source: Rows, target: Rows, residual: bool) -> None:
     """And rectify. A residual layer adds to its target, and leaves the cells that are off the board at 0."""
     rows, zero, weights = net.bearings.shape[1], spread(0), net.weights[layer]
     _round(work, source)
@@ -140,7 +138,7 @@ def _convolve(net: PackedNet, work: Workspace, layer: int, source: Rows, target:
 
 
 @helper_kernel
-def _round(work: Workspace, source: Rows) -> None:
+def _round(work: Activations, source: Rows) -> None:
     for position in range(POSITIONS):
         peak = max(largest(load(work.peaks, position)), 1e-20)
         work.units[position] = peak / LARGEST
@@ -152,7 +150,7 @@ def _round(work: Workspace, source: Rows) -> None:
 
 
 @helper_kernel
-def _pool(work: Workspace) -> None:
+def _pool(work: Activations) -> None:
     cell, features = len(work.sums), work.features
     for own in range(cell):
         mean = peak = spread(0)
@@ -163,7 +161,7 @@ def _pool(work: Workspace) -> None:
 
 
 @helper_kernel
-def _summarise(net: PackedNet, work: Workspace, batch: NDArray[np.float32]) -> None:
+def _summarise(net: PackedNet, work: Activations, batch: NDArray[np.float32]) -> None:
     _pool(work)
     _repeat(work.summary, net.summary_bias)
     _add_globals(work.summary, net.summary_globals, batch)
@@ -173,7 +171,7 @@ def _summarise(net: PackedNet, work: Workspace, batch: NDArray[np.float32]) -> N
 
 
 @helper_kernel
-def _logit(net: PackedNet, work: Workspace, position: int, slot: int, first_loose: int) -> float:
+def _logit(net: PackedNet, work: Activations, position: int, slot: int, first_loose: int) -> float:
     planes = len(net.moves)
     if slot >= planes * len(net.on_board):
         return _answer(net, work, position, first_loose + slot - planes * len(net.on_board))
@@ -182,7 +180,7 @@ def _logit(net: PackedNet, work: Workspace, position: int, slot: int, first_loos
 
 
 @helper_kernel
-def _answer(net: PackedNet, work: Workspace, position: int, answer: int) -> float:
+def _answer(net: PackedNet, work: Activations, position: int, answer: int) -> float:
     return net.answer_biases[answer] + _dot(net.answers[answer], work.summary, position)
 
 

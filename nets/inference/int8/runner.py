@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from nets.inference.int8.forward import Workspace, forward
+from nets.inference.int8.forward import Activations, forward
 from nets.inference.int8.packing import pack
 from nets.inference.running import Outputs, Wanted
 from nets.models.board_net import BoardNet
@@ -15,7 +15,7 @@ class Int8Runner:
         assert isinstance(model.net, BoardNet)
         self._roles = len(model.encoding.roles)
         self._net = pack(model.net, model.encoding)
-        self._workspace = Workspace.fitting(self._net)
+        self._workspace = Activations.fitting(self._net)
 
     def __call__(self, inputs: NDArray[np.float32], wanted: Wanted) -> Outputs:
         logits, outlooks = np.empty(len(wanted.slots), np.float32), np.empty((len(inputs), 2 * self._roles), np.float32)

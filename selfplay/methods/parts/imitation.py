@@ -13,17 +13,13 @@ from selfplay.config.methods import ImitationSettings
 from selfplay.config.section import settled
 from selfplay.experience.episodes import Episodes, Positions
 from selfplay.experience.replay import ReplayWindow
-from selfplay.methods.base import Learner, Task
-from selfplay.methods.parts.trainer import Losses, Trainer, in_batches
+from selfplay.methods.base import Task
+from selfplay.methods.parts.trainer import Losses, NetLearner, in_batches
 
 
-class ImitationLearner(Learner):
+class ImitationLearner(NetLearner):
     def __init__(
-        self,
-        task: Task,
-        settings: ImitationSettings,
-        score_utility: float = 0.0,
-        ownership_weight: float = 0.0,
+        self, task: Task, settings: ImitationSettings, score_utility: float = 0.0, ownership_weight: float = 0.0
     ) -> None:
         if settings.growth and task.net_builder:
             raise GGPError(f"{task.config.method}.growth: only ggp's own nets can grow. Remove it, or net.builder.")
@@ -33,8 +29,8 @@ class ImitationLearner(Learner):
         if task.model and task.model.architecture.ownership:
             self._weights["ownership"] = ownership_weight
         self.losses = tuple(self._weights)
-        self._settings, self._rng, self._notify = settings, task.rng, task.notify
-        self._trainer = Trainer(task, settings)
+        super().__init__(task, settings)
+        self._settings, self._notify = settings, task.notify
         self._window = ReplayWindow(settled(settings.positions) // 2 + 1, settled(settings.window))
         self._score_utility, self._samples_owed = score_utility, 0.0
 
@@ -54,7 +50,7 @@ class ImitationLearner(Learner):
 
     def snapshot(self) -> Snapshot:
         """A net plays best with the values that it was trained to search with."""
-        snapshot, utility = self._trainer.snapshot(), self._score_utility
+        snapshot, utility = super().snapshot(), self._score_utility
         return replace(snapshot, description=snapshot.description | {"score_utility": utility}) if utility else snapshot
 
     def save(self) -> tuple[dict[str, Any], Arrays]:

@@ -13,19 +13,20 @@ from nets.inference.evaluator import NetEvaluator
 from nets.models.base import Architecture
 from nets.models.model import Model
 from nets.models.twin import TwinNet
-from selfplay.methods.base import Job
+from selfplay.experience.episodes import Episodes
+from selfplay.experience.rewards import Rewards
+from selfplay.methods.base import Job, Order
+from selfplay.methods.parts.reinforcement import RewardedGames
+
+MOST_PARALLEL_GAMES = 128
 
 
 class PlayingNet:
     """An evaluator that follows the learner's snapshots, and counts its evaluations."""
 
     def __init__(self, job: Job, rng: np.random.Generator, score_utility: float = 0.0) -> None:
-        self._job, self._engine, self._rng, self._score_utility = (
-            job,
-            job.engine,
-            rng,
-            score_utility * job.engine.has_score,
-        )
+        self._job, self._engine, self._rng = job, job.engine, rng
+        self._score_utility = score_utility * job.engine.has_score
         self._model: Model | None = None
         self._evaluators: list[NetEvaluator] = []  # of the whole net and, if it has twins, of its policy net
 
@@ -56,3 +57,20 @@ class PlayingNet:
         for evaluator in self._evaluators:
             evaluator.evaluations = 0
         return count
+
+
+class NetActor:
+    """Plays by the policy alone: its best move or, with `sampling`, a draw from it."""
+
+    def __init__(self, job: Job, rng: np.random.Generator, rewards: Rewards, sampling: bool = False) -> None:
+        self._net, self._rng, self._sampling = PlayingNet(job, rng), rng, sampling
+        self._games = RewardedGames(job, rewards, MOST_PARALLEL_GAMES, rng)
+
+    def collect(self, order: Order) -> Episodes:
+        self._net.adopt(order.snapshot)
+        episodes = self._games.play(order.quota, self._preference, order.guidance.get("epsilon", 0.0))
+        return replace(episodes, evaluations=self._net.take_count())
+
+    def _preference(self, states: States, expansion: Expansion) -> NDArray[np.floating]:
+        policy = self._net.policy(states, expansion)
+        return np.log(policy) + self._rng.gumbel(size=len(policy)) if self._sampling else policy

@@ -16,7 +16,6 @@ from selfplay.experience.episodes import Episodes, Positions
 from selfplay.experience.parallel import ParallelGames
 from selfplay.experience.rewards import Rewards
 from selfplay.methods.base import Actor, Job, Learner, Plan, Task
-from selfplay.players.recipes import PlayerRecipe
 from selfplay.search.picking import pick_best
 
 # Scores for the legal moves of some states; each role plays its highest.
@@ -25,15 +24,12 @@ Preference = Callable[[States, Expansion], NDArray[np.floating]]
 
 def plan(task: Task, make_actor: Callable[..., Actor], learner: Learner) -> Plan:
     settings: ReinforcementSettings = task.config.own
-    job = task.job(partial(make_actor, rewards=find_rewards(settings, task)), find_opponent(settings, task))
+    alone = settings.opponent.lower() == SELF or len(task.engine.roles) == 1
+    opponent = None if alone else task.find_player(f"{task.config.method}.opponent", settings.opponent)
+    job = task.job(partial(make_actor, rewards=find_rewards(settings, task)), opponent)
     against = "itself" if settings.opponent.lower() == SELF else settings.opponent
     summary = {"episodes": f"{settings.games:,} a generation, against {against}"}
     return Plan(learner, job, settled(settings.games), settings.updates, summary)
-
-
-def find_opponent(settings: ReinforcementSettings, task: Task) -> PlayerRecipe | None:
-    alone = settings.opponent.lower() == SELF or len(task.engine.roles) == 1
-    return None if alone else task.find_player(f"{task.config.method}.opponent", settings.opponent)
 
 
 def find_rewards(settings: ReinforcementSettings, task: Task) -> Rewards:

@@ -5,7 +5,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -23,8 +23,8 @@ from nets.models.model import Model
 from nets.training.losses import LegalLogits
 from nets.training.optimiser import Optimiser
 from selfplay.config.methods import OptimiserSettings
-from selfplay.experience.episodes import Positions
-from selfplay.methods.base import Task
+from selfplay.experience.episodes import Episodes, Positions
+from selfplay.methods.base import Learner, Task
 
 Losses = dict[str, Tensor]
 
@@ -97,9 +97,6 @@ class Trainer:
             self._take_up(grown(self.average, larger, int(self._rng.integers(2**63))))
         return larger != now
 
-    def snapshot(self) -> Snapshot:
-        return self.average.snapshot()
-
     def save(self) -> Arrays:
         return nested("weights", weights_of(self.net)) | nested("optimiser", self._optimiser.save())
 
@@ -123,6 +120,20 @@ class Trainer:
             for average_buffer, buffer in zip(self.average.net.buffers(), self.net.buffers(), strict=True):
                 average_buffer.copy_(buffer)
         return losses
+
+
+class NetLearner(Learner):
+    def __init__(self, task: Task, settings: OptimiserSettings) -> None:
+        self._trainer, self._rng = Trainer(task, settings), task.rng
+
+    def snapshot(self) -> Snapshot:
+        return self._trainer.average.snapshot()
+
+    def save(self) -> tuple[dict[str, Any], Arrays]:
+        return {}, self._trainer.save()
+
+    def restore(self, header: dict[str, Any], arrays: Arrays, episodes: Episodes) -> None:
+        self._trainer.restore(arrays)
 
 
 def in_batches(n: int, size: int) -> list[np.ndarray]:

@@ -2,7 +2,6 @@
 
 import pickle
 from collections import Counter
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,7 +10,7 @@ import ray
 from ray.exceptions import RayError, RayTaskError
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
-from gdl.errors import GGPError
+from gdl.errors import GGPError, Notify
 from gdl.processes.stalls import StallDetector
 from selfplay.config.schema import Config
 from selfplay.experience.episodes import Episodes
@@ -51,11 +50,8 @@ class WorkerHandle:
         self._question, self._detector = actor.processor_seconds.remote(), StallDetector(patience)
 
     def give(self, order: Any, quota: int, share: float) -> None:
-        self.task, self.share, self._detector = (
-            self._actor.play.remote(order, quota),
-            share,
-            StallDetector(self._patience),
-        )
+        self.task, self.share = self._actor.play.remote(order, quota), share
+        self._detector = StallDetector(self._patience)
 
     def take(self) -> Episodes:
         task, self.task = self.task, None
@@ -77,7 +73,7 @@ class WorkerHandle:
 class WorkerGroup:
     """`asked` is the config before its defaults were worked out for the learner's machine."""
 
-    def __init__(self, job: Job, seed: np.random.SeedSequence, asked: Config, notify: Callable[[str], None]) -> None:
+    def __init__(self, job: Job, seed: np.random.SeedSequence, asked: Config, notify: Notify) -> None:
         self.workers: list[WorkerHandle] = []
         self._job, self._patience = ray.put(pickle.dumps(job)), job.config.stall_seconds
         self._seed, self._most, self._use_gpus, self._notify = seed, asked.workers, asked.device != "cpu", notify

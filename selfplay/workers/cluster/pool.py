@@ -10,7 +10,7 @@ from queue import Empty, SimpleQueue
 import numpy as np
 import ray
 
-from gdl.errors import GGPError
+from gdl.errors import GGPError, Notify
 from gdl.processes.stalls import LOOK_SECONDS
 from selfplay.config.schema import Config
 from selfplay.experience.episodes import Episodes
@@ -31,12 +31,7 @@ class RayPool:
     """
 
     def __init__(
-        self,
-        job: Job,
-        seed: np.random.SeedSequence,
-        asked: Config,
-        notify: Callable[[str], None],
-        out_of_time: Callable[[], bool],
+        self, job: Job, seed: np.random.SeedSequence, asked: Config, notify: Notify, out_of_time: Callable[[], bool]
     ) -> None:
         self._notify, self._out_of_time = notify, out_of_time
         self._orders: SimpleQueue[Order] = SimpleQueue()
