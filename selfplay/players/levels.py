@@ -22,7 +22,7 @@ STATES_AT_ONCE = 64  # up to level 3; a higher level's budget is for one state
 
 
 class LevelPlayer(Session):
-    """Level 6 is level 5 with `games` games on each core, as far as they can be played within a second."""
+    """Level 6 is level 5 with `games` games on each core, as far as they can be played in time."""
 
     def __init__(self, engine: Engine, level: int, games: int, cores: int, rng: np.random.Generator) -> None:
         self._engine, self._level, self._games, self._rng = engine, level, games, rng
