@@ -4,7 +4,8 @@ from functools import cache
 
 import numpy as np
 
-from selfplay.search.search import Search, SearchSettings
+from selfplay.search.search import Search
+from selfplay.search.settings import SearchSettings
 from tests.small_games import game
 
 MOST_ARMS = 24
@@ -39,9 +40,9 @@ class Bandit:
     def search(self, rng, **settings):
         """Bob's visits and policy, the arm that he would play, and his value."""
         engine, expansion = self.root.game.batched, self.root._expansion
-        analysis = Search(engine, self, SearchSettings(**settings), rng).run(self.root._batch, expansion)
-        best = expansion.legal(0, 1).tolist().index(analysis.best[0, 1])
-        return analysis.visits[1:], analysis.policy[1:], best, analysis.values[0, 1]
+        result = Search(engine, self, SearchSettings(**settings), rng).run(self.root._batch, expansion)
+        best = expansion.legal(0, 1).tolist().index(result.best[0, 1])
+        return result.visits[1:], result.policy[1:], best, result.values[0, 1]
 
     def __call__(self, states, expansion):
         counts = np.diff(expansion.offsets)

@@ -7,8 +7,9 @@ import numpy as np
 import pytest
 from selfplay.arena.ledger import Contestant, Ledger, Result
 
-from selfplay.arena.elo import Meeting, fit_elo
+from selfplay.arena.elo import PairResult, fit_elo
 from selfplay.arena.report import score_interval
+from selfplay.runs.ratings import RatedPlayer, Result, TournamentResults
 
 Z = 1.959964
 
@@ -19,10 +20,10 @@ def duel(games, points):
     return 400 * math.log10(wins / losses), 400 / math.log(10) * math.sqrt(1 / wins + 1 / losses)
 
 
-def zermelo(players, meetings):
-    """Bradley-Terry ratings by Zermelo's iteration, with half a drawn game added to each meeting."""
+def zermelo(players, pairs):
+    """Bradley-Terry ratings by Zermelo's iteration, with half a drawn game added to each pair."""
     wins, strengths = np.zeros((players, players)), np.ones(players)
-    for one, other, games, points in meetings:
+    for one, other, games, points in pairs:
         wins[one, other] += points + 0.25
         wins[other, one] += games - points + 0.25
     for _ in range(1000):
@@ -32,17 +33,17 @@ def zermelo(players, meetings):
 
 @pytest.mark.parametrize("seed", range(5))
 def test_ratings_agree_with_zermelos_iteration(seed):
-    rng, meetings = np.random.default_rng(seed), []
+    rng, pairs = np.random.default_rng(seed), []
     for pair in itertools.combinations(range(6), 2):
         games = int(rng.integers(1, 40))
-        meetings.append(Meeting(*rng.permutation(pair), games, rng.integers(2 * games + 1) / 2))
-    assert fit_elo(6, meetings)[0] == pytest.approx(zermelo(6, meetings), abs=1e-4)
+        pairs.append(PairResult(*rng.permutation(pair), games, rng.integers(2 * games + 1) / 2))
+    assert fit_elo(6, pairs)[0] == pytest.approx(zermelo(6, pairs), abs=1e-4)
 
 
 def test_differences_and_their_variances_add_up_along_a_chain():
     results = [(10, 7), (200, 60.5), (4, 4)]
     differences, errors = np.transpose([duel(*result) for result in results])
-    elo, reach = fit_elo(4, [Meeting(n + 1, n, *result) for n, result in enumerate(results)])
+    elo, reach = fit_elo(4, [PairResult(n + 1, n, *result) for n, result in enumerate(results)])
     assert elo == pytest.approx([0, *differences.cumsum()])
     assert reach == pytest.approx([0, *Z * np.sqrt((errors**2).cumsum())])
 
@@ -63,16 +64,16 @@ def test_split_pairs_add_weight_to_the_interval_but_no_variance(points, pairs):
     assert score_interval(np.array(points, float), 2) == pytest.approx((0.5 - reach, 0.5 + reach))
 
 
-def ledger_of(*results):
+def tournament_of(*results):
     keys = {key for result in results for key in result[:2]}
-    return Ledger(
-        {key: Contestant(key, key.title()) for key in keys},
+    return TournamentResults(
+        {key: RatedPlayer(key, key.title()) for key in keys},
         {str(number): Result(str(number), *result) for number, result in enumerate(results)},
     )
 
 
-def test_a_ledger_pools_each_pairs_results_from_either_side():
-    ratings = ledger_of(
+def test_a_tournament_pools_each_pairs_results_from_either_side():
+    ratings = tournament_of(
         ("ann", "random", 10, 8), ("random", "ann", 20, 5.5), ("zoe", "ann", 12, 1), ("bob", "cat", 8, 8)
     ).ratings()
     (ann, ann_error), (gap, gap_error) = duel(30, 22.5), duel(12, 1)
@@ -87,4 +88,4 @@ def test_a_ledger_pools_each_pairs_results_from_either_side():
 
 
 def test_nobody_is_rated_without_a_chain_of_games_to_the_anchor():
-    assert ledger_of(("bob", "cat", 8, 8)).ratings() == {}
+    assert tournament_of(("bob", "cat", 8, 8)).ratings() == {}

@@ -5,7 +5,8 @@ import math
 import numpy as np
 import pytest
 
-from selfplay.search.search import Search, SearchSettings
+from selfplay.search.search import Search
+from selfplay.search.settings import RootRule, SearchSettings
 from tests.selfplay.bandit import MOST_ARMS, Bandit
 from tests.small_games import game
 
@@ -84,7 +85,7 @@ def test_visits_move_and_improved_policy_are_the_papers(leaves):
         rewards = 0.5 + spread * (rng.uniform(-0.2, 0.2, (k, 1)) + rng.uniform(-0.3, 0.3, (k, n)))
         width = int(rng.integers(1, k + 1)) if seed % 4 == 0 else k
         visits, policy, best, value = Bandit(softmax(logits), rewards).search(
-            rng, rule="gumbel", considered=m, simulations=n, leaves=leaves, width=width, dirichlet_weight=0.25
+            rng, root=RootRule.GUMBEL, considered=m, simulations=n, leaves=leaves, width=width, dirichlet_weight=0.25
         )
 
         plain = PlainRoot(np.where(logits >= np.sort(logits)[-width], logits, -np.inf), rewards)
@@ -104,8 +105,8 @@ RESIGNING = """
 """
 
 
-@pytest.mark.parametrize("rule", ["gumbel", "puct"])
-def test_a_move_that_is_proven_lost_is_neither_played_nor_taught(rule):
+@pytest.mark.parametrize("root", list(RootRule))
+def test_a_move_that_is_proven_lost_is_neither_played_nor_taught(root):
     state = game(RESIGNING).initial
     engine = state.game.batched
 
@@ -113,9 +114,9 @@ def test_a_move_that_is_proven_lost_is_neither_played_nor_taught(rule):
         priors = [0.9998 if engine.move_text(move) == "resign" else 0.0001 for move in expansion.moves]
         return np.float32(priors), np.full((len(states), 1), 0.001, np.float32)
 
-    search = Search(engine, despairing, SearchSettings(simulations=3, rule=rule), np.random.default_rng(0))
-    analysis = search.run(state._batch, state._expansion)
+    search = Search(engine, despairing, SearchSettings(simulations=3, root=root), np.random.default_rng(0))
+    result = search.run(state._batch, state._expansion)
     resign = [*map(engine.move_text, state._expansion.moves)].index("resign")
-    assert analysis.visits[resign] > 0
-    assert analysis.policy[resign] == pytest.approx(0)
-    assert engine.move_text(analysis.best[0, 0]) != "resign"
+    assert result.visits[resign] > 0
+    assert result.policy[resign] == pytest.approx(0)
+    assert engine.move_text(result.best[0, 0]) != "resign"

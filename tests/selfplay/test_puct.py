@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 
 import ggp
-from selfplay.search.search import Search, SearchSettings
+from selfplay.search.search import Search
+from selfplay.search.settings import SearchSettings
 from tests import small_games
 from tests.small_games import game, random_state
 
@@ -40,7 +41,7 @@ class Node:
         self.role = self.expansion.counts[0].argmax()
         self.own = slice(*self.expansion.offsets[self.role : self.role + 2])
         self.over, self.forced = self.expansion.over[0], self.expansion.counts.max() == 1
-        self.children, self.visits, self.pending, self.total = {}, 0, 0, 0.0
+        self.children, self.visits, self.virtual_visits, self.total = {}, 0, 0, 0.0
         self.proven, self.distance = None, 0  # the exact values, and the plies to the end
         if not self.over:
             priors, (self.estimate,) = whimsical(state, self.expansion)
@@ -62,18 +63,20 @@ class Node:
         return self.children[move]
 
     def select(self):
-        """The move with the highest Q + U. A pending simulation counts as a loss."""
+        """The move with the highest Q + U. A virtual visit counts as a loss."""
         if self.forced:
             return 0
         explored = sum(self.priors[move] for move, child in self.children.items() if child.visits)
-        q = np.full(len(self.priors), self.values[self.role] - 0.15 * np.sqrt(explored))  # first-play urgency
+        q = np.full(
+            len(self.priors), self.values[self.role] - self.settings.fpu_reduction * np.sqrt(explored)
+        )  # first-play urgency
         n = np.zeros(len(self.priors))
         q[self.priors == 0] = 0
         for move, child in self.children.items():
-            n[move] = child.visits + child.pending
+            n[move] = child.visits + child.virtual_visits
             if n[move]:
                 q[move] = child.values[self.role] * child.visits / n[move] if child.visits else 0
-        u = self.settings.exploration * self.priors * np.sqrt(self.visits + self.pending) / (1 + n)
+        u = self.settings.exploration * self.priors * np.sqrt(self.visits + self.virtual_visits) / (1 + n)
         scores = np.where(self.priors > 0, q + u, 0.1 * q - 0.9)  # outside the width, only a proven loss is worse
         for move, child in self.children.items():
             if child.proven is not None:
@@ -109,9 +112,9 @@ def descend(root, waiting):
     return path
 
 
-def add_pending(path, count):
+def add_virtual_visits(path, count):
     for node in path:
-        node.pending += count
+        node.virtual_visits += count
 
 
 def back_up(path, values):
@@ -127,17 +130,17 @@ def plain_search(root):
     goal = root.visits + root.settings.simulations
     while root.visits < goal and root.proven is None:
         waiting = {}
-        while len(waiting) < root.settings.leaves and root.visits + root.pending < goal:
+        while len(waiting) < root.settings.leaves and root.visits + root.virtual_visits < goal:
             path = descend(root, waiting)
             if path[-1] in waiting:
                 break
             if path[-1].proven is None:
                 waiting[path[-1]] = path
-                add_pending(path, 1)
+                add_virtual_visits(path, 1)
             else:
                 back_up(path, path[-1].proven)
         for leaf, path in sorted(waiting.items(), key=lambda item: not item[0].over):
-            add_pending(path, -1)
+            add_virtual_visits(path, -1)
             if leaf.over:
                 leaf.proven = leaf.expansion.goals[0] / 100
                 back_up(path, leaf.proven)
@@ -164,21 +167,27 @@ def assert_agreement(root, visits, policy, values):
     assert policy == pytest.approx(shares / shares.sum(), abs=1e-3)
 
 
-@pytest.mark.parametrize("width", [None, 2, 0.7])
+@pytest.mark.parametrize("width", [0, 2, 0.7])
 @pytest.mark.parametrize("leaves", [1, 6])
 @pytest.mark.parametrize("name", ["tic-tac-toe", "dots_and_boxes:rows=2,columns=2"])
 def test_searches_and_their_reuse_agree_through_whole_games(name, leaves, width):
     loaded = game(small_games.TIC_TAC_TOE) if name == "tic-tac-toe" else ggp.load(name)
     engine, rng = loaded.batched, random.Random(f"{leaves} {width}")
     for _ in range(3):
-        settings = SearchSettings(rng.randint(20, 60), exploration=rng.uniform(0.3, 2), leaves=leaves, width=width)
+        settings = SearchSettings(
+            rng.randint(20, 60),
+            exploration=rng.uniform(0.3, 2),
+            fpu_reduction=rng.uniform(0, 0.4),
+            leaves=leaves,
+            width=width,
+        )
         search = Search(engine, whimsical, settings, np.random.default_rng(0))
         root = Node(engine, settings, random_state(loaded.initial, 3, rng)._batch)
         while not (root.over or root.forced):
-            analysis = search.run(root.state, root.expansion)
+            result = search.run(root.state, root.expansion)
             plain_search(root)
-            assert_agreement(root, analysis.visits[root.own], analysis.policy[root.own], analysis.values[0])
-            move = rng.choice([analysis.visits[root.own].argmax(), rng.randrange(len(root.priors))])
+            assert_agreement(root, result.visits[root.own], result.policy[root.own], result.values[0])
+            move = rng.choice([result.visits[root.own].argmax(), rng.randrange(len(root.priors))])
             search.reuse(root.joint_move(move), np.array([True]))
             root = root.child(move)
 
@@ -189,15 +198,15 @@ class GammaRecorder(np.random.Generator):
         return self.draws.copy()
 
 
-@pytest.mark.parametrize("width", [None, 5])
+@pytest.mark.parametrize("width", [0, 5])
 def test_each_root_mixes_its_priors_with_its_own_dirichlet_noise(width):
     engine, trees = ggp.load("breakthrough").batched, 3
     settings = SearchSettings(50, dirichlet_alpha=0.6, dirichlet_weight=0.4, width=width)
     rng, states = GammaRecorder(np.random.PCG64(0)), engine.initial(trees)
-    analysis = Search(engine, whimsical, settings, rng).run(states, engine.expand(states))
+    result = Search(engine, whimsical, settings, rng).run(states, engine.expand(states))
     assert rng.shape == 0.6
-    by_tree = (array.reshape(trees, -1) for array in (rng.draws, analysis.visits, analysis.policy))
-    for draws, visits, policy, values in zip(*by_tree, analysis.values, strict=True):
+    by_tree = (array.reshape(trees, -1) for array in (rng.draws, result.visits, result.policy))
+    for draws, visits, policy, values in zip(*by_tree, result.values, strict=True):
         root = Node(engine, settings, engine.initial(1))
         noise = draws[root.own] * (root.priors > 0)
         root.priors = 0.6 * root.priors + 0.4 * noise / noise.sum()

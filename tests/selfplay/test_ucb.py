@@ -3,7 +3,10 @@
 import numpy as np
 import pytest
 
+from selfplay.search.settings import InteriorRule, RootRule
 from tests.selfplay.bandit import Bandit
+
+UCT = {"root": RootRule.LOWER_BOUND, "interior": InteriorRule.UCB1}
 
 
 def means_of(rewards, pulls):
@@ -11,7 +14,7 @@ def means_of(rewards, pulls):
 
 
 def plain_ucb1(rewards, budget, exploration, batch_size):
-    """How often each arm is pulled. A pending pull narrows its arm's bound, and lowers its mean by up to a quarter."""
+    """How often each arm is pulled. A virtual pull narrows its arm's bound, and lowers its mean by up to a quarter."""
     pulls = np.ones(len(rewards), int)
     while pulls.sum() < budget:
         means, tries = means_of(rewards, pulls), pulls.copy()
@@ -29,7 +32,7 @@ def test_visits_and_move_are_those_of_plain_ucb1(leaves):
         budget, exploration = int(rng.integers(6, 60)), rng.uniform(0.1, 1.5)
         rewards = rng.uniform(0, 0.3, (6, 1)) + rng.uniform(0, 0.7, (6, budget))
         bandit = Bandit(np.full(6, 1 / 6), rewards)
-        visits, _, best, _ = bandit.search(rng, rule="ucb", simulations=budget, exploration=exploration, leaves=leaves)
+        visits, _, best, _ = bandit.search(rng, **UCT, simulations=budget, exploration=exploration, leaves=leaves)
 
         pulls = plain_ucb1(rewards, budget, exploration, leaves)
         assert visits.tolist() == pulls.tolist(), seed
@@ -39,6 +42,6 @@ def test_visits_and_move_are_those_of_plain_ucb1(leaves):
 def test_untried_moves_are_taken_in_random_order():
     def first_pull(seed):
         bandit = Bandit(np.full(4, 1 / 4), np.ones((4, 1)))
-        return bandit.search(np.random.default_rng(seed), rule="ucb", simulations=1)[0].argmax()
+        return bandit.search(np.random.default_rng(seed), **UCT, simulations=1)[0].argmax()
 
     assert {*map(first_pull, range(30))} == {0, 1, 2, 3}
