@@ -10,6 +10,7 @@ import ggp
 from selfplay.search.search import Search
 from selfplay.search.settings import SearchSettings
 from tests import small_games
+from tests.selfplay.bandit import Bandit
 from tests.small_games import game, random_state
 
 
@@ -212,3 +213,10 @@ def test_each_root_mixes_its_priors_with_its_own_dirichlet_noise(width):
         root.priors = 0.6 * root.priors + 0.4 * noise / noise.sum()
         plain_search(root)
         assert_agreement(root, visits[root.own], policy[root.own], values)
+
+
+@pytest.mark.parametrize("best", [0, 1])
+def test_the_higher_value_breaks_a_tie_in_visits(best):
+    rewards = np.where(np.arange(2)[:, None] == best, 0.55, 0.45)
+    visits, _, played, _ = Bandit(np.full(2, 0.5), rewards).search(np.random.default_rng(0), simulations=2)
+    assert (visits.tolist(), played) == ([1, 1], best)

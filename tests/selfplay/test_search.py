@@ -363,3 +363,76 @@ def test_a_search_against_the_clock_stops_before_it_fills_the_memory(monkeypatch
     search = search_for(state.game.batched, simulations=400, leaves=8)
     assert 150 < search.run(state._batch, state._expansion, Budget(1e6)).visits[:22].sum() < 250
     assert search.run(state._batch, state._expansion).visits[:22].sum() == 400
+
+
+def valuing(value):
+    """An evaluator with even priors, for which every state has this value."""
+    return lambda states, expansion: (clueless(states, expansion)[0], np.full(expansion.goals.shape, value, np.float32))
+
+
+# Coming home would win, were it not a repetition.
+HOMECOMING = """
+(role ann) (no_repeat at) (init (at home)) (way left) (way right) (pause wait) (pause hope)
+(<= (legal ann leave) (true (at home)))
+(<= (legal ann (return ?way)) (true (at away)) (way ?way))
+(<= (legal ann ?pause) (true (at home)) (pause ?pause))
+(<= (next (at away)) (does ann leave))
+(<= (next (at ?place)) (true (at ?place)) (does ann ?pause) (pause ?pause))
+(<= (next (at home)) (does ann (return ?way)))
+(<= (next back) (does ann (return ?way)))
+(<= terminal (true back))
+(goal ann 100)
+"""
+
+
+@pytest.mark.parametrize("rule", RULES)
+@pytest.mark.parametrize("win_lookahead", [0, 40])
+def test_a_win_that_repeats_a_position_counts_for_nothing(rule, win_lookahead):
+    home = game(HOMECOMING + "(<= (legal ann ?pause) (pause ?pause))").initial
+    away, engine = home.play("leave"), home.game.batched
+    search = search_for(engine, simulations=30, win_lookahead=win_lookahead, **RULES[rule])
+    first = search.run(home._batch, home._expansion)
+    assert first.values[0] == pytest.approx([0.5])
+    leave = [*map(engine.move_text, home._expansion.moves)].index("leave")
+    search.reuse(home._expansion.moves[None, [leave]], np.array([True]))
+    second = search.run(away._batch, away._expansion)
+    assert second.visits.sum() == first.visits[leave] - 1 + 30
+    assert best_move(away, second) in ("wait", "hope")
+
+
+def test_a_state_whose_every_move_repeats_has_the_default_goal():
+    home = game(HOMECOMING).initial
+    result = analyse(home, simulations=30)
+    assert result.policy[[*map(home.game.batched.move_text, home._expansion.moves)].index("leave")] == 0
+
+
+def test_a_game_that_does_not_continue_gets_a_new_tree():
+    state = ggp.load("breakthrough").initial
+    search = search_for(state.game.batched, whimsical, simulations=60)
+    first = search.run(state._batch, state._expansion)
+    search.reuse(first.best, np.array([False]))
+    assert search.run(state._batch, state._expansion).visits.tolist() == first.visits.tolist()
+
+
+def test_uct_neither_explores_nor_doubts_a_proven_result():
+    state = game("""
+        (role ann) (init start) (legal ann wait) (<= (legal ann hope) (not (true start)))
+        (<= (legal ann settle) (true start)) (<= (next settled) (does ann settle))
+        (<= terminal (true settled)) (goal ann 50)
+    """).initial
+    result = analyse(state, evaluator=valuing(0.55), simulations=20, **RULES["ucb"])
+    assert sorted(result.visits) == [1, 19]
+    assert best_move(state, result) == "settle"  # 19 playouts do not show that 0.55 is more than a half
+
+
+def test_a_gumbel_root_where_several_choose_is_searched_like_any_other():
+    state, settings = game(small_games.HANDS).initial, {"dirichlet_weight": 0.5, "root": RootRule.GUMBEL}
+    assert np.ptp(analyse(state, simulations=0, **settings).policy) > 0.1
+    gumbel, puct = (analyse(state, simulations=200, **RULES[rule]) for rule in ("gumbel", "puct"))
+    assert gumbel.visits.tolist() == puct.visits.tolist()
+
+
+def test_where_several_choose_a_share_of_choices_is_drawn_from_the_prior():
+    state = game(small_games.HANDS_WITH_WELL).initial
+    result = analyse(state, simulations=4000, simultaneous_sampling=0.4)
+    assert np.sort(result.visits[3:]) / 4000 == pytest.approx([0.1, 0.1, 0.1, 0.7], abs=0.02)
