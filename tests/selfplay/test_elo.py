@@ -89,3 +89,12 @@ def test_a_tournament_pools_each_pairs_results_from_either_side():
 
 def test_nobody_is_rated_without_a_chain_of_games_to_the_anchor():
     assert tournament_of(("bob", "cat", 8, 8)).ratings() == {}
+
+
+def test_a_ring_of_clean_sweeps_is_fitted_without_overshooting():
+    """Full Newton steps fail here. At the most likely ratings, everyone is expected to score what they did."""
+    games = np.array([1000, 1000, 100, 2, 1000, 1000, 10])
+    points = np.append(games[:-1], 0)
+    elo, _ = fit_elo(7, [PairResult(n, (n + 1) % 7, games[n], points[n]) for n in range(7)])
+    surplus = points + 0.25 - (games + 0.5) / (1 + 10 ** ((np.roll(elo, -1) - elo) / 400))
+    assert surplus == pytest.approx(np.roll(surplus, 1), abs=1e-6)
