@@ -28,6 +28,11 @@ def clueless(states, expansion):
     return np.repeat(1 / counts, counts).astype(np.float32), np.full(expansion.goals.shape, 0.5, np.float32)
 
 
+def valuing(value):
+    """An evaluator with even priors, for which every state has this value."""
+    return lambda states, expansion: (clueless(states, expansion)[0], np.full(expansion.goals.shape, value, np.float32))
+
+
 def search_for(engine, evaluator=clueless, seed=0, **settings):
     return Search(engine, evaluator, SearchSettings(**settings), np.random.default_rng(seed))
 
@@ -161,7 +166,7 @@ class Counting:
 
     def __call__(self, states, expansion):
         self.counts += expansion.counts.max(axis=1).tolist()
-        return clueless(states, expansion)[0], np.full(expansion.goals.shape, 0.75, np.float32)
+        return valuing(0.75)(states, expansion)
 
 
 @pytest.mark.parametrize("rule", RULES)
@@ -365,11 +370,6 @@ def test_a_search_against_the_clock_stops_before_it_fills_the_memory(monkeypatch
     assert search.run(state._batch, state._expansion).visits[:22].sum() == 400
 
 
-def valuing(value):
-    """An evaluator with even priors, for which every state has this value."""
-    return lambda states, expansion: (clueless(states, expansion)[0], np.full(expansion.goals.shape, value, np.float32))
-
-
 # Coming home would win, were it not a repetition.
 HOMECOMING = """
 (role ann) (no_repeat at) (init (at home)) (way left) (way right) (pause wait) (pause hope)
@@ -387,10 +387,11 @@ HOMECOMING = """
 
 @pytest.mark.parametrize("rule", RULES)
 @pytest.mark.parametrize("win_lookahead", [0, 40])
-def test_a_win_that_repeats_a_position_counts_for_nothing(rule, win_lookahead):
+@pytest.mark.parametrize("seed", range(4))
+def test_a_win_that_repeats_a_position_counts_for_nothing(rule, win_lookahead, seed):
     home = game(HOMECOMING + "(<= (legal ann ?pause) (pause ?pause))").initial
     away, engine = home.play("leave"), home.game.batched
-    search = search_for(engine, simulations=30, win_lookahead=win_lookahead, **RULES[rule])
+    search = search_for(engine, seed=seed, simulations=30, win_lookahead=win_lookahead, **RULES[rule])
     first = search.run(home._batch, home._expansion)
     assert first.values[0] == pytest.approx([0.5])
     leave = [*map(engine.move_text, home._expansion.moves)].index("leave")
@@ -436,3 +437,14 @@ def test_where_several_choose_a_share_of_choices_is_drawn_from_the_prior():
     state = game(small_games.HANDS_WITH_WELL).initial
     result = analyse(state, simulations=4000, simultaneous_sampling=0.4)
     assert np.sort(result.visits[3:]) / 4000 == pytest.approx([0.1, 0.1, 0.1, 0.7], abs=0.02)
+
+
+@pytest.mark.parametrize(("goal", "move"), [(80, "finish"), (50, "dawdle"), (20, "dawdle")])
+def test_of_equal_results_a_good_one_is_hastened_and_any_other_delayed(goal, move):
+    state = game(f"""
+        (role ann) (init start) (legal ann finish) (<= (legal ann dawdle) (true start))
+        (<= (next done) (does ann finish)) (<= terminal (true done)) (goal ann {goal})
+    """).initial
+    result = analyse(state, simulations=50)
+    assert best_move(state, result) == move
+    assert sorted(result.policy) == [0, 1]
