@@ -36,7 +36,8 @@ def plain_values(circuit, facts, moves):
 def assert_same_as_gates(engine: CompiledEngine, n, rng):
     circuit, roles = engine.circuit, range(len(engine.roles))
     facts = rng.random((n, len(circuit.vocabulary.facts))) < rng.random((n, 1))
-    moves = np.column_stack([rng.choice(np.flatnonzero(circuit.vocabulary.move_roles == role), n) for role in roles])
+    move_roles = np.array(circuit.vocabulary.move_roles)
+    moves = np.column_stack([rng.choice(np.flatnonzero(move_roles == role), n) for role in roles])
     padded = np.pad(facts, [(0, 0), (0, -len(circuit.vocabulary.facts) % 64)])
     states, wires = States(np.packbits(padded, 1, "little").view(np.uint64)), plain_values(circuit, facts, moves)
 
@@ -48,7 +49,7 @@ def assert_same_as_gates(engine: CompiledEngine, n, rng):
     assert np.array_equal(expansion.terminal, wires[circuit.terminal])
     owners, legal = np.nonzero((wires[circuit.legal] & ~wires[circuit.terminal]).T)
     assert np.array_equal(expansion.moves, legal)
-    segments = owners * len(roles) + circuit.vocabulary.move_roles[legal]
+    segments = owners * len(roles) + move_roles[legal]
     assert np.array_equal(expansion.counts.ravel(), np.bincount(segments, minlength=n * len(roles)))
 
 

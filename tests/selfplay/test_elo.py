@@ -5,7 +5,6 @@ import math
 
 import numpy as np
 import pytest
-from selfplay.arena.ledger import Contestant, Ledger, Result
 
 from selfplay.arena.elo import PairResult, fit_elo
 from selfplay.arena.report import score_interval
