@@ -7,7 +7,6 @@ net: {blocks: 5, channels: 64}
 
 alphazero:
   simulations: 50
-  score_utility: 0.5
   curriculum: {opponent: heuristic, score: 0.55, games: 20}
 
 evaluation:

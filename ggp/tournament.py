@@ -74,8 +74,8 @@ def rate(
             if progress:
                 progress(done, len(pairs))
             recipes, (one, other) = zip(*map(seated.__getitem__, pair), strict=True)
-            points = duel(lineup.game.batched, one, other, count, rng, usual_opening(recipes)).points
-            result = Result(uuid.uuid4().hex, *pair, count, float(points.sum()))
+            played = duel(lineup.game.batched, one, other, count, rng, usual_opening(recipes))
+            result = Result(uuid.uuid4().hex, *pair, count, float(played.points.sum()), count - played.distinct)
             tournament.results[result.id] = result
             for each in runs:  # at once, so that an interrupted tournament keeps its games
                 tournament.add_to(each)

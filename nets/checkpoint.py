@@ -9,7 +9,7 @@ from gdl.errors import GGPError
 from gdl.loading import rules_from_text
 from gdl.rulesheet import Rulesheet
 
-CHECKPOINT = Format("checkpoint", 2)
+CHECKPOINT = Format("checkpoint", 3)
 
 
 @dataclass(frozen=True)

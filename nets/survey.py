@@ -4,10 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from engines.circuit.engine import circuit_of
 from engines.interface import NOBODY, PLY_CAP, SEVERAL, Engine, Expansion, States
 
 GAMES = 64
 MOST_STATES = 4096
+NODE_SECONDS = 1.2e-11  # for one node of the circuit, in one ply of one playout
 
 
 @dataclass(frozen=True)
@@ -18,6 +20,7 @@ class Survey:
     decisions: float  # mean plies of a game at which some role has a choice
     branching: float  # mean legal moves of a role that has a choice
     simultaneous: bool  # whether several roles ever had a choice at once
+    playout_seconds: float  # for one of many, from the middle of a game, on a typical core; estimated, and never timed
 
     @property
     def contest(self) -> bool:
@@ -50,4 +53,5 @@ def survey_game(engine: Engine, games: int = GAMES) -> Survey:
         decisions=float((chooser != NOBODY).sum() / games),
         branching=float(legal.mean()) if len(legal) else 1.0,
         simultaneous=bool((chooser == SEVERAL).any()),
+        playout_seconds=2e-7 + NODE_SECONDS * circuit_of(engine).nodes * len(chooser) / games / 2,
     )

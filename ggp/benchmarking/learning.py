@@ -22,6 +22,8 @@ from nets.inference.device import torch_threads
 from nets.inference.evaluator import NetEvaluator
 from nets.inference.memory import keep_freed_memory
 from nets.models.model import Model
+from nets.models.pattern_net import PatternNet
+from selfplay.config.section import settled
 from selfplay.experience.episodes import Episodes, Positions, Results
 from selfplay.methods.alphazero import AlphaZeroActor
 from selfplay.methods.base import Order
@@ -29,6 +31,7 @@ from selfplay.runs.folder import Run
 from selfplay.runs.preparation import Preparation, UserInputs, prepare
 
 EAGER_BATCHES = 32, 128, 512  # the quickest of them is reported
+EAGER_PATTERN_BATCHES = (8,)  # in torch, a pattern net has features for every move of every position
 CALLS_KEPT = 16
 TRAINING_STEPS = 4  # in one update
 
@@ -60,7 +63,8 @@ def time_learning(prepared: Preparation, seconds: float) -> Iterator[Measurement
         seen, spent = _play(prepared, seconds, clock)
         net = Model.from_snapshot(prepared.plan.learner.snapshot()).net.to(device).eval()
         inputs = np.concatenate([arguments[0] for _, arguments in seen.calls])
-        eager = {size: _eager(net, np.resize(inputs, (size, *inputs.shape[1:])), device) for size in EAGER_BATCHES}
+        sizes = EAGER_PATTERN_BATCHES if isinstance(net, PatternNet) else EAGER_BATCHES
+        eager = {size: _eager(net, np.resize(inputs, (size, *inputs.shape[1:])), device) for size in sizes}
         size = max(eager, key=lambda size: rates([eager[size]], seconds / 8, clock))
         in_torch, alone = rates([eager[size], seen.repeat], seconds, clock)
         yield measured("net_eager", in_torch, f"alone, in eager fp32 torch, {size} at a time", batch=size)
@@ -119,18 +123,20 @@ def _play(prepared: Preparation, seconds: float, clock: Clock) -> tuple[_NetCall
 
 
 def _eager(net: torch.nn.Module, inputs: NDArray[np.float32], device: str) -> Work:
-    return partial(_forward, net, torch.from_numpy(inputs), device)
+    legal = [torch.ones(len(inputs), len(net.wiring.move_kinds))] if isinstance(net, PatternNet) else []
+    return partial(_forward, net, device, torch.from_numpy(inputs), *legal)
 
 
 @torch.inference_mode()
-def _forward(net: torch.nn.Module, inputs: torch.Tensor, device: str) -> int:
-    return len(net(inputs.to(device))[0].cpu())
+def _forward(net: torch.nn.Module, device: str, inputs: torch.Tensor, *legal: torch.Tensor) -> int:
+    return len(net(inputs.to(device), *legal)[0].cpu())
 
 
 def _train(prepared: Preparation, seconds: float, clock: Clock) -> Measurement:
     """On positions from random play: self-play may need minutes to finish a game, and any position costs the same."""
     settings, survey = prepared.config.alphazero, prepared.task.survey
-    count = math.ceil(TRAINING_STEPS * settings.batch_size / settings.replay_ratio)
+    ratio = settled(settings.replay_ratio)
+    count = math.ceil(TRAINING_STEPS * settled(settings.batch_size) / ratio)
     rows = np.resize(np.flatnonzero(~survey.expansion.over), count)
     expansion = survey.expansion[rows]
     counts = expansion.counts.ravel()
@@ -139,7 +145,7 @@ def _train(prepared: Preparation, seconds: float, clock: Clock) -> Measurement:
 
     def update() -> int:
         prepared.plan.learner.update(episodes, 1)
-        return round(count * settings.replay_ratio)
+        return round(count * ratio)
 
     note = f"in batches of {settings.batch_size}, {prepared.config.net.precision}"
     return measured("training", rates([update], seconds, clock)[0], note)

@@ -93,7 +93,7 @@ def _print_report(report: "MatchReport") -> None:
             f"{report.elo:+.0f} Elo: {verdict}."
         )
     if 2 * report.distinct_games < report.games:
-        click.echo("Most games were repeats, and so say less than their number suggests; see --opening-plies.")
+        click.echo("Most games were repeats, and the interval counts each only once. See --opening-plies.")
     for address, faults in report.faults.items():
         if counts := ", ".join(f"{count} {kind}" for kind, count in faults.items() if count):
             click.echo(f"Random moves were played for {address}: {counts}.")

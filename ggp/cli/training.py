@@ -67,14 +67,17 @@ def train(
     with stopping_promptly():
         from ggp.config_files import read_request
         from ggp.training import carry_out
+        from ggp.verdict import strength_of
 
         request = read_request(config, settings, flags | {"workers": 1} if profile else flags, ray)
         with _profiled() if profile else contextlib.nullcontext(), progress_bar() as show_progress:
             report = carry_out(request, run, start_from, dry_run, Display(show_progress, dry_run))
+            show_progress("playing uct", None)
+            verdict = strength_of(report, request)
     if report.ratings:
         click.echo()
         print_ratings(report.ratings)
-    click.echo("\nThis was a dry run: nothing was written." if dry_run else f"\n{_closing(report)}")
+    click.echo("\nThis was a dry run: nothing was written." if dry_run else f"\n{verdict}{_closing(report)}")
 
 
 class Display:
@@ -126,6 +129,8 @@ class Display:
 
 
 def _cells(report: GenerationReport, run: Started) -> dict[str, str]:
+    from selfplay.runs.ladder import playouts_of
+
     def share(count: int) -> str:
         return f"{count / report.games:.0%}" if report.games else "-"
 
@@ -145,9 +150,12 @@ def _cells(report: GenerationReport, run: Started) -> dict[str, str]:
         **{f"{role} wins": share(wins) for role, wins in report.wins.items()},
         **({"draws": share(report.draws)} if len(run.roles) > 1 else {}),
     }
-    if report.against_previous and report.against_opponent:
+    if report.against_previous:
         cells["vs prev"] = standing(report.against_previous)
+    if report.against_opponent and not (report.against_uct and report.against_opponent.opponent == "random"):
         cells["vs fixed"] = standing(report.against_opponent)
+    if report.against_uct:
+        cells |= {"uct size": f"{playouts_of(report.against_uct):,}", "vs uct": standing(report.against_uct)}
     if report.against_best:
         cells |= {"vs best": f"{report.against_best.score:.0%}", "best": f"gen{report.best}"}
     return cells

@@ -7,7 +7,6 @@ from torch import Tensor, nn
 from nets.encoding.layout import SWAPPED, Encoding
 from nets.encoding.leads import over_the_others
 from nets.models.model import Model
-from nets.symmetry.group import Symmetry
 
 ILLEGAL_LOGIT = -1e30  # finite, so that a role with no legal move gets zeros and not NaN
 
@@ -37,17 +36,15 @@ class WholeNet(nn.Module):
         encoding, roles = model.encoding, len(model.encoding.roles)
         self.net = model.net
         self.move_counts = [len(moves) for moves in moves_by_role(encoding)]
+        self.reads_legal = model.architecture.patterns
         self.reads_score = bool(len(encoding.lead_slots))
 
-        group = encoding.symmetries
-        views = Symmetry(group.facts, group.moves, group.roles)
-        if swap := encoding.borrowed_swap:
-            views = Symmetry(*map(np.concatenate, zip(views, views.then(swap), strict=True)))
+        views = encoding.views
         taken = views.roles.argmin(axis=0)
         facts, moves, seats = (table[taken] for table in views)
         blanks = np.zeros((roles, encoding.input_size), np.float32)
-        if swap:
-            blanks[:, encoding.board_inputs + encoding.global_inputs.index(SWAPPED)] = taken >= len(group)
+        if encoding.borrowed_swap:
+            blanks[:, encoding.board_inputs + encoding.global_inputs.index(SWAPPED)] = taken >= len(encoding.symmetries)
         tables = {
             "fact_slots": encoding.fact_slots[facts].reshape(roles, -1),
             "fact_values": encoding.fact_values[facts],
@@ -70,7 +67,8 @@ class WholeNet(nn.Module):
         inputs = self.blanks[mover].scatter_add(1, self.fact_slots[mover], added)
         if score is not None:
             inputs = inputs.scatter_add(1, self.lead_slots[mover], (score @ self.leads).asinh())
-        logits, values, _ = self.net(inputs)
+        by_slot = [legal.scatter(1, self.move_slots[mover], legal)] if self.reads_legal else []
+        logits, values, _ = self.net(inputs, *by_slot)
         logits = logits.gather(1, self.move_slots[mover]).masked_fill(legal == 0, ILLEGAL_LOGIT)
         policy = torch.cat([own.softmax(dim=1) for own in logits.split(self.move_counts, dim=1)], dim=1)
         return policy * legal, values.gather(1, self.seats[mover]).sigmoid()

@@ -1,18 +1,19 @@
-# The config that made reversi.safetensors: gen69, after 24.6 minutes.
+# The config that made reversi.safetensors: gen23, after 12.3 minutes.
 # ggp config, version 1: the settings that this run was last trained with, defaults included.
 game: reversi
 options:
   size: '8'
 method: alphazero
 generations: null
-minutes: 24.6
+minutes: 12.3
 seed: 0
-workers: 2
+workers: 1
 stall_seconds: 30.0
 device: cpu
 tensorboard: false
 net:
-  blocks: 6
+  kind: patterns
+  blocks: 2
   channels: 32
   pooling: true
   board: auto
@@ -20,11 +21,11 @@ net:
   symmetries: true
   score_input: true
   builder: null
-  precision: bf16
-  inference: int8
+  precision: fp32
+  inference: fp32
 evaluation:
-  games: 20
-  opponent: uct:playouts=100
+  games: 40
+  opponent: random
   simulations: 0
   gate: null
   held_out: 0.0
@@ -36,34 +37,35 @@ retention:
   every: null
 alphazero:
   optimiser: muon
-  learning_rate: 0.003
+  learning_rate: 0.012
   weight_decay: 0.02
-  batch_size: 128
+  batch_size: 384
   averaging: 100
-  positions: 11000
-  updates: 8
-  window: 275000
-  replay_ratio: 2.5
+  positions: 34000
+  updates: 12
+  window: 850000
+  replay_ratio: 5
   score_weight: 0.25
   exploration: 1.0
   growth: []
   search: gumbel
   simulations: 32
-  considered: 8
+  considered: 16
   width: null
   proofs: true
   leaves: 16
-  parallel_games: 128
+  parallel_games: 166
   dirichlet_alpha: 1.0
   dirichlet_weight: 0.25
   temperature: 1.0
   temperature_plies: 10
   random_moves: 0.0172
-  outcome_weight: 0.931
+  outcome_weight: 0.828
   score_utility: 0.0
   quick_share: 0.0
   resign: 0.0
-  ownership_weight: 1.0
+  playouts: 8
+  ownership_weight: 0.0
   curriculum:
     opponent: null
     score: 0.55

@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from ggp.reporting.curves import Curve
+from selfplay.runs.ladder import playouts_of
 from selfplay.runs.reports import GenerationReport
 
 FORMATS = ("png", "svg", "pdf")
@@ -20,6 +21,7 @@ PANELS: dict[str, Callable[[GenerationReport], Mapping[str, float | None]]] = {
     "Score against the fixed opponent, %": lambda r: (
         {r.against_opponent.opponent: 100 * r.against_opponent.score} if r.against_opponent else {}
     ),
+    "Playouts of uct on the ladder": lambda r: {"": playouts_of(r.against_uct)} if r.against_uct else {},
     "Losses": lambda r: r.losses | {f"{name}, held out": loss for name, loss in r.held_out_losses.items()},
     "Wins by role, %": lambda r: {
         name: 100 * n / r.games for name, n in (r.wins | {"(draws)": r.draws}).items() if r.games
@@ -32,8 +34,8 @@ PANELS: dict[str, Callable[[GenerationReport], Mapping[str, float | None]]] = {
 def draw(curves: Sequence[Curve], file_format: str) -> bytes:
     """A colour stands for a run, and a line style for a figure."""
     with matplotlib.rc_context({"text.parse_math": False, "axes.spines.top": False, "axes.spines.right": False}):
-        figure = Figure(figsize=(14, 8), layout="constrained")
-        first, *others = figure.subplots(2, 3).flat
+        figure = Figure(figsize=(17, 8), layout="constrained")
+        first, *others = figure.subplot_mosaic("aabc;defg").values()
         _draw_elo(first, curves)
         for axes, (title, figures) in zip(others, PANELS.items(), strict=True):
             _draw_panel(axes, title, curves, figures)

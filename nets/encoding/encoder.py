@@ -8,7 +8,6 @@ from engines.interface import Engine, States
 from engines.jit import inner_kernel
 from nets.encoding.layout import SWAPPED, Encoding
 from nets.encoding.numbering import Numbering
-from nets.symmetry.group import Symmetry
 
 
 class Encoder:
@@ -17,10 +16,7 @@ class Encoder:
     def __init__(self, encoding: Encoding, engine: Engine) -> None:
         self.encoding = encoding
         self._numbering = Numbering(encoding.facts, encoding.moves, engine)
-        group = encoding.symmetries
-        symmetries = Symmetry(group.facts, group.moves, group.roles)
-        if swap := encoding.borrowed_swap:
-            symmetries = Symmetry(*map(np.concatenate, zip(symmetries, symmetries.then(swap), strict=True)))
+        symmetries = encoding.views
         self._seats = symmetries.roles
         self._fact_slots = np.ascontiguousarray(encoding.fact_slots[symmetries.facts])
         self._fact_values = np.ascontiguousarray(encoding.fact_values[symmetries.facts])

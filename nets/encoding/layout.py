@@ -21,6 +21,7 @@ from nets.symmetry.group import Symmetries, Symmetry
 # see, as in Nim, and is both that number and an input for each value.
 LONGEST_ONE_HOT = 4
 SWAPPED = "seen with the roles swapped"
+UNSEEN = "always 0"
 PLANES_SHOWN = 4
 
 
@@ -52,6 +53,14 @@ class Encoding:
         return self.borrowed_swap or next(
             (s for s in self.symmetries.generators if (s.roles != np.sort(s.roles)).any()), None
         )
+
+    @property
+    def views(self) -> Symmetry:
+        """Stacked: the symmetries that a state can be seen through, and then each followed by any borrowed swap."""
+        views = Symmetry(self.symmetries.facts, self.symmetries.moves, self.symmetries.roles)
+        if self.borrowed_swap:
+            return Symmetry(*map(np.concatenate, zip(views, views.then(self.borrowed_swap), strict=True)))
+        return views
 
     @property
     def board_inputs(self) -> int:
@@ -126,6 +135,8 @@ def _fact_inputs(structure: GameStructure) -> tuple[list[str], NDArray[np.float3
     """The names of each fact's two inputs, in a row, and what it adds to them; mostly 1 to the first, and no more."""
     names = [[spot.plane] * 2 for spot in structure.fact_spots]
     values = np.tile(np.array([1, 0], np.float32), (len(names), 1))
+    for fact in structure.unseen:
+        names[fact], values[fact] = [UNSEEN] * 2, 0
     for counter, run in structure.counters.items():
         if len(run) > LONGEST_ONE_HOT:
             values[run] = np.column_stack([[not structure.board] * len(run), np.linspace(-1, 1, len(run))])

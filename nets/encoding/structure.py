@@ -1,7 +1,7 @@
 """The structure of a compiled game: its board, where each fact and move lies, and its counters."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,11 +22,19 @@ class GameStructure:
     engine: Engine
     survey: Survey
     truth: NDArray[np.bool_]  # [survey states, facts]
+    orders: Orders
     board: Board | None
     families: list[Family]  # of the facts
     fact_spots: list[Spot]
     move_spots: list[Spot]
     counters: dict[str, list[int]]  # "(step _)" -> its facts, in counting order
+    unseen: frozenset[int] = frozenset()  # facts that the net is not shown
+
+    def without_board(self, unseen: frozenset[int]) -> "GameStructure":
+        vocabulary = self.engine.vocabulary
+        facts, moves = ([Spot(parse_term(term)) for term in terms] for terms in (vocabulary.facts, vocabulary.moves))
+        counters = {name: run for name, run in self.counters.items() if unseen.isdisjoint(run)}
+        return replace(self, board=None, fact_spots=facts, move_spots=moves, counters=counters, unseen=unseen)
 
 
 def infer_structure(
@@ -45,9 +53,8 @@ def infer_structure(
     fact_spots = place(facts, families, found)
     off_board = [family for family in families if not any(fact_spots[member].cell for member in family.members)]
     counters = {name: run for family in off_board for name, run in _counters(family, truth, orders).items()}
-    return GameStructure(
-        engine, survey, truth, found, families, fact_spots, place(moves, families_of(moves), found), counters
-    )
+    move_spots = place(moves, families_of(moves), found)
+    return GameStructure(engine, survey, truth, orders, found, families, fact_spots, move_spots, counters)
 
 
 def _counters(family: Family, truth: NDArray[np.bool_], orders: Orders) -> dict[str, list[int]]:

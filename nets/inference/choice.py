@@ -8,8 +8,8 @@ import torch
 from gdl.errors import GGPError
 from nets.inference.device import torch_threads
 from nets.inference.evaluator import runner_for
-from nets.inference.int8.products import instruction_set
 from nets.inference.running import CPU_BATCH, Wanted
+from nets.kernels.int8_products import instruction_set
 from nets.models.board_net import BoardNet
 from nets.models.model import Model
 

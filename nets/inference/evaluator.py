@@ -10,24 +10,26 @@ from nets.encoding.encoder import Encoder
 from nets.encoding.leads import score_leads
 from nets.inference.cache import AnswerCache, Answers
 from nets.inference.cuda import CudaRunner
-from nets.inference.int8.runner import Int8Runner
+from nets.inference.int8 import Int8Runner
 from nets.inference.running import Outputs, Runner, TorchRunner, Wanted
+from nets.inference.valuation import NET_ALONE, Valuation, playout_values
+from nets.kernels.pattern_runner import PatternRunner
 from nets.models.model import Model
+from nets.models.pattern_net import PatternNet
 
 LOWEST_LOGIT = -60.0  # below the best move's, so that no prior is 0
 
 
 def runner_for(model: Model, device: torch.device, dtype: torch.dtype) -> Runner:
+    if isinstance(model.net, PatternNet):
+        return PatternRunner(model.net)
     if device.type == "cuda":
         return CudaRunner(model, device, dtype)
     return Int8Runner(model) if dtype == torch.int8 else TorchRunner(model, dtype)
 
 
 class NetEvaluator:
-    """With an `rng`, each state is seen through a random symmetry; without, the same state has the same answer.
-
-    `score_utility` is the share of each value that comes from the role's predicted lead in score.
-    """
+    """With an `rng`, each state is seen through a random symmetry; without, the same batch has the same answers."""
 
     def __init__(
         self,
@@ -36,16 +38,16 @@ class NetEvaluator:
         device: torch.device,
         rng: np.random.Generator | None = None,
         dtype: torch.dtype = torch.float32,
-        score_utility: float = 0.0,
+        valuation: Valuation = NET_ALONE,
         cached: bool = False,
     ) -> None:
         self.evaluations = 0  # by the net; answers from the cache do not count
-        self._model, self._device, self._dtype = model, device, dtype
+        self._model, self._engine, self._device, self._dtype = model, engine, device, dtype
         self._encoder = Encoder(model.encoding, engine)
         self._runner = runner_for(model, device, dtype)
         self._cache = AnswerCache(len(engine.roles)) if cached else None
         self._rng = rng
-        self._score_utility = score_utility
+        self.valuation = valuation
 
     def refresh(self) -> None:
         """After the model's weights have changed."""
@@ -64,16 +66,23 @@ class NetEvaluator:
         self.evaluations += len(inputs)
         return self._runner(inputs, wanted)
 
-    def _ask(self, states: States, expansion: Expansion) -> Answers:
+    def outcomes(self, states: States, expansion: Expansion) -> NDArray[np.float32]:
+        """[n, roles]: the values with no utility of the score in them."""
+        return self._ask(states, expansion, score_utility=0.0)[1]
+
+    def _ask(self, states: States, expansion: Expansion, score_utility: float | None = None) -> Answers:
         counts, leads, offsets = expansion.counts, score_leads(expansion), expansion.offsets
         views = self._encoder.views(expansion.choosing, self._rng)
         wanted = Wanted(offsets[:: counts.shape[1]].copy(), self._encoder.slots(counts, expansion.moves, views))
         logits, values, gains = self.predict(self._encoder.inputs(states, leads, views), wanted)
         seats = np.arange(len(states))[:, None], self._encoder.seats(views)
         values = 0.5 + 0.5 * np.tanh(0.5 * values[seats])  # the sigmoid, in a form that cannot overflow
-        if self._score_utility:
+        if share := self.valuation.playout_share:
+            seed = int(self._rng.integers(2**63) if self._rng else states.rows.sum())
+            values += share * (playout_values(self._engine, states, self.valuation.playouts, seed) - values)
+        if share := self.valuation.score_utility if score_utility is None else score_utility:
             utilities = 0.5 + np.arctan(leads / self._encoder.encoding.lead_spread + gains[seats]) / np.pi
-            values += self._score_utility * (utilities - values)
+            values += share * (utilities - values)
         return _softmax(logits, offsets), values
 
 

@@ -16,6 +16,7 @@ class Architecture:
     pooling: bool  # whether every second block of a board net also sees the mean of the whole board
     twin: bool = False  # two such nets: one for the policy, and one for the value
     builder: str | None = None  # the name of a user's own net, which then decides all else; only ever shown
+    patterns: bool = False  # whether it is a pattern net, and not a residual one
     ownership: bool = False  # whether a board net also learns what each cell will hold when the game ends
 
 
@@ -30,6 +31,7 @@ class Net(nn.Module):
 
     # For each parameter with an axis that depends on the game: that axis, and the names along it.
     labels: dict[str, tuple[int, list[str]]]
+    kept_when_new: tuple[str, ...] = ()  # those among them that could not learn if their new rows began at 0
     multiplications: int  # of one evaluation, roughly
 
 

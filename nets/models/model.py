@@ -11,7 +11,9 @@ from nets.models.base import Architecture, Net, load_weights, weights_of
 from nets.models.board_net import BoardNet
 from nets.models.custom import CustomNet
 from nets.models.mlp import ResidualMLP
+from nets.models.pattern_net import PatternNet
 from nets.models.twin import TwinNet
+from nets.patterns.wiring import Wiring, WiringNames
 from nets.plugins import NetBuilder
 
 
@@ -23,9 +25,15 @@ class Model:
 
     @staticmethod
     def untrained(
-        encoding: Encoding, architecture: Architecture, seed: int = 0, builder: NetBuilder | None = None
+        encoding: Encoding,
+        architecture: Architecture,
+        seed: int = 0,
+        builder: NetBuilder | None = None,
+        wiring: tuple[Wiring, WiringNames] | None = None,
     ) -> "Model":
         def one_net() -> Net:
+            if wiring:
+                return PatternNet(encoding, architecture, *wiring)
             if architecture.builder is None:
                 return (BoardNet if encoding.shape else ResidualMLP)(encoding, architecture)
             if builder is None:
@@ -41,8 +49,11 @@ class Model:
 
     @staticmethod
     def from_snapshot(snapshot: Snapshot, builder: NetBuilder | None = None) -> "Model":
-        encoding = Encoding.from_stored(snapshot.description["encoding"], section(snapshot.arrays, "encoding"))
-        model = Model.untrained(encoding, Architecture(**snapshot.description["architecture"]), builder=builder)
+        stored, wiring = snapshot.description, None
+        encoding = Encoding.from_stored(stored["encoding"], section(snapshot.arrays, "encoding"))
+        if "wiring" in stored:
+            wiring = Wiring.from_stored(section(snapshot.arrays, "wiring")), WiringNames(**stored["wiring"])
+        model = Model.untrained(encoding, Architecture(**stored["architecture"]), 0, builder, wiring)
         model.load_weights(snapshot)
         return model
 
@@ -56,10 +67,16 @@ class Model:
     def snapshot(self) -> Snapshot:
         header, arrays = self.encoding.stored()
         description = {"architecture": asdict(self.architecture), "encoding": header}
-        return Snapshot("net", description, nested("encoding", arrays) | nested("weights", weights_of(self.net)))
+        arrays = nested("encoding", arrays) | nested("weights", weights_of(self.net))
+        if isinstance(self.net, PatternNet):
+            description["wiring"] = self.net.names._asdict()
+            arrays |= nested("wiring", self.net.wiring.stored())
+        return Snapshot("net", description, arrays)
 
     def describe(self) -> str:
         kind = f"{len(self.encoding.shape)}D convolutions" if self.encoding.shape else "MLP"
+        if isinstance(self.net, PatternNet):
+            kind = f"{self.net.patterns:,} patterns on {self.net.cells:,} cells" if self.net.cells else "no patterns"
         weights = sum(parameter.numel() for parameter in self.net.parameters())
         shape = (
             self.architecture.builder or f"{self.architecture.blocks} blocks x {self.architecture.channels} ({kind})"

@@ -28,11 +28,11 @@ def transfer_weights(source: Net, target: Net) -> list[str]:
                     if label in known:
                         new.copy_(known[label])
                     else:
-                        new.zero_()  # so that a new input does not disturb what was learned
+                        new.mul_(name in target.kept_when_new)  # or a new input would disturb what was learned
                         left.append(label)
                 continue
         if old is not None and old.shape == weights.shape:
             weights.copy_(old)
         else:
-            left.append(f"layer {name.rpartition('.')[0]}")
+            left.append(f"layer {name.rpartition('.')[0] or name}")
     return list(dict.fromkeys(left))

@@ -1,7 +1,10 @@
 """From proposals to a verified group."""
 
+from itertools import chain, repeat
+
 from nets.encoding.structure import GameStructure
 from nets.symmetry.group import LARGEST_GROUP, Symmetries, Symmetry
+from nets.symmetry.nested import propose_nested
 from nets.symmetry.proposals import propose
 from nets.symmetry.verifying import SymmetryVerifier
 
@@ -13,7 +16,7 @@ def no_symmetries(structure: GameStructure) -> Symmetries:
 def find_symmetries(structure: GameStructure) -> Symmetries:
     group = no_symmetries(structure)
     verifier, refuted = None, set[int]()
-    for facts, roles in propose(structure):
+    for facts, roles in chain(propose(structure), zip(propose_nested(structure), repeat(group.roles[0]))):
         if group.includes(facts, roles) or hash((facts.tobytes(), roles.tobytes())) in refuted:
             continue
         verifier = verifier or SymmetryVerifier(structure)

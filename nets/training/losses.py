@@ -15,10 +15,8 @@ class LegalLogits(NamedTuple):
     counts: Tensor  # [n, roles]
 
     @staticmethod
-    def of(logits: Tensor, counts: Tensor, slots: Tensor) -> "LegalLogits":
-        segments = torch.repeat_interleave(counts.flatten(), output_size=len(slots))
-        legal = logits.flatten().index_select(0, segments // counts.shape[1] * logits.shape[1] + slots)
-        return LegalLogits(legal, segments, counts)
+    def of(logits: Tensor, counts: Tensor) -> "LegalLogits":
+        return LegalLogits(logits, torch.repeat_interleave(counts.flatten(), output_size=len(logits)), counts)
 
     def log_policy(self) -> Tensor:
         zeros = self.logits.new_zeros(self.counts.numel())

@@ -13,6 +13,7 @@ from selfplay.players.session import Session
 class Duel(NamedTuple):
     goals: NDArray[np.float64]  # [games]: the first player's
     opposing_goals: NDArray[np.float64]
+    distinct: int  # of those games
 
     @property
     def points(self) -> NDArray[np.float64]:
@@ -26,13 +27,14 @@ def duel(
     against the other in all the rest; and where all roles share one goal, in every seat. Their goals are then
     compared game by game."""
     others = len(engine.roles) - 1
-    seed = int(rng.integers(2**63))
+    seed, distinct = int(rng.integers(2**63)), []
 
     def goals(first: Session, second: Session) -> NDArray[np.float64]:
         played = play_series(engine, [first, *[second] * others], games, opening_plies, np.random.default_rng(seed))
+        distinct.append(played.distinct)
         return np.take_along_axis(played.goals, played.seating.argsort(axis=1), axis=1).astype(float)
 
     ours = goals(one, other)
     if others and (ours == ours[:, :1]).all() and (ours != default_goal(len(engine.roles))).any():
-        return Duel(goals(one, one)[:, 0], goals(other, other)[:, 0])
-    return Duel(ours[:, 0], ours[:, 1] if others == 1 else goals(other, one)[:, 0])
+        return Duel(goals(one, one)[:, 0], goals(other, other)[:, 0], max(distinct))
+    return Duel(ours[:, 0], ours[:, 1] if others == 1 else goals(other, one)[:, 0], max(distinct))

@@ -10,6 +10,8 @@ from gdl.errors import GGPError
 
 USUAL_PLIES = range(2, 9)
 DRAWS_PER_OPENING = 4
+GAME_PER_OPENING = 6  # a usual opening is at most one such part of a game
+TRIAL_GAMES = 9
 
 
 @dataclass(frozen=True)
@@ -28,11 +30,12 @@ class Openings:
 def draw_openings(engine: Engine, n: int, plies: int | None, rng: np.random.Generator) -> Openings:
     """`n` openings that leave the game undecided, as distinct as it allows.
 
-    Without `plies`, they are as short as gives that many. A puzzle gets none: a random move may make it unsolvable.
+    Without `plies`, they are as short as gives that many, and never much of a game. A puzzle gets none: a random move
+    may make it unsolvable.
     """
     draws = DRAWS_PER_OPENING * n + 16
     drawn = best = Openings(engine.initial(1), np.zeros((1, 0, len(engine.roles)), np.int32))
-    longest = plies if plies is not None else USUAL_PLIES[-1] * (len(engine.roles) > 1)
+    longest = plies if plies is not None else _longest_harmless(engine) if len(engine.roles) > 1 else 0
     for ply in range(1, longest + 1):
         drawn = _extended(engine, drawn.cycled(draws), rng)
         if not len(drawn) and plies is not None:
@@ -42,6 +45,17 @@ def draw_openings(engine: Engine, n: int, plies: int | None, rng: np.random.Gene
         if plies is not None or len(drawn) > len(best):
             best = drawn
     return best.cycled(n)
+
+
+def _longest_harmless(engine: Engine) -> int:
+    """In a short game, a few random plies would decide the result."""
+    states, rng = engine.initial(TRIAL_GAMES), np.random.default_rng(0)
+    for ply in range(GAME_PER_OPENING * USUAL_PLIES[-1]):
+        going = ~(expansion := engine.expand(states)).over
+        if 2 * going.sum() < TRIAL_GAMES:
+            return ply // GAME_PER_OPENING
+        states = engine.advance(states[going], expansion[going].random_moves(rng))
+    return USUAL_PLIES[-1]
 
 
 def _extended(engine: Engine, openings: Openings, rng: np.random.Generator) -> Openings:

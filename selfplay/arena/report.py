@@ -77,7 +77,7 @@ def report_match(
     score = interval = elo = None
     if len(roles) == 2:
         earned = points(goals)[:, 0]
-        score, interval, elo = float(earned.mean()), score_interval(earned, 2), elo_difference(earned)
+        score, interval, elo = float(earned.mean()), score_interval(earned, 2, played.distinct), elo_difference(earned)
     return MatchReport(
         game=game,
         run=run,
@@ -86,7 +86,7 @@ def report_match(
         wins=won.sum(axis=0).tolist(),
         draws=int(drawn(goals).sum()),
         goals=goals.mean(axis=0).tolist(),
-        distinct_games=len({repr(pair) for pair in zip(played.seating.tolist(), played.moves, strict=True)}),
+        distinct_games=played.distinct,
         undecided=int((~played.decided).sum()),
         opening_plies=played.opening_plies,
         by_role={role: _seat_record(seats == seat, won, goals) for seat, role in enumerate(roles)},
@@ -101,14 +101,15 @@ def _seat_record(seated: NDArray[np.bool_], won: NDArray[np.bool_], goals: NDArr
     return SeatRecord(games=seated.sum(axis=0).tolist(), wins=(won & seated).sum(axis=0).tolist(), goals=means)
 
 
-def score_interval(points: NDArray[np.floating], group: int = 1) -> tuple[float, float]:
+def score_interval(points: NDArray[np.floating], group: int = 1, distinct: int | None = None) -> tuple[float, float]:
     """A 95% interval for the mean of points from 0 to 1, of which each `group` in a row are one sample.
 
     As in Agresti and Coull's interval, about two samples of 0 and two of 1 are added, so a clean sweep has a width.
+    If only so many games are `distinct`, they are all the evidence that there is.
     """
     groups = np.arange(len(points)) // group
     samples = np.append(np.bincount(groups, points) / np.bincount(groups), [0, 1])
-    weights = np.append(np.bincount(groups) / group, [Z_95**2 / 2] * 2)
+    weights = np.append(np.bincount(groups) / group * (distinct or len(points)) / len(points), [Z_95**2 / 2] * 2)
     centre = np.average(samples, weights=weights)
     reach = Z_95 * math.sqrt(np.average((samples - centre) ** 2, weights=weights) / weights.sum())
     return max(0.0, float(centre - reach)), min(1.0, float(centre + reach))

@@ -35,6 +35,10 @@ class PlayedGames:
     moves: list[list[list[int]]]  # [games][plies][roles], the opening included
     opening_plies: int
 
+    @property
+    def distinct(self) -> int:
+        return len({repr(game) for game in zip(self.seating.tolist(), self.moves, strict=True)})
+
 
 def play_series(
     engine: Engine,

@@ -16,21 +16,35 @@ Q_LEARNING_MOVES = 1_000_000  # in a generation
 WINDOW_MOVES = 30_000_000  # legal moves in the replay window, at 6 bytes each
 
 
+PATTERN_COST = 10  # of a pattern net's multiplication, most of which wait for memory, in those of a board net
+MOST_PLAYOUTS = 8  # for a leaf
+LONG_GAME = 100  # decisions
+
+RESIDUAL_TRAINING = {"learning_rate": 0.003, "batch_size": 128, "updates": 8, "replay_ratio": 3}
+PATTERN_TRAINING = {"learning_rate": 0.012, "batch_size": 384, "updates": 12, "replay_ratio": 5}
+
+
 class NetSize(NamedTuple):
     multiplications: int  # of one evaluation
-    has_board: bool
+    has_board: bool = False
+    patterns: bool = False
 
     @property
     def evaluations(self) -> float:
         """That a generation can afford."""
-        return GENERATION_WORK / (self.multiplications + SEARCH_WORK)
+        return GENERATION_WORK / (self.multiplications * (PATTERN_COST if self.patterns else 1) + SEARCH_WORK)
+
+    @property
+    def seconds(self) -> float:
+        """Of an evaluation in self-play, on a typical core."""
+        return 6e-6 + self.multiplications / (2e10 if self.patterns else 2e11)
 
 
 def method_defaults(config: Config, survey: Survey, net: NetSize) -> dict[str, float]:
     """For the keys of the config's own method."""
     match config.method:
         case "alphazero":
-            return _self_play(config.alphazero, config, survey, net, 0)
+            return _alphazero(config, survey, net)
         case "two_nets":  # a rollout lasts half a game, and needs only one of the two nets
             own = config.two_nets
             return _self_play(own, config, survey, net, own.valued_share * own.rollouts * survey.length / 4)
@@ -39,6 +53,21 @@ def method_defaults(config: Config, survey: Survey, net: NetSize) -> dict[str, f
             return _sizes(config.expert_iteration, survey, net, evaluations, fewest=200)
     moves = Q_LEARNING_MOVES if config.method == "q_learning" else net.evaluations / MOVE_EVALUATIONS[config.method]
     return {"games": int(np.clip(float(f"{moves / survey.decisions:.1g}"), 100, 100_000))}
+
+
+def _alphazero(config: Config, survey: Survey, net: NetSize) -> dict[str, float]:
+    long_and_scored = survey.expansion.score is not None and survey.decisions > LONG_GAME
+    own = (PATTERN_TRAINING if net.patterns else RESIDUAL_TRAINING) | {"score_utility": 0.5 * long_and_scored}
+    defaults = _self_play(config.alphazero.filled(**own), config, survey, net, 0) | own
+    if not net.patterns:
+        return defaults | {"playouts": 0}
+    # So cheap a net needs large batches to outweigh Python's share, and each forced ply is a batch of its own.
+    plies = survey.length / survey.decisions
+    return defaults | {
+        "parallel_games": int(np.clip(defaults["positions"] / (3 * survey.decisions), 64, 160 * plies)),
+        "playouts": min(MOST_PLAYOUTS, int(2 * plies * net.seconds / survey.playout_seconds)),
+        "outcome_weight": round(float(np.clip(1 - 10 / survey.decisions, 0.75, 0.9)), 3),
+    }
 
 
 def _self_play(

@@ -93,6 +93,18 @@ class CurriculumSettings(Section):
 
 
 class AlphaZeroSettings(SelfPlaySettings):
+    learning_rate: float | None = Field(default=None, gt=0, le=1)  # type: ignore[assignment]
+    """The optimiser's learning rate at the peak of its schedule."""
+    batch_size: Whole | None = Field(default=None, ge=1, le=65_536)  # type: ignore[assignment]
+    """The number of samples in each training step."""
+    updates: Whole | None = Field(default=None, ge=1, le=10_000)  # type: ignore[assignment]
+    """How many times in each generation the workers are given the newest net."""
+    replay_ratio: float | None = Field(default=None, gt=0, le=1000)  # type: ignore[assignment]
+    """The number of training samples that are drawn for each new position."""
+    score_utility: float | None = Field(default=None, ge=0, le=1)  # type: ignore[assignment]
+    """The weight of the predicted lead in `score` in the search's values; it rewards progress long before a win."""
+    playouts: Whole | None = Field(default=None, ge=0, le=1024)
+    """How many random playouts help the net to value a leaf, for as long as they improve on its predictions."""
     ownership_weight: float | None = Field(default=None, ge=0, le=100)
     """The weight of the loss for predicting the final board. If a run starts with 0, it cannot be turned on later."""
     curriculum: CurriculumSettings = CurriculumSettings()

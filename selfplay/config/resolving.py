@@ -8,6 +8,8 @@ import secrets
 from collections.abc import Collection, Mapping
 from typing import TYPE_CHECKING, Any
 
+from gdl.errors import GGPError
+from nets.checkpoint import Snapshot
 from nets.survey import Survey
 from selfplay.config.defaults import NetSize, method_defaults
 from selfplay.config.schema import Config
@@ -17,11 +19,12 @@ if TYPE_CHECKING:  # these bring in torch, for which a worker with a Q-learning 
     from nets.models.model import Model
 
 DEFAULT_MINUTES = 10.0
+PATTERN_CHANNELS = 16, 32, 64  # LLVM would pad a vector of any other width
 OWNERSHIP_WEIGHT = 1.0  # where there is a score, it is mostly a count of what is on the board at the end
 
 # The keys that give a net its shape.
 _SIZE = {"blocks", "channels", "pooling"}
-_SHAPE = {*_SIZE, "board", "axes", "symmetries", "score_input", "builder"}
+_SHAPE = {*_SIZE, "kind", "board", "axes", "symmetries", "score_input", "builder"}
 
 
 def fixed_settings(config: Config) -> dict[str, Any]:
@@ -32,34 +35,82 @@ def fixed_settings(config: Config) -> dict[str, Any]:
 def conflicts(config: Config, fixed: Mapping[str, Any], suggested: Collection[str]) -> list[str]:
     """What a config asks for that a run cannot become. Keys under `net` that are only `suggested` do not count."""
     asked = config.net.model_dump(include=_SHAPE - set(suggested), exclude_unset=True, exclude_none=True)
+    asked = {key: value for key, value in asked.items() if (key, value) != ("kind", "auto")}
     asked["builder"] = config.net.builder  # never inherited: a run's files must not cause an import
-    found = [
-        f"net.{key} {fixed['net'][key]}, not {value}" for key, value in asked.items() if value != fixed["net"][key]
-    ]
+    kept = _kept_net(fixed)
+    found = [f"net.{key} {kept[key]}, not {value}" for key, value in asked.items() if value != kept[key]]
     return found + [f"method {fixed['method']}, not {config.method}"] * (config.method != fixed["method"])
 
 
-def for_this_run(config: Config, fixed: Mapping[str, Any] | None, has_score: bool) -> Config:
-    """All that a net can be built from. `fixed` is what a resumed run keeps."""
-    from nets.inference.device import free_gpu_memory
+def for_this_run(config: Config, fixed: Mapping[str, Any] | None, source: Snapshot | None, has_score: bool) -> Config:
+    """All that a net can be built from. `fixed` is what a resumed run keeps, and `source` the net to start from."""
+    from nets.inference.device import choose_device, free_gpu_memory
 
     if fixed:
-        config = _with_net(config, **fixed["net"]).filled(seed=fixed["seed"])
+        config = _with_net(config, **_kept_net(fixed)).filled(seed=fixed["seed"])
+    if config.net.kind == "auto":
+        config = _with_net(config, kind=_usual_kind(config, source))
+    if patterns := config.net.kind == "patterns":
+        if keys := _residual_keys(config):
+            raise GGPError(f"{keys[0]} is only for a residual net. Remove it, or start a run with net.kind: residual.")
+        if (config.net.channels or 16) not in PATTERN_CHANNELS:
+            raise GGPError(f"net.channels: a pattern net has one of {', '.join(map(str, PATTERN_CHANNELS))}.")
+        choose_device(config.device)  # one that is missing is refused all the same
+        config = config.model_copy(update={"device": "cpu"})
+    ownership = OWNERSHIP_WEIGHT * (has_score and not patterns)
     return config.filled(
         seed=secrets.randbelow(2**31),
         workers=default_workers(free_gpu_memory(config.device)),
         minutes=DEFAULT_MINUTES if config.generations is None else None,
-    ).model_copy(update={"alphazero": config.alphazero.filled(ownership_weight=OWNERSHIP_WEIGHT * has_score)})
+    ).model_copy(update={"alphazero": config.alphazero.filled(ownership_weight=ownership)})
 
 
-def for_this_net(config: Config, model: "Model | None", survey: Survey, is_new: bool) -> Config:
+def _kept_net(fixed: Mapping[str, Any]) -> dict[str, Any]:
+    return {"kind": "residual", **fixed["net"]}  # runs of format 1 name no kind
+
+
+def _usual_kind(config: Config, source: Snapshot | None) -> str:
+    from nets.inference.device import choose_device
+
+    if _residual_keys(config):
+        return "residual"
+    if source:
+        return "patterns" if "wiring" in source.description else "residual"
+    shaped = config.net.model_dump(include={*_SIZE, "board", "precision"}, exclude_defaults=True)
+    usual = config.method == "alphazero" and not shaped and choose_device(config.device).type == "cpu"
+    return "patterns" if usual else "residual"
+
+
+def _residual_keys(config: Config) -> list[str]:
+    """Those that ask for something that a pattern net does not have."""
+    asked = {
+        "method: two_nets": config.method == "two_nets",
+        "net.builder": config.net.builder,
+        "net.precision": config.net.precision == "bf16",
+        "net.inference": config.net.inference not in ("auto", "fp32"),
+        f"{config.method}.growth": getattr(config.own, "growth", None),
+        "alphazero.ownership_weight": getattr(config.own, "ownership_weight", None),
+    }
+    return [key for key, value in asked.items() if value]
+
+
+def for_this_net(config: Config, model: "Model | None", survey: Survey, resumed: Snapshot | None) -> Config:
     """With every default of its method worked out."""
-    size = NetSize(model.net.multiplications, bool(model.encoding.shape)) if model else NetSize(0, False)
-    if model and is_new:
+    if resumed:  # a run goes on valuing what it was trained to
+        utility = resumed.description.get("score_utility", 0.0)
+        config = config.model_copy(update={"alphazero": config.alphazero.filled(score_utility=utility)})
+    elif model:
         config = _with_net(config, **{key: value for key, value in vars(model.architecture).items() if key in _SIZE})
     if model:  # with one worker, nothing depends on timing
         config = _for_this_machine(config, model, timed=config.workers != 1)
-    return config.model_copy(update={config.method: config.own.filled(**method_defaults(config, survey, size))})
+    own = config.own.filled(**method_defaults(config, survey, size_of(model)))
+    return config.model_copy(update={config.method: own})
+
+
+def size_of(model: "Model | None") -> NetSize:
+    if model is None:
+        return NetSize(0)
+    return NetSize(model.net.multiplications, bool(model.encoding.shape), model.architecture.patterns)
 
 
 def for_another_machine(config: Config, model: "Model | None", device: str, inference: str) -> Config:
@@ -73,7 +124,8 @@ def _for_this_machine(config: Config, model: "Model", timed: bool) -> Config:
     from nets.inference.device import choose_device
     from nets.inference.precision import choose_precision
 
-    device, own = choose_device(config.device), model.architecture.builder is not None
+    device = choose_device("cpu" if model.architecture.patterns else config.device)
+    own = model.architecture.builder is not None
     precision = choose_precision(config.net.precision, device, [] if own else model.encoding.shape)
     inference = choose_arithmetic(config.net.asked_inference, model, device, precision, timed)
     return _with_net(config, precision=precision, inference=inference).model_copy(update={"device": str(device)})

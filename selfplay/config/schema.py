@@ -13,10 +13,12 @@ METHODS: tuple[str, ...] = get_args(Method)
 
 
 class NetSettings(Section):
+    kind: Annotated[Literal["auto", "patterns", "residual"], AnyCase] = "auto"
+    """The kind of net. `auto` is `patterns` for `alphazero` on a CPU, unless you set a key of the residual net."""
     blocks: Whole | None = Field(default=None, ge=0, le=64)
-    """The number of residual blocks."""
+    """The number of residual blocks. Setting it makes `auto` choose a residual net."""
     channels: Whole | None = Field(default=None, ge=1, le=2048)
-    """The number of channels in a board net, or the width of an MLP."""
+    """The number of features of each cell, or the width of an MLP. Setting it makes `auto` choose a residual net."""
     pooling: bool = True
     """Whether every second block of a board net also gets its features averaged over the whole board."""
     board: Annotated[str, AnyCase] = "auto"
@@ -42,7 +44,7 @@ class NetSettings(Section):
 
 class EvaluationSettings(Section):
     games: Whole = Field(default=40, ge=0, le=100_000)
-    """The number of games that each generation plays against the previous one, and also against the fixed opponent."""
+    """How many games each generation plays against the previous one, the fixed opponent and, at most, `uct`."""
     opponent: str = "random"
     """The fixed opponent, which can be any player, named as in `ggp match`."""
     simulations: Whole = Field(default=0, ge=0, le=100_000)

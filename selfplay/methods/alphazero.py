@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from engines.storage import Arrays
+from nets.inference.valuation import Valuation, playout_values
 from selfplay.arena.report import points
 from selfplay.config.methods import AlphaZeroSettings
 from selfplay.config.section import settled
@@ -16,7 +17,10 @@ from selfplay.experience.parallel import ParallelGames
 from selfplay.methods.base import Job, Order, Plan, Task
 from selfplay.methods.parts.imitation import ImitationLearner
 from selfplay.methods.parts.playing_net import PlayingNet
+from selfplay.methods.parts.playout_share import PlayoutShare
 from selfplay.methods.parts.searching import Ramp, SearchedGames, describe_search, search_settings
+
+COMPARED_POSITIONS = 1000  # of each round, on which the net's values and the playouts' are judged
 
 
 def plan(task: Task) -> Plan:
@@ -27,15 +31,15 @@ def plan(task: Task) -> Plan:
         opponent = task.find_player("alphazero.curriculum.opponent", curriculum.opponent)
         summary["curriculum"] = f"against {opponent.name}, up to {curriculum.score:.0%} over {curriculum.games} games"
     learner = (CurriculumLearner if opponent else AlphaZeroLearner)(task, settings)
-    ramp = Ramp.fitting(settings, settled(config.workers), task.survey.length)
+    ramp = Ramp.fitting(settings, settled(config.workers), task.survey)
     job = task.job(partial(AlphaZeroActor, ramp=ramp), opponent)
-    return Plan(learner, job, settled(settings.positions), settings.updates, summary)
+    return Plan(learner, job, settled(settings.positions), settled(settings.updates), summary)
 
 
 class AlphaZeroActor:
     def __init__(self, job: Job, rng: np.random.Generator, ramp: Ramp | None = None) -> None:
         self._job, self._engine, self._rng, self._ramp = job, job.engine, rng, ramp
-        self._net = PlayingNet(job, rng, job.config.alphazero.score_utility)
+        self._net = PlayingNet(job, rng)
         self._games: SearchedGames | None = None
 
     def collect(self, order: Order) -> Episodes:
@@ -47,14 +51,37 @@ class AlphaZeroActor:
             parallel = ParallelGames(
                 engine, self._ramp.first if self._ramp else settled(settings.parallel_games), rng, opponent
             )
-            self._games = SearchedGames(parallel, self._net, search_settings(settings), settings, rng, self._ramp)
+            search = search_settings(settings, patterns=self._job.config.net.kind == "patterns")
+            self._games = SearchedGames(parallel, self._net, search, settings, rng, self._ramp)
         self._games.parallel.seating_opponent = in_curriculum
         return replace(self._games.play(order.quota), evaluations=self._net.take_count())
 
 
 class AlphaZeroLearner(ImitationLearner):
     def __init__(self, task: Task, settings: AlphaZeroSettings) -> None:
-        super().__init__(task, settings, settings.score_utility, settled(settings.ownership_weight))
+        super().__init__(task, settings, settled(settings.score_utility), settled(settings.ownership_weight))
+        self._engine, self._playouts, self._share = task.engine, settled(settings.playouts), PlayoutShare()
+
+    def update(self, episodes: Episodes, generation: int) -> dict[str, float]:
+        if self._playouts and len(episodes.positions):
+            chosen = self._rng.permutation(len(episodes.positions))[:COMPARED_POSITIONS]
+            positions, seed = episodes.positions.take(chosen), int(self._rng.integers(2**63))
+            playouts = playout_values(self._engine, positions.states, self._playouts, seed)
+            results = episodes.results.goals[episodes.games[chosen]] / 100
+            self._share.add(self._trainer.playing_values(positions), playouts, results)
+        return super().update(episodes, generation)
+
+    def save(self) -> tuple[dict[str, Any], Arrays]:
+        header, arrays = super().save()
+        return header | {"playout_share": vars(self._share)}, arrays
+
+    def restore(self, header: dict[str, Any], arrays: Arrays, episodes: Episodes) -> None:
+        super().restore(header, arrays, episodes)
+        self._share = PlayoutShare(**header.get("playout_share", {}))
+
+    def _valuation(self) -> Valuation:
+        share = self._share.value * bool(self._playouts)
+        return super()._valuation()._replace(playout_share=share, playouts=self._playouts * bool(share))
 
 
 class CurriculumLearner(AlphaZeroLearner):

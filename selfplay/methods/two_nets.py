@@ -42,7 +42,7 @@ class TwoNetsActor:
         settings = self._settings = job.config.two_nets
         engine = self._engine = job.engine
         self._rng = rng
-        self._net = PlayingNet(job, rng, settings.score_utility)
+        self._net = PlayingNet(job, rng)
         parallel = settled(settings.parallel_games)
         uct = PlayoutEvaluator(engine, rng), uct_settings(settings.uct_playouts)
         self._uct_games = SearchedGames(ParallelGames(engine, parallel, rng, starts=openings), *uct, settings, rng)

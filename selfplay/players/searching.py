@@ -8,9 +8,10 @@ from numpy.typing import NDArray
 from engines.budget import Budget
 from engines.interface import Engine, States
 from nets.checkpoint import Snapshot
+from nets.inference.valuation import NET_ALONE, Valuation
 from nets.plugins import NetBuilder
 from selfplay.players.greedy import QTablePlayer
-from selfplay.players.session import Session, Turn
+from selfplay.players.session import Games, Session, Turn
 from selfplay.players.specs import PlayerSpec
 from selfplay.search.evaluators import Evaluator, PlayoutEvaluator
 from selfplay.search.result import SearchResult
@@ -18,6 +19,9 @@ from selfplay.search.search import Search
 from selfplay.search.settings import MOST_NET_SIMULATIONS, MOST_PLAYOUTS, InteriorRule, RootRule, SearchSettings
 
 UCB_EXPLORATION = 0.7
+NET_EXPLORATION = 0.35
+VIRTUAL_WEIGHT = 0.3
+MOST_LEAVES, MOST_PATTERN_LEAVES = 16, 48  # in a batch; a cheaper net needs more to outweigh Python's share
 WIN_LOOKAHEAD = 40  # moves; trying more would cost as much as the net does
 
 # Games are searched side by side only as far as their trees together stay about this small.
@@ -26,7 +30,7 @@ PLAYOUTS_ON_THE_CLOCK = 512  # in a batch
 
 
 class SearchingPlayer(Session):
-    """With `seconds`, each state is searched alone and for that long."""
+    """With `seconds`, each state is searched alone and for that long, and a net keeps its last move's tree."""
 
     def __init__(
         self,
@@ -39,12 +43,20 @@ class SearchingPlayer(Session):
     ) -> None:
         self._engine, self._seconds, self._rng, self._temperature = engine, seconds or math.inf, rng, temperature
         self._search = Search(engine, evaluator, settings, rng)
+        self._keeps_tree = bool(seconds) and settings.interior == InteriorRule.PUCT
+        self.batched = not self._keeps_tree
         self._games_at_once = 1 if seconds else max(1, NODES_AT_ONCE // max(1, settings.simulations))
+
+    def start(self, games: Games, seats: NDArray[np.bool_]) -> None:
+        self._search.forget()
 
     def choose(self, turn: Turn, budget: Budget) -> NDArray[np.int32]:
         chosen = []
         for first in range(0, len(turn.states), self._games_at_once):
-            result = self.analyse(turn.states[first : first + self._games_at_once], budget)
+            states, budget_left = turn.states[first : first + self._games_at_once], budget.within(self._seconds)
+            if self._keeps_tree and len(turn.states) == 1:
+                self._search.reuse_state(states)
+            result = self.analyse(states, budget_left)
             temperatures = np.where(result.simultaneous, self._temperature or 1.0, self._temperature)
             chosen.append(result.draw(temperatures, self._rng)[:, turn.role])
         return np.concatenate(chosen)
@@ -91,9 +103,14 @@ def trained_player(
     model, where = Model.from_snapshot(snapshot, builder), choose_device(device)
     # The policy alone is cheap, and so is worked out exactly.
     dtype = DTYPES[usual_arithmetic(model, where) if simulations else "fp32"]
-    utility = snapshot.description.get("score_utility", 0.0) if simulations and engine.has_score else 0.0
-    evaluator = NetEvaluator(model, engine, where, None, dtype, utility, cached=simulations > 0)
-    leaves = int(np.clip(simulations // 48, 1, 16))
-    lookahead = WIN_LOOKAHEAD if simulations and engine.kind == "compiled" else 0
-    settings = SearchSettings(simulations, leaves=leaves, width=spec.given.get("width", 0), win_lookahead=lookahead)
+    valuation = Valuation.of(snapshot.description, engine) if simulations else NET_ALONE
+    evaluator = NetEvaluator(model, engine, where, None, dtype, valuation, cached=simulations > 0)
+    settings = SearchSettings(
+        simulations,
+        exploration=NET_EXPLORATION,
+        leaves=int(np.clip(simulations // 48, 1, MOST_PATTERN_LEAVES if model.architecture.patterns else MOST_LEAVES)),
+        virtual_weight=VIRTUAL_WEIGHT,
+        width=spec.given.get("width", 0),
+        win_lookahead=WIN_LOOKAHEAD if simulations and engine.kind == "compiled" else 0,
+    )
     return SearchingPlayer(engine, evaluator, settings, seconds, rng, spec.given.get("temperature", 0.0))

@@ -27,7 +27,7 @@ class Turn(NamedTuple):
 class Session(ABC):
     """A player's side of a batch of games. One that needs only the state has only `choose` to write."""
 
-    batched = True  # a person or another program must be given one game at a time
+    batched = True  # a person, another program or a search that keeps its tree must be given one game at a time
 
     def start(self, games: Games, seats: NDArray[np.bool_]) -> None:  # noqa: B027
         """These games begin. `seats` [n, roles] marks the roles that this session plays."""
@@ -52,7 +52,8 @@ def try_first_move(session: Session, engine: Engine, budget: Budget) -> None:
     if not (expansion := engine.expand(start := engine.initial(1))).over[0]:
         turn = Turn.alone(start, int(expansion.mover[0]))
         session.start(turn.games, np.arange(len(engine.roles))[None] == turn.role)
-        session.choose(turn, budget)
+        for _ in range(2):  # a player may go on from its first search
+            session.choose(turn, budget)
         session.stop(turn.games)
 
 

@@ -10,6 +10,7 @@ from tensorboard.compat.proto.summary_pb2 import Summary
 from tensorboard.summary.writer.record_writer import RecordWriter
 
 from engines.storage import StorageError, write_atomically
+from selfplay.runs.ladder import playouts_of
 from selfplay.runs.reports import GenerationReport
 
 
@@ -48,7 +49,8 @@ def _figures(report: GenerationReport) -> Iterator[tuple[str, float | None]]:
     if report.games:
         yield from ((f"wins/{role}", wins / report.games) for role, wins in report.wins.items())
         yield "selfplay/draws", report.draws / report.games
-    for name in ("against_previous", "against_opponent", "against_best"):
+    yield "score/uct_playouts", playouts_of(report.against_uct) if report.against_uct else None
+    for name in ("against_previous", "against_opponent", "against_uct", "against_best"):
         if score := getattr(report, name):
             yield f"score/{name}", score.score
             yield f"goal/{name}", score.goal

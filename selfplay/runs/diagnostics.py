@@ -57,10 +57,13 @@ def _drift(reports: Sequence[GenerationReport]) -> Iterator[str]:
 
 
 def _stall(reports: Sequence[GenerationReport], score_against: Callable[[int], float]) -> Iterator[str]:
-    """Short matches between neighbours can only raise the suspicion; one across them all has to bear it out."""
+    """Short matches between neighbours only raise the suspicion. Gains shrink as a run goes on, so a long match
+    against the net of half as much training has to bear it out.
+    """
     steps = [report.against_previous.score for report in reports[-STALL_GENERATIONS:] if report.against_previous]
-    newest, earlier = reports[-1].generation, reports[-1].generation - STALL_GENERATIONS
-    if len(steps) == STALL_GENERATIONS and np.mean(steps) <= 0.51 and (score := score_against(earlier)) <= STALL_SCORE:
+    newest, earlier = reports[-1].generation, reports[-1].generation // 2
+    due = len(steps) == STALL_GENERATIONS and newest % STALL_GENERATIONS == 0 and newest > STALL_GENERATIONS
+    if due and np.mean(steps) <= 0.51 and (score := score_against(earlier)) <= STALL_SCORE:
         yield (
             f"{STALLED}: gen{newest} scores {score:.0%} against gen{earlier}. The game may be learned; if not, try a "
             "larger net or more simulations."

@@ -1,60 +1,79 @@
-"""Playing each new generation against the one before, a fixed opponent and, with a gate, the best so far."""
+"""Playing each new generation against the one before, a fixed opponent, `uct` and, with a gate, the best so far."""
 
 from typing import NamedTuple
 
 from nets.checkpoint import Snapshot
 from selfplay.arena.duel import duel
+from selfplay.config.resolving import size_of
+from selfplay.config.section import settled
 from selfplay.methods.base import Task
 from selfplay.players.recipes import PlayerRecipe, usual_opening
-from selfplay.players.searching import trained_player
+from selfplay.players.searching import trained_player, uct_player
 from selfplay.players.session import Session
 from selfplay.players.specs import PlayerSpec
+from selfplay.runs.ladder import next_rung
 from selfplay.runs.reports import MatchScore
 
 LONG_MATCH = 5  # times the usual number of games
+LONG_MATCH_SIMULATIONS = 16
+LADDER_SHARE = 1 / 30  # of the time of self-play
 
 
 class MatchScores(NamedTuple):
     against_previous: MatchScore | None = None
     against_opponent: MatchScore | None = None
+    against_uct: MatchScore | None = None
     against_best: MatchScore | None = None
     best: int | None = None
 
 
 class GenerationMatches:
-    def __init__(self, task: Task, opponent: PlayerRecipe, newest: Snapshot, best: tuple[int, Snapshot]) -> None:
+    def __init__(
+        self, task: Task, opponent: PlayerRecipe, newest: Snapshot, best: tuple[int, Snapshot], rung: MatchScore | None
+    ) -> None:
+        """`rung` is the last result on the ladder."""
         self.best_generation, self.best = best
+        self._against_uct = rung
         self._task, self._settings = task, task.config.evaluation
         self._spec = PlayerSpec.parse(f"latest:sims={self._settings.simulations}")
         self._previous, self._opponent_name = newest, opponent.name
         self._opening_plies = usual_opening([opponent])
         self._opponent = opponent.open(task.rules, task.engine, task.rng.spawn(1)[0], task.config.device)
 
-    def play(self, generation: int, snapshot: Snapshot) -> MatchScores:
+    def play(self, generation: int, snapshot: Snapshot, evaluations: int) -> MatchScores:
+        """`evaluations` is what a whole generation's self-play takes."""
         if not self._settings.games:
             return MatchScores()
+        task = self._task
         player, previous, self._previous = self._player(snapshot), self._player(self._previous), snapshot
 
-        def score(name: str, opponent: Session, opening_plies: int | None = None) -> MatchScore:
-            result = duel(self._task.engine, player, opponent, self._settings.games, self._task.rng, opening_plies)
-            return MatchScore(name, *(float(figure.mean()) for figure in (result.points, *result)))
+        def score(name: str, opponent: Session, opening_plies: int | None = None, games: int = 0) -> MatchScore:
+            result = duel(task.engine, player, opponent, games or self._settings.games, task.rng, opening_plies)
+            figures = result.points, result.goals, result.opposing_goals
+            return MatchScore(name, *(float(figure.mean()) for figure in figures))
 
         against_previous = score(f"gen{generation - 1}", previous)
         against_opponent = score(self._opponent_name, self._opponent, self._opening_plies)
+        if task.model:
+            seconds = LADDER_SHARE * evaluations * size_of(task.model).seconds / settled(task.config.workers)
+            rung = next_rung(self._against_uct, task.survey, seconds, self._settings.games)
+            uct = uct_player(task.engine, PlayerSpec.parse(rung.name), task.rng)
+            self._against_uct = score(rung.name, uct, games=rung.games)
         if self._settings.gate is None:
-            return MatchScores(against_previous, against_opponent)
+            return MatchScores(against_previous, against_opponent, self._against_uct)
         against_best = against_previous
         if self.best_generation != generation - 1:
             against_best = score(f"gen{self.best_generation}", self._player(self.best))
         if against_best.score >= self._settings.gate:
             self.best_generation, self.best = generation, snapshot
-        return MatchScores(against_previous, against_opponent, against_best, self.best_generation)
+        return MatchScores(against_previous, against_opponent, self._against_uct, against_best, self.best_generation)
 
     def score_against(self, earlier: Snapshot) -> float:
-        """Of the generation last played, in a longer match."""
-        players = self._player(self._previous), self._player(earlier)
+        """Of the generation last played, in a longer match. Both search, as values go on improving after policies."""
+        spec = PlayerSpec.parse(f"latest:sims={max(LONG_MATCH_SIMULATIONS, self._settings.simulations)}")
+        players = self._player(self._previous, spec), self._player(earlier, spec)
         return float(duel(self._task.engine, *players, LONG_MATCH * self._settings.games, self._task.rng).points.mean())
 
-    def _player(self, snapshot: Snapshot) -> Session:
+    def _player(self, snapshot: Snapshot, spec: PlayerSpec | None = None) -> Session:
         task = self._task
-        return trained_player(task.engine, snapshot, self._spec, task.config.device, task.net_builder, task.rng)
+        return trained_player(task.engine, snapshot, spec or self._spec, task.config.device, task.net_builder, task.rng)

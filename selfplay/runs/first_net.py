@@ -13,6 +13,8 @@ from nets.encoding.structure import infer_structure
 from nets.models.base import Architecture
 from nets.models.model import Model
 from nets.models.transfer import transfer_weights
+from nets.patterns.cells import without_bookkeeping
+from nets.patterns.wiring import wire
 from nets.plugins import NetBuilder, name_of_maker
 from nets.survey import Survey
 from nets.symmetry.borrowing import borrow_swap
@@ -22,6 +24,7 @@ from selfplay.config.schema import Config
 # Blocks and channels. A board gets the first that costs at most MULTIPLICATIONS an evaluation, or else the last.
 BOARD_NETS = (4, 32), (3, 32), (4, 16), (3, 16), (2, 16)
 MULTIPLICATIONS = 5_500_000
+PATTERN_NET = Architecture(2, 32, pooling=True, patterns=True)
 NAMES_SHOWN = 12
 
 
@@ -47,15 +50,21 @@ def first_net(
         swap = borrow_swap(source.encoding, engine.vocabulary)
         if swap is None:
             notify("The roles are not alike here, as they were for that net: all but the first must be relearned.")
-    encoding = lay_out(structure, symmetries, settings.score_input, swap)
-    alike = source and bool(source.encoding.shape) == bool(encoding.shape)
-    usual = source.architecture if source and alike else default_architecture(encoding, settings.pooling)
+    patterns = settings.kind == "patterns"
+    shown = without_bookkeeping(structure) if patterns else structure
+    encoding = lay_out(shown, symmetries, settings.score_input, swap)
+    usual = PATTERN_NET if patterns else default_architecture(encoding, settings.pooling)
+    if source and (source.architecture.patterns, bool(source.encoding.shape)) == (patterns, bool(encoding.shape)):
+        usual = source.architecture
     chosen = settings.model_dump(include={"blocks", "channels", "pooling"}, exclude_unset=True, exclude_none=True)
     builder = name_of_maker(net_builder) if net_builder else None
     ownership = bool(config.method == "alphazero" and config.alphazero.ownership_weight and encoding.shape)
     architecture = replace(usual, **chosen, twin=twin, builder=builder, ownership=ownership and not builder)
-    model = Model.untrained(encoding, architecture, int(rng.integers(2**63)), net_builder)
-    if source:
+    wiring = wire(structure, encoding) if patterns else None
+    model = Model.untrained(encoding, architecture, int(rng.integers(2**63)), net_builder, wiring)
+    if source and source.architecture.patterns != patterns:
+        notify("A pattern net and a residual net have no weights in common, so this net starts untrained.")
+    elif source:
         notify(_transfer_notice([name for name in transfer_weights(source.net, model.net) if name != SWAPPED]))
     return model
 
@@ -70,6 +79,7 @@ def default_architecture(encoding: Encoding, pooling: bool) -> Architecture:
 
 
 def _transfer_notice(untrained: list[str]) -> str:
+    untrained = list(dict.fromkeys("some rows of the tables" if ", row " in name else name for name in untrained))
     if not untrained:
         return "Every weight was carried over."
     more = f" and {len(untrained) - NAMES_SHOWN} more" if len(untrained) > NAMES_SHOWN else ""

@@ -141,7 +141,7 @@ class Manager:
                 break
 
         snapshot, games = learner.snapshot(), Results.concatenate(results + [part.results for part in held_out])
-        scores = self._prepared.matches.play(generation, snapshot)
+        scores = self._prepared.matches.play(generation, snapshot, evaluations * self._plan.rounds // len(losses))
         report = GenerationReport(
             generation=generation,
             games=len(games),

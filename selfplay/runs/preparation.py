@@ -73,7 +73,7 @@ class Preparation:
         trains, plays = self.config.net.precision, self.config.net.inference
         arithmetic = trains if trains == plays else f"{trains} (playing in {plays})"
         return {
-            "board": model.encoding.describe_board(),
+            **({} if model.architecture.patterns else {"board": model.encoding.describe_board()}),
             "symmetries": model.encoding.symmetries.describe(),
             "net": f"{model.describe()}, {arithmetic} on {self.config.device}",
         }
@@ -126,7 +126,7 @@ def prepare(config: Config, rules: Rulesheet, run: Run, inputs: UserInputs, noti
         raise GGPError(f"There is nothing to learn in {rules.label}: no role had a choice in any random game.")
 
     asked, opponents = config, set[int]()
-    config = resolving.for_this_run(config, run.header if newest else None, engine.has_score)
+    config = resolving.for_this_run(config, run.header if newest else None, source, engine.has_score)
     own_seed, worker_seed = np.random.SeedSequence([settled(config.seed), generation]).spawn(2)
     resumed, rng = newest.snapshot if newest else None, np.random.default_rng(own_seed)
     if config.method == "q_learning":
@@ -137,7 +137,7 @@ def prepare(config: Config, rules: Rulesheet, run: Run, inputs: UserInputs, noti
         model = Model.from_snapshot(resumed, inputs.net_builder)
     else:
         model = first_net(config, rules, engine, survey, rng, notify, inputs.net_builder, source)
-    config = resolving.for_this_net(config, model, survey, is_new=not resumed)
+    config = resolving.for_this_net(config, model, survey, resumed)
 
     def find_player(key: str, name: str) -> PlayerRecipe:
         """It is made to play a move, so that one who cannot is refused before any training."""
@@ -157,7 +157,8 @@ def prepare(config: Config, rules: Rulesheet, run: Run, inputs: UserInputs, noti
         resuming.restore_learner(run, generation, plan.learner, Episodes.none(survey.states, survey.expansion), notify)
     history, snapshot = run.reports(generation), plan.learner.snapshot()
     best = resuming.gated_best(run, history, generation, notify) or (generation, snapshot)
-    matches = GenerationMatches(task, _fixed_opponent(task, snapshot), snapshot, best)
+    rung = history[-1].against_uct if history else None
+    matches = GenerationMatches(task, _fixed_opponent(task, snapshot), snapshot, best, rung)
     return Preparation(run, task, plan, matches, generation, history, worker_seed, opponents, inputs.ray, asked)
 
 

@@ -10,7 +10,7 @@ from engines.storage import Format
 from selfplay.arena.elo import PairResult, Rating, fit_elo
 from selfplay.runs.folder import Run, fingerprint
 
-RATINGS = Format("ratings", 1)
+RATINGS = Format("ratings", 2)
 ANCHOR = "random"
 
 
@@ -31,6 +31,7 @@ class Result:
     other: str
     games: int
     points: float  # of the first
+    repeats: int = 0  # games that were the same as an earlier one, and so are no further evidence
 
 
 @dataclass
@@ -58,8 +59,9 @@ class TournamentResults:
         """By key, the strongest first. Those who have no chain of games to the anchor yet are left out."""
         totals: dict[tuple[str, ...], list[tuple[int, float]]] = defaultdict(list)
         for result in self.results.values():
+            distinct = result.games - result.repeats
             points = result.points if result.one < result.other else result.games - result.points
-            totals[tuple(sorted((result.one, result.other)))].append((result.games, points))
+            totals[tuple(sorted((result.one, result.other)))].append((distinct, points * distinct / result.games))
         keys = [ANCHOR]
         for key in keys:
             keys += sorted({other for pair in totals if key in pair for other in pair}.difference(keys))
@@ -71,10 +73,8 @@ class TournamentResults:
         if not pairs:
             return {}
         ratings = {}
-        for number, (key, elo, reach) in enumerate(
-            zip(keys, *(a.tolist() for a in fit_elo(len(keys), pairs)), strict=True)
-        ):
-            games = sum(int(pair.games) for pair in pairs if number in pair[:2])
+        for key, elo, reach in zip(keys, *(figures.tolist() for figures in fit_elo(len(keys), pairs)), strict=True):
+            games = sum(result.games for result in self.results.values() if key in (result.one, result.other))
             ratings[key] = Rating(self.players[key].name, elo, elo - reach, elo + reach, games)
         return dict(sorted(ratings.items(), key=lambda item: -item[1].elo))
 

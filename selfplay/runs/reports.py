@@ -47,6 +47,7 @@ class GenerationReport:
     best: int | None  # with a gate: the generation that the workers play with from now on
     log: list[LogEntry]
     remarks: list[str]
+    against_uct: MatchScore | None = None  # on a ladder that rises with the player
 
     @staticmethod
     def from_stored(stored: dict[str, Any]) -> "GenerationReport":

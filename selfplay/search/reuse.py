@@ -20,23 +20,27 @@ from selfplay.search.forest import (
 
 
 @kernel
-def copy_subtrees(
-    old: Forest, new: Forest, moves: NDArray[np.int32], continuing: NDArray[np.bool_]
-) -> NDArray[np.int32]:
-    """Copy what hangs below each root's joint move into a cleared forest. Returns the old index of each new node."""
-    joint = np.empty(moves.shape[1], np.int32)
-    for tree, root in enumerate(old.roots):
-        new.roots[tree] = _played_child(old, root, moves[tree], joint) if continuing[tree] else NONE
+def played_children(forest: Forest, moves: NDArray[np.int32], continuing: NDArray[np.bool_]) -> NDArray[np.int32]:
+    """[trees]: the node under each root's joint move, or NONE."""
+    joint, children = np.empty(moves.shape[1], np.int32), np.full(len(forest.roots), NONE, np.int32)
+    for tree in np.flatnonzero(continuing):
+        children[tree] = _played_child(forest, forest.roots[tree], moves[tree], joint)
+    return children
+
+
+@kernel
+def copy_subtrees(old: Forest, new: Forest, roots: NDArray[np.int32]) -> NDArray[np.int32]:
+    """Copy what hangs below these nodes into a cleared forest. Returns the old index of each new node."""
     # One spare entry at the end renumbers NONE as NONE.
     renumbered = np.full(old.used[NODES_USED] + 1, NONE, np.int32)
     kept, count = np.empty(old.used[NODES_USED], np.int32), 0
     for index in range(old.used[NODES_USED]):
         node = old.nodes[index]
-        if new.roots[node.tree] == index or renumbered[node.parent] != NONE:
+        if roots[node.tree] == index or renumbered[node.parent] != NONE:
             renumbered[index], kept[count] = count, index
             count += 1
     _copy_nodes(old, new, kept[:count], renumbered)
-    for tree, root in enumerate(new.roots):
+    for tree, root in enumerate(roots):
         new.roots[tree] = renumbered[root]
     return kept[:count]
 

@@ -54,7 +54,8 @@ def _puct_terms(forest: Forest, index: int) -> tuple[float, float]:
         return 0.1 * edge.total / max(1, visits) - 0.9, 0.0
     if not visits:
         return USE_FPU, edge.prior + 0.0
-    return edge.total / visits, edge.prior / (1 + visits)
+    weight = edge.visits + forest.settings[0].virtual_weight * edge.virtual_visits
+    return edge.total / weight, edge.prior / (1 + visits)
 
 
 @inline_kernel

@@ -7,11 +7,21 @@ from engines.budget import UNLIMITED, Budget
 from engines.interface import NOBODY, SEVERAL, Engine, Expansion, States
 from selfplay.search.evaluators import Evaluator
 from selfplay.search.expansion import evaluate_leaves, expand_leaves, narrowed
-from selfplay.search.forest import MOVES_USED, NONE, WIDEST, add_roots, cleared, empty_forest, lengthened, with_room
+from selfplay.search.forest import (
+    MOVES_USED,
+    NODES_USED,
+    NONE,
+    WIDEST,
+    add_roots,
+    cleared,
+    empty_forest,
+    lengthened,
+    with_room,
+)
 from selfplay.search.gumbel import logits_of
 from selfplay.search.picking import segment_sums
 from selfplay.search.result import SearchResult
-from selfplay.search.reuse import copy_subtrees
+from selfplay.search.reuse import copy_subtrees, played_children
 from selfplay.search.roots import align_roots, read_roots, update_root_scores
 from selfplay.search.selection import gather_leaves
 from selfplay.search.settings import RootRule, SearchSettings
@@ -60,9 +70,27 @@ class Search:
 
     def reuse(self, moves: NDArray[np.int32], continuing: NDArray[np.bool_]) -> None:
         """Let the next `run` start from what lies under these joint moves, in the games that go on from them."""
+        self._keep(played_children(self._forest, moves, continuing))
+
+    def reuse_state(self, state: States) -> None:
+        """Let the next `run`, of this one state, start from what a single tree already has below it."""
+        forest, used = self._forest, self._forest.used[NODES_USED]
+        if len(forest.roots) == 1 and (state.history is None) == (self._states.history is None):
+            nodes = np.flatnonzero((self._states.rows[:used] == state.rows).all(axis=1))
+            nodes = nodes[forest.spans[nodes, -1] > forest.spans[nodes, 0]]
+            if state.history is not None and self._states.history is not None:
+                nodes = nodes[[past == state.history[0] for past in self._states.history[nodes]]]
+            if len(nodes):
+                self._keep(nodes[[forest.nodes["visits"][nodes].argmax()]].astype(np.int32))
+
+    def forget(self) -> None:
+        """Leave `reuse_state` nothing to find."""
+        self._forest, self._reusing = cleared(self._forest, 0, 0), False
+
+    def _keep(self, roots: NDArray[np.int32]) -> None:
         old = self._forest
         new = with_room(cleared(self._spare, len(old.roots), int(old.random[0])), *old.used[:WIDEST].tolist())
-        kept = copy_subtrees(old, new, moves, continuing)
+        kept = copy_subtrees(old, new, roots)
         self._states[: len(kept)] = self._states[kept]
         self._forest, self._spare, self._reusing = new, old, True
 

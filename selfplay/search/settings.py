@@ -42,7 +42,9 @@ class SearchSettings:
     fpu_reduction: float = 0.15
     """Under PUCT, an unvisited move's Q is its node's value, less this times the root of the visited moves' prior."""
     virtual_loss: float = 0.25
-    """Under UCB1, Q falls by this if all of a move's visits are virtual. Under PUCT, each counts as a whole loss."""
+    """Under UCB1, Q falls by this if all of a move's visits are virtual."""
+    virtual_weight: float = 1.0
+    """Under PUCT, a virtual visit counts as this much of a lost simulation."""
     lower_bound_width: float = 0.7
     """The lower bound is Q less this over the root of the visits: 1.4 standard errors of a mean of wins and losses."""
     considered: int = 16

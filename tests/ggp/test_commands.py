@@ -20,8 +20,8 @@ def two_runs(cli):
 
 def test_training_prints_a_row_for_each_generation(two_runs):
     top, bottom, *rows = two_runs.split("\n\n")[1].splitlines()
-    assert top.split() == ["policy", "value", "ann", "bob", "vs", "vs"]
-    assert " ".join(bottom.split()) == "gen games evals/s loss loss wins wins draws prev fixed time left"
+    assert top.split() == ["policy", "value", "ann", "bob", "vs", "uct", "vs"]
+    assert " ".join(bottom.split()) == "gen games evals/s loss loss wins wins draws prev size uct time left"
     assert max(map(len, rows)) <= 80
     assert [row.split()[0] for row in rows] == ["1", "2"]
 

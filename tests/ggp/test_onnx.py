@@ -17,9 +17,10 @@ from nets.encoding.layout import lay_out
 from nets.encoding.structure import infer_structure
 from nets.models.base import Architecture
 from nets.models.model import Model
+from nets.patterns.wiring import wire
 from nets.plugins import Plugin
 from nets.survey import survey_game
-from nets.symmetry.finding import no_symmetries
+from nets.symmetry.finding import find_symmetries, no_symmetries
 from tests import small_games
 from tests.nets.support import study
 
@@ -48,9 +49,9 @@ ROW = f"""
 """
 
 
-def save_net(game, encoding, architecture=SMALL, builder=None):
+def save_net(game, encoding, architecture=SMALL, builder=None, wiring=None):
     """Shaken, as an untrained net says much the same of every state and move."""
-    model, generator = Model.untrained(encoding, architecture, builder=builder), torch.Generator().manual_seed(0)
+    model, generator = Model.untrained(encoding, architecture, 0, builder, wiring), torch.Generator().manual_seed(0)
     for weights in model.net.parameters():
         weights.data += 0.1 * torch.randn(weights.shape, generator=generator)
     Checkpoint(Path("net.safetensors"), describe_game(game.rules), model.snapshot()).write()
@@ -164,3 +165,12 @@ def test_a_missing_extra_gets_the_install_command(cli, monkeypatch):
     monkeypatch.setitem(sys.modules, "onnxscript", None)
     status, _, errors = cli("export", STORED / "net", "--onnx", "net.onnx")
     assert status == 1 and errors.endswith('pip install ".[onnx]"\n') and errors.count("\n") == 1
+
+
+@pytest.mark.parametrize("rules", [ROW, small_games.NIM], ids=["cells", "no cells"])
+def test_a_pattern_net(cli, rules):
+    game = small_games.game(rules)
+    structure = infer_structure(game.rules, game.batched, survey_game(game.batched))
+    encoding = lay_out(structure.without_board(frozenset()), find_symmetries(structure))
+    save_net(game, encoding, Architecture(1, 32, True, patterns=True), wiring=wire(structure, encoding))
+    assert_exported_as_it_plays(cli, game)

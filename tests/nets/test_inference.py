@@ -11,7 +11,8 @@ from nets.inference.cache import AnswerCache
 from nets.inference.choice import choose_arithmetic
 from nets.inference.cuda import LARGEST_BATCH, CudaRunner, padded_size
 from nets.inference.evaluator import NetEvaluator
-from nets.inference.int8.products import instruction_set
+from nets.inference.valuation import Valuation
+from nets.kernels.int8_products import instruction_set
 from nets.models.base import Architecture
 from nets.models.model import Model
 from nets.survey import survey_game
@@ -64,7 +65,7 @@ def test_int8_agrees_with_torch(name, blocks, channels):
     engine, model, states, expansion = opinionated(name, blocks, channels)
     assert (model.net.glance is not None) == (name == SHELF)
     exact, rounded = (
-        NetEvaluator(model, engine, CPU, dtype=dtype, score_utility=0.3 * engine.has_score)(states, expansion)
+        NetEvaluator(model, engine, CPU, dtype=dtype, valuation=Valuation(0.3 * engine.has_score))(states, expansion)
         for dtype in (torch.float32, torch.int8)
     )
     assert_close(rounded, exact, 0.03 if blocks else 1e-4)
@@ -81,7 +82,7 @@ def test_an_int8_answer_does_not_depend_on_its_batch():
 
 SUMS = """
 import numba, numpy as np
-from nets.inference.int8.products import instruction_set, sum_products, units_of
+from nets.kernels.int8_products import instruction_set, sum_products, units_of
 rng = np.random.default_rng(0)
 octets = rng.choice([0, 1, 90, 127], (3, 8, 4, 4)).astype(np.uint8)
 octets[:, 0] = 127

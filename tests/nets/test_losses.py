@@ -31,10 +31,10 @@ def test_the_policy_loss_pulls_each_legal_logit_from_its_probability_to_its_targ
             target, policy = torch.randn(len(own)).softmax(0), logits.detach()[position, own].softmax(0)
             loss -= (target @ policy.log()).item() / positions
             gradient[position, own] = (policy - target) / positions
-            legal.append(own)
+            legal.append(logits[position, own])
             targets.append(target)
 
-    found = policy_loss(LegalLogits.of(logits, counts, torch.cat(legal)), torch.cat(targets))
+    found = policy_loss(LegalLogits.of(torch.cat(legal), counts), torch.cat(targets))
     found.backward()
     assert found.item() == pytest.approx(loss, rel=1e-5)
     assert logits.grad.numpy() == pytest.approx(gradient.numpy(), abs=1e-6)

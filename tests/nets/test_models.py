@@ -128,7 +128,8 @@ def test_the_policy_loss_is_the_cross_entropy_over_legal_moves():
     targets = torch.tensor([0.2, 0.3, 0.5, 1, 0.9, 0.1, 0, 1])
     spans = (0, slice(0, 3)), (0, slice(3, 4)), (1, slice(4, 6)), (1, slice(6, 8))
     expected = sum(torch.nn.functional.cross_entropy(logits[row, slots[span]], targets[span]) for row, span in spans)
-    assert policy_loss(LegalLogits.of(logits, counts, slots), targets) == pytest.approx(expected / 2)
+    legal = LegalLogits.of(logits[[0] * 4 + [1] * 4, slots], counts)
+    assert policy_loss(legal, targets) == pytest.approx(expected / 2)
 
 
 def test_orthogonalising_evens_out_singular_values():

@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 
@@ -143,3 +145,17 @@ def test_a_chain_of_clean_sweeps_has_finite_ratings():
 def test_elo():
     assert elo_difference(np.array([1, 1, 1, 0])) == pytest.approx(190.85, abs=0.01)
     assert 0 < elo_difference(np.ones(100)) == -elo_difference(np.zeros(100)) < 1100
+
+
+def test_a_short_game_is_left_to_the_players():
+    """A random ply or two would often lose a won game of Nim."""
+    report = ggp.match("uct", "random", game=game(small_games.NIM), games=40, seed=0)
+    assert (report.opening_plies, report.by_role["ann"]["wins"][0]) == (0, 20)
+
+
+def test_the_same_games_again_do_not_narrow_an_interval():
+    first = SimpleNamespace(choose=lambda state, role: state.legal(role)[0])
+    few, many = (ggp.match(first, first, game=game(small_games.NIM), games=games) for games in (2, 400))
+    assert (many.distinct_games, many.interval) == (2, pytest.approx(few.interval))
+    few, many = (ggp.rate(first, game=game(small_games.HANDS), games=games, seed=0) for games in (60, 600))
+    assert all(rating.high - rating.low > 400 for rating in [*few.ratings, *many.ratings] if rating.player != "random")

@@ -137,8 +137,8 @@ def test_drift_and_stalls_are_remarked_on_once(train):
 
     assert run_of([50, 55, 45, 52, 60, 40, 50, 50, 50], 0.6) == {}
     assert run_of([50, 55, 45, 52, 95, 96, 97], 0.6) == {5: "One seat's wins have drifted"}
-    assert run_of([50] * 12, 0.5) == {8: "Strength has stalled"}
-    assert run_of([50] * 12, 0.5, across=0.7) == {}
+    assert run_of([50] * 20, 0.5) == {16: "Strength has stalled"}
+    assert run_of([50] * 20, 0.5, across=0.7) == {}
 
 
 def test_a_generations_time_includes_the_match_behind_a_remark(train, monkeypatch):

@@ -29,10 +29,10 @@ def test_a_run_holds_what_it_needs(train):
 
 
 def test_resuming_keeps_the_optimiser_the_replay_and_the_earlier_generations(train, monkeypatch):
-    from selfplay.methods.parts.imitation import ImitationLearner
+    from selfplay.methods.alphazero import AlphaZeroLearner
 
     seen = []
-    update = ImitationLearner.update
+    update = AlphaZeroLearner.update
 
     def watched(learner, *arguments):
         before = deepcopy((learner.save(), learner._window._positions))
@@ -40,13 +40,13 @@ def test_resuming_keeps_the_optimiser_the_replay_and_the_earlier_generations(tra
         seen.append((before, deepcopy((learner.save(), learner._window._positions))))
         return losses
 
-    monkeypatch.setattr(ImitationLearner, "update", watched)
+    monkeypatch.setattr(AlphaZeroLearner, "update", watched)
     train(6)
     first_net = Path("runs/nim/gen1/net.safetensors").read_bytes()
     assert [report.generation for report in train(7).generations] == [7]
     ((header, arrays), window), ((resumed_header, resumed_arrays), resumed_window) = seen[11][1], seen[12][0]
     assert header == resumed_header
-    assert arrays["optimiser.steps.muon"] > 30
+    assert arrays["optimiser.steps.muon"] > 20
     np.testing.assert_equal(resumed_arrays, arrays)
     np.testing.assert_equal(vars(resumed_window), vars(window))
     assert Path("runs/nim/gen1/net.safetensors").read_bytes() == first_net
@@ -119,14 +119,16 @@ def test_from_carries_a_net_to_edited_rules(train, caplog):
     assert after.priors["bob"] == pytest.approx(before.priors["bob"], abs=5e-4)
 
 
-@pytest.mark.parametrize("method", ["alphazero", "two_nets"])
-def test_from_keeps_both_seats_when_an_edit_makes_the_roles_unequal(train, caplog, method):
+@pytest.mark.parametrize(
+    ("method", "kind"), [("alphazero", "patterns"), ("alphazero", "residual"), ("two_nets", "residual")]
+)
+def test_from_keeps_both_seats_when_an_edit_makes_the_roles_unequal(train, caplog, method, kind):
     Path("even.gdl").write_text(small_games.TIC_TAC_TOE)
     uneven = small_games.TIC_TAC_TOE.replace(
         "(goal ?role 50) (role ?role)", "(goal cross 45) (not won)) (<= (goal nought 55)"
     )
     Path("uneven.gdl").write_text(uneven)
-    train(1, "even.gdl")
+    train(1, "even.gdl", {"net.kind": kind})
     ggp.train("uneven.gdl", generations=0, start_from="runs/even/gen1", settings={"method": method})
     assert "Every weight was carried over" in caplog.text
     analyses = []

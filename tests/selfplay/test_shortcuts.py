@@ -1,6 +1,7 @@
 """What makes self-play go further: the final board as a target, quick searches, resignation and growing nets."""
 
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -43,7 +44,10 @@ def test_games_end_early_and_steadily_though_many_are_played_at_once(name):
     settings = SelfPlaySettings(
         temperature_plies=1, random_moves=0.2, outcome_weight=1, parallel_games=100, positions=800, resign=0.05
     )
-    ramp, search = Ramp.fitting(settings, workers=1, length=24), SearchSettings(4, interior=InteriorRule.UCB1)
+    ramp, search = (
+        Ramp.fitting(settings, 1, SimpleNamespace(length=24, decisions=24)),
+        SearchSettings(4, interior=InteriorRule.UCB1),
+    )
     games = SearchedGames(
         ParallelGames(engine, ramp.first, rng), PlayoutEvaluator(engine, rng), search, settings, rng, ramp
     )

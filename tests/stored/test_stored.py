@@ -37,6 +37,7 @@ def test_a_net_gives_the_same_answers(game):
         ("methods/two_nets", PAIRS, 0.124266, (0.512048, 0.512983)),
         ("methods/dqn", PAIRS, 0.124702, (0.499940, 0.501553)),
         ("methods/reinforce", PAIRS, 0.124276, (0.502913, 0.494516)),
+        ("patterns", PAIRS, 0.125711, (0.486824, 0.500165)),
         ("lone.safetensors", f"{PAIRS}:size=4", 0.064253, (0.579250, 0.414845)),
     ],
 )
@@ -58,7 +59,7 @@ def test_a_lone_checkpoint_brings_its_game(stored):
     assert (report.game, report.games, report.undecided) == ("pairs:size=4", 2, 0)
 
 
-@pytest.mark.parametrize("run", ["net", "table", "ownership", *(f"methods/{method}" for method in METHODS)])
+@pytest.mark.parametrize("run", ["net", "table", "ownership", "patterns", *(f"methods/{method}" for method in METHODS)])
 def test_a_run_resumes_whole(stored, cli, caplog, run):
     assert [report.generation for report in ggp.train(run, generations=2, workers=1).generations] == [2]
     assert "Going" not in caplog.text  # back to an earlier generation, or on without some file

@@ -8,6 +8,7 @@ import numpy as np
 from engines.storage import Arrays
 from gdl.errors import GGPError
 from nets.checkpoint import Snapshot
+from nets.inference.valuation import Valuation
 from nets.training.losses import gain_loss, ownership_loss, policy_loss, value_loss
 from selfplay.config.methods import ImitationSettings
 from selfplay.config.section import settled
@@ -49,9 +50,8 @@ class ImitationLearner(NetLearner):
         return self._trainer.assess(self._losses(positions.take(batch, offsets)) for batch in batches)
 
     def snapshot(self) -> Snapshot:
-        """A net plays best with the values that it was trained to search with."""
-        snapshot, utility = super().snapshot(), self._score_utility
-        return replace(snapshot, description=snapshot.description | {"score_utility": utility}) if utility else snapshot
+        snapshot = super().snapshot()
+        return replace(snapshot, description=snapshot.description | self._valuation().described())
 
     def save(self) -> tuple[dict[str, Any], Arrays]:
         return {"seen": self._window.seen, "samples_owed": self._samples_owed}, self._trainer.save()
@@ -61,6 +61,9 @@ class ImitationLearner(NetLearner):
         self._window.seen, self._samples_owed = header["seen"], header["samples_owed"]
         stored = len(episodes.positions)  # which may include some that never entered the window
         self._window.hold(episodes.positions.take(np.arange(max(0, stored - self._window.seen), stored)))
+
+    def _valuation(self) -> Valuation:
+        return Valuation(self._score_utility)
 
     def _grow(self, generation: int) -> None:
         for size in self._settings.growth:

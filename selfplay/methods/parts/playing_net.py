@@ -10,6 +10,7 @@ from nets.checkpoint import Snapshot
 from nets.inference.choice import DTYPES
 from nets.inference.device import choose_device
 from nets.inference.evaluator import NetEvaluator
+from nets.inference.valuation import Valuation
 from nets.models.base import Architecture
 from nets.models.model import Model
 from nets.models.twin import TwinNet
@@ -24,16 +25,17 @@ MOST_PARALLEL_GAMES = 128
 class PlayingNet:
     """An evaluator that follows the learner's snapshots, and counts its evaluations."""
 
-    def __init__(self, job: Job, rng: np.random.Generator, score_utility: float = 0.0) -> None:
+    def __init__(self, job: Job, rng: np.random.Generator) -> None:
         self._job, self._engine, self._rng = job, job.engine, rng
-        self._score_utility = score_utility * job.engine.has_score
         self._model: Model | None = None
         self._evaluators: list[NetEvaluator] = []  # of the whole net and, if it has twins, of its policy net
 
     def adopt(self, snapshot: Snapshot) -> None:
+        self.valuation = Valuation.of(snapshot.description, self._engine)
         if self._model and self._model.architecture == Architecture(**snapshot.description["architecture"]):
             self._model.load_weights(snapshot)
             for evaluator in self._evaluators:
+                evaluator.valuation = self.valuation
                 evaluator.refresh()
             return
         model = self._model = Model.from_snapshot(snapshot, self._job.net_builder)
@@ -41,12 +43,14 @@ class PlayingNet:
         dtype = DTYPES[self._job.config.net.inference]
         models = [model, replace(model, net=model.net.policy)] if isinstance(model.net, TwinNet) else [model]
         self._evaluators = [
-            NetEvaluator(one, self._engine, device, self._rng, dtype, self._score_utility, cached=True)
-            for one in models
+            NetEvaluator(one, self._engine, device, self._rng, dtype, self.valuation, cached=True) for one in models
         ]
 
     def __call__(self, states: States, expansion: Expansion) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
         return self._evaluators[0](states, expansion)
+
+    def outcomes(self, states: States, expansion: Expansion) -> NDArray[np.float32]:
+        return self._evaluators[0].outcomes(states, expansion)
 
     def policy(self, states: States, expansion: Expansion) -> NDArray[np.float32]:
         return self._evaluators[-1](states, expansion)[0]

@@ -6,12 +6,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from engines.interface import NO_GOAL, NOBODY
+from engines.interface import NO_GOAL, NOBODY, States
+from nets.survey import Survey
 from selfplay.config.methods import SelfPlaySettings
 from selfplay.config.section import settled
 from selfplay.experience.episodes import Episodes, Positions
 from selfplay.experience.parallel import ParallelGames
 from selfplay.experience.returns import lambda_returns
+from selfplay.methods.parts.playing_net import PlayingNet
 from selfplay.methods.parts.resigning import Resignation
 from selfplay.search.evaluators import Evaluator
 from selfplay.search.result import SearchResult
@@ -19,6 +21,7 @@ from selfplay.search.search import Search
 from selfplay.search.settings import RootRule, SearchSettings
 
 FEWEST_GAMES = 8
+PATTERN_C_SCALE = 0.3  # a pattern net sees many more positions, which average out the noise of sharper targets
 
 
 def describe_search(settings: SelfPlaySettings) -> str:
@@ -28,7 +31,7 @@ def describe_search(settings: SelfPlaySettings) -> str:
     )
 
 
-def search_settings(settings: SelfPlaySettings) -> SearchSettings:
+def search_settings(settings: SelfPlaySettings, patterns: bool = False) -> SearchSettings:
     return SearchSettings(
         simulations=settled(settings.simulations),
         root=RootRule.GUMBEL if settings.search == "gumbel" else RootRule.MOST_VISITS,
@@ -39,6 +42,7 @@ def search_settings(settings: SelfPlaySettings) -> SearchSettings:
         dirichlet_weight=settings.dirichlet_weight,
         width=settings.width or 0,
         proofs=settings.proofs,
+        c_scale=PATTERN_C_SCALE if patterns else SearchSettings.c_scale,
     )
 
 
@@ -61,10 +65,11 @@ class Ramp(NamedTuple):
     length: float  # of a game, in plies
 
     @staticmethod
-    def fitting(settings: SelfPlaySettings, workers: int, length: float) -> "Ramp":
+    def fitting(settings: SelfPlaySettings, workers: int, survey: Survey) -> "Ramp":
         """The first games take a quarter of a generation."""
-        last, affordable = settled(settings.parallel_games), settled(settings.positions) / (4 * workers * length)
-        return Ramp(min(last, max(FEWEST_GAMES, int(affordable))), last, length)
+        last = settled(settings.parallel_games)
+        affordable = settled(settings.positions) / (4 * workers * survey.decisions)
+        return Ramp(min(last, max(FEWEST_GAMES, int(affordable))), last, survey.length)
 
     def games(self, plies: int) -> int:
         return min(self.last, int(self.first * 2 ** min(plies / self.length, self.last.bit_length())))
@@ -82,7 +87,7 @@ class SearchedGames:
     ) -> None:
         self.parallel = parallel
         self._ramp, self._plies = ramp, 0
-        self._settings, self._rng = settings, rng
+        self._evaluator, self._settings, self._rng = evaluator, settings, rng
         self._full = self._search = Search(parallel.engine, evaluator, search, rng)
         self._quick = Search(parallel.engine, evaluator, _quickened(search), rng)
         resigning = settings.resign and len(parallel.engine.roles) == 2
@@ -108,7 +113,8 @@ class SearchedGames:
         result = self._search.run(states, expansion, wanted=choosing)
         moves, strayed = self._choose(result)
         if self._search is self._full:
-            kept, searched = np.flatnonzero(choosing), Positions.of(states, expansion, result.policy, result.values)
+            values = self._outcomes(result, states)
+            kept, searched = np.flatnonzero(choosing), Positions.of(states, expansion, result.policy, values)
             parallel.note(kept, searched.take(kept), strayed[kept])
             self._owed -= max(1, len(kept))
         ended = self._play_or_resign(moves, result.values, choosing)
@@ -120,6 +126,12 @@ class SearchedGames:
         elif following is self._search:
             following.reuse(moves, ~ended)
         self._search = following
+
+    def _outcomes(self, result: SearchResult, states: States) -> NDArray[np.float32]:
+        """Values for targets. With the score's utility in them, that would be mixed in again at every later search."""
+        if isinstance(self._evaluator, PlayingNet) and self._evaluator.valuation.score_utility:
+            return self._evaluator.outcomes(states, result.expansion)
+        return result.values
 
     def _play_or_resign(
         self, moves: NDArray[np.int32], values: NDArray[np.float32], searched: NDArray[np.bool_]

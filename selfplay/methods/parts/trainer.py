@@ -5,6 +5,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,10 +17,13 @@ from engines.storage import Arrays
 from gdl.errors import GGPError
 from nets.checkpoint import Snapshot, nested, section
 from nets.encoding.encoder import Encoder
+from nets.inference.running import Wanted
+from nets.kernels.pattern_runner import PatternRunner
 from nets.models.base import Net, load_weights, weights_of
 from nets.models.board_net import BoardNet
 from nets.models.growing import grown
 from nets.models.model import Model
+from nets.models.pattern_net import PatternNet
 from nets.training.losses import LegalLogits
 from nets.training.optimiser import Optimiser
 from selfplay.config.methods import OptimiserSettings
@@ -45,6 +49,7 @@ class Trainer:
         self._config, self._settings, self._rng = task.config, settings, task.rng
         self._device = torch.device(task.config.device)
         self._encoder = Encoder(self.encoding, task.engine)
+        self._runner_of = cache(PatternRunner)
         self._take_up(task.model)
 
     @property
@@ -58,19 +63,29 @@ class Trainer:
         """Each position is seen through a random symmetry; the outputs are in the positions' own terms."""
         counts = batch.counts.astype(np.int64)
         views = self._encoder.views(batch.choosing, self._rng)
-        inputs = self.tensor(self._encoder.inputs(batch.states, batch.leads, views))
+        inputs = self._encoder.inputs(batch.states, batch.leads, views)
+        wanted = Wanted(batch.offsets(), self._encoder.slots(counts, batch.moves, views))
         net, ownership = net or self.net, None
-        with torch.autocast(self._device.type, torch.bfloat16, enabled=self._config.net.precision == "bf16"):
-            if isinstance(net, BoardNet) and net.ownership is not None:
-                (logits, values, gains), foreseen = net.with_ownership(inputs)
-                finals = self._encoder.inputs(States(batch.endings), batch.leads, views)[:, : net.board_inputs]
-                ownership = foreseen.float(), self.tensor(finals)
-            else:
-                logits, values, gains = net(inputs)
-        slots = self.tensor(self._encoder.slots(counts, batch.moves, views))
+        if isinstance(net, PatternNet):
+            logits, values, gains = self._runner_of(net).with_gradient(inputs, wanted)
+        else:
+            with torch.autocast(self._device.type, torch.bfloat16, enabled=self._config.net.precision == "bf16"):
+                if isinstance(net, BoardNet) and net.ownership is not None:
+                    (logits, values, gains), predicted = net.with_ownership(self.tensor(inputs))
+                    finals = self._encoder.inputs(States(batch.endings), batch.leads, views)[:, : net.board_inputs]
+                    ownership = predicted.float(), self.tensor(finals)
+                else:
+                    logits, values, gains = net(self.tensor(inputs))
+            places = wanted.positions() * logits.shape[1] + wanted.slots
+            logits = logits.float().flatten().index_select(0, self.tensor(places))
         seats = self.tensor(self._encoder.seats(views)).long()
-        legal = LegalLogits.of(logits.float(), self.tensor(counts), slots)
+        legal = LegalLogits.of(logits, self.tensor(counts))
         return BatchOutputs(legal, values.float().gather(1, seats), gains.float().gather(1, seats), ownership)
+
+    @torch.no_grad()
+    def playing_values(self, positions: Positions) -> np.ndarray:
+        """[n, roles]: as the net that plays has them."""
+        return self.predict(positions, self.average.net).values.sigmoid().cpu().numpy()
 
     def train(self, batches: Iterable[Losses], weights: Mapping[str, float]) -> dict[str, float]:
         """Take a step for each batch's losses, which are worked out as they are needed. Returns their means."""

@@ -15,7 +15,7 @@ from numba.core import cgutils, registry
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from nets.inference.int8.vectors import WIDTH, call, first_item, repeated
+from nets.kernels.vectors import WIDTH, call, first_item, repeated
 
 POSITIONS = 8
 LARGEST = 127

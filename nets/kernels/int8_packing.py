@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nets.encoding.layout import Encoding
-from nets.inference.int8.products import POSITIONS, QUADS, units_of
-from nets.inference.int8.vectors import WIDTH, Rows, aligned_zeros
+from nets.kernels.int8_products import POSITIONS, QUADS, units_of
+from nets.kernels.vectors import WIDTH, Rows, aligned_zeros
 
 if TYPE_CHECKING:
     from nets.models.board_net import BoardNet

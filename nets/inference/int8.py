@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from nets.inference.int8.forward import Activations, forward
-from nets.inference.int8.packing import pack
 from nets.inference.running import Outputs, Wanted
+from nets.kernels.int8_forward import Activations, forward
+from nets.kernels.int8_packing import pack
 from nets.models.board_net import BoardNet
 from nets.models.model import Model
 

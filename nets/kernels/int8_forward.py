@@ -11,20 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engines.jit import helper_kernel, inner_kernel
-from nets.inference.int8.packing import PackedNet
-from nets.inference.int8.products import LARGEST, POSITIONS, sum_products
-from nets.inference.int8.vectors import (
-    WIDTH,
-    Rows,
-    aligned_zeros,
-    larger,
-    largest,
-    load,
-    spread,
-    store,
-    store_bytes,
-    total,
-)
+from nets.kernels.int8_packing import PackedNet
+from nets.kernels.int8_products import LARGEST, POSITIONS, sum_products
+from nets.kernels.vectors import WIDTH, Rows, aligned_zeros, larger, largest, load, spread, store, store_bytes, total
 
 
 class Activations(NamedTuple):

@@ -1,0 +1,37 @@
+"""A yardstick that rises with the player: `uct`, with more playouts each time that it has been beaten."""
+
+from typing import NamedTuple
+
+from nets.survey import Survey
+from selfplay.runs.reports import MatchScore
+
+FIRST_PLAYOUTS = 10
+FEWEST_GAMES = 4
+THRESHOLDS = 0.3, 0.6, 0.85  # a score below them all halves the playouts, and one above them all quadruples them
+SIMULATION_SECONDS = 2e-6  # in the tree, on a typical core
+
+
+class Rung(NamedTuple):
+    playouts: int
+    games: int
+
+    @property
+    def name(self) -> str:
+        return f"uct:playouts={self.playouts}"
+
+
+def playouts_of(score: MatchScore) -> int:
+    return int(score.opponent.rpartition("=")[2])
+
+
+def next_rung(last: MatchScore | None, survey: Survey, seconds: float, most_games: int) -> Rung:
+    """A match that takes about this long. A higher rung gets fewer games, and the ladder ends where few would fit."""
+    playouts = FIRST_PLAYOUTS
+    if last:
+        doublings = sum(last.score > threshold for threshold in THRESHOLDS) - 1
+        playouts = int(playouts_of(last) * 2**doublings)
+    affordable = seconds / (survey.decisions / 2 * (survey.playout_seconds + SIMULATION_SECONDS))  # playouts x games
+    while playouts > FIRST_PLAYOUTS and playouts * FEWEST_GAMES > affordable:
+        playouts //= 2
+    playouts = max(playouts, FIRST_PLAYOUTS)
+    return Rung(playouts, min(most_games, max(FEWEST_GAMES, int(affordable / playouts / 2) * 2)))
