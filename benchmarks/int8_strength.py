@@ -1,12 +1,11 @@
-"""Each pretrained net in int8 against itself in fp32, at equal simulations: `python benchmarks/int8_strength.py`."""
+"""A board net in int8 against itself in fp32: `python benchmarks/int8_strength.py CHECKPOINT...`."""
 
 import argparse
 
 import numpy as np
 import torch
 
-import ggp
-from ggp.pretrained import find_pretrained
+from ggp.resolving import resolve_lineup
 from nets.inference.evaluator import NetEvaluator
 from nets.models.model import Model
 from nets.survey import survey_game
@@ -18,9 +17,10 @@ from selfplay.search.settings import SearchSettings
 POSITIONS = 1000
 
 
-def compare(game: ggp.Game, games: int, simulations: int) -> str:
-    engine, rng = game.batched, np.random.default_rng(0)
-    model = Model.from_snapshot(find_pretrained(game.rules).snapshot)
+def compare(name: str, games: int, simulations: int) -> str:
+    lineup = resolve_lineup([name], None, None)
+    engine, rng = lineup.game.batched, np.random.default_rng(0)
+    model = Model.from_snapshot(lineup.recipes[0].checkpoint.snapshot)
     nets = [NetEvaluator(model, engine, torch.device("cpu"), dtype=dtype) for dtype in (torch.int8, torch.float32)]
     survey = survey_game(engine)
     rows = rng.choice(np.flatnonzero(~survey.expansion.over), POSITIONS)
@@ -33,15 +33,15 @@ def compare(game: ggp.Game, games: int, simulations: int) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("names", nargs="*", default=["breakthrough", "reversi", "dots_and_boxes", "abalone", "go3d"])
+    parser.add_argument("names", nargs="+", help="generations or checkpoints of residual nets with a board")
     parser.add_argument("--games", type=int, default=200)
     parser.add_argument("--simulations", type=int, default=16)
     arguments = parser.parse_args()
     torch.set_num_threads(1)
-    print("| Game | Share of the policy that moves | Mean error of a value | Score of int8 (95% interval) |")
+    print("| Net | Share of the policy that moves | Mean error of a value | Score of int8 (95% interval) |")
     print("|---|--:|--:|--:|")
     for name in arguments.names:
-        print(f"| `{name}` | {compare(ggp.load(name), arguments.games, arguments.simulations)} |", flush=True)
+        print(f"| `{name}` | {compare(name, arguments.games, arguments.simulations)} |", flush=True)
 
 
 if __name__ == "__main__":
