@@ -12,7 +12,6 @@ from nets.encoding.structure import GameStructure
 
 FEWEST_CELLS = 4  # of a family
 MOST_CONTENTS = 17  # of a cell; with more, its facts are a counter or the rules' own bookkeeping
-BOOKKEEPING = 8  # times as many facts as the cells have
 
 Place = tuple[str, ...]
 Point = tuple[int, ...]
@@ -40,22 +39,10 @@ def find_cells(structure: GameStructure) -> list[Cell]:
     return [cell for kind in kinds for cell in _cells_of(kind, structure)]
 
 
-def without_bookkeeping(structure: GameStructure) -> GameStructure:
-    """With no board, and without facts such as `(same_group 1 2 3 4)`, which far outnumber those of the cells.
-
-    Rules keep those to spare themselves a search. They add nothing to the cells, and each is so rare that a net would
-    use it only to recognise the games that it has been trained on.
-    """
-    in_cells = {fact for cell in find_cells(structure) for fact in cell.codes}
-    wide = (family for family in structure.families if sum(len(domain) > 2 for domain in family.domains) > 2)
-    large = (family for family in wide if in_cells and len(family.members) > BOOKKEEPING * len(in_cells))
-    return structure.without_board(frozenset(fact for family in large for fact in family.members))
-
-
 def _places(family: Family, structure: GameStructure) -> dict[Place, dict[str, int]]:
     """The family's facts by place and by content; nothing if it does not describe cells."""
     columns, truth = range(len(family.domains)), structure.truth
-    if not columns or truth[:, family.members].sum(axis=1).max() <= 1:
+    if not columns or family.members[0] in structure.unseen or truth[:, family.members].sum(axis=1).max() <= 1:
         return {}
     labels = [column for column in columns if not structure.orders.of(family.domains[column])]
     for content in labels, [columns[-1]], [0]:

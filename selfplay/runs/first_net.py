@@ -13,7 +13,7 @@ from nets.encoding.structure import infer_structure
 from nets.models.base import Architecture
 from nets.models.model import Model
 from nets.models.transfer import transfer_weights
-from nets.patterns.cells import without_bookkeeping
+from nets.patterns.bookkeeping import without_bookkeeping
 from nets.patterns.wiring import wire
 from nets.plugins import NetBuilder, name_of_maker
 from nets.survey import Survey
@@ -60,7 +60,7 @@ def first_net(
     builder = name_of_maker(net_builder) if net_builder else None
     ownership = bool(config.method == "alphazero" and config.alphazero.ownership_weight and encoding.shape)
     architecture = replace(usual, **chosen, twin=twin, builder=builder, ownership=ownership and not builder)
-    wiring = wire(structure, encoding) if patterns else None
+    wiring = wire(shown, encoding) if patterns else None
     model = Model.untrained(encoding, architecture, int(rng.integers(2**63)), net_builder, wiring)
     if source and source.architecture.patterns != patterns:
         notify("A pattern net and a residual net have no weights in common, so this net starts untrained.")

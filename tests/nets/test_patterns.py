@@ -16,7 +16,8 @@ from nets.inference.running import Wanted
 from nets.kernels.pattern_runner import PatternRunner
 from nets.models.base import Architecture
 from nets.models.model import Model
-from nets.patterns.cells import find_cells, without_bookkeeping
+from nets.patterns.bookkeeping import without_bookkeeping
+from nets.patterns.cells import find_cells
 from nets.patterns.moves import find_move_cells
 from nets.patterns.wiring import wire
 from nets.survey import survey_game
@@ -93,8 +94,8 @@ NESTED = f"""{TURNS} (index 1) (index 2) (diagonal 1 1 2 2) (diagonal 1 2 2 1)
 def wired(rules):
     game = small_games.game(rules) if "(role" in rules else ggp.load(rules)
     structure = infer_structure(game.rules, game.batched, survey_game(game.batched))
-    encoding = lay_out(without_bookkeeping(structure), find_symmetries(structure))
-    return structure, encoding, wire(structure, encoding)
+    encoding = lay_out(shown := without_bookkeeping(structure), find_symmetries(structure))
+    return structure, encoding, wire(shown, encoding)
 
 
 def patterns_from(source, rules):
@@ -125,9 +126,10 @@ def test_the_sides_of_a_box_are_a_pattern_although_no_goal_names_them():
 
 
 def test_facts_that_far_outnumber_the_cells_are_not_shown():
-    pairs = "(<= (next (pair ?x ?y ?v ?w ?r)) (true (cell ?x ?y ?r)) (true (cell ?v ?w ?r)))"
-    plain, with_pairs = (wired(COLUMNS + extra)[1] for extra in ("", pairs))
-    assert with_pairs.input_size == plain.input_size + 1
+    pairs = "(<= (next (pair ?x ?y ?v ?w ?r)) (true (cell ?x ?y ?r)) (true (cell ?v ?w ?s)))"
+    rules = small_games.TIC_TAC_TOE.replace("(option size 3)", "(option size 4)")
+    (_, plain, _), (_, with_pairs, (_, names)) = (wired(rules + extra) for extra in ("", pairs))
+    assert (with_pairs.input_size, len(names.cells)) == (plain.input_size + 1, 16)
     assert [bool(values.any()) for values in with_pairs.fact_values] == ["pair" not in f for f in with_pairs.facts]
 
 
