@@ -26,12 +26,12 @@ def playouts_of(score: MatchScore) -> int:
 
 def next_rung(last: MatchScore | None, survey: Survey, seconds: float, most_games: int) -> Rung:
     """A match that takes about this long. A higher rung gets fewer games, and the ladder ends where few would fit."""
-    playouts = FIRST_PLAYOUTS
+    playouts = reached = playouts_of(last) if last else FIRST_PLAYOUTS
     if last:
         doublings = sum(last.score > threshold for threshold in THRESHOLDS) - 1
-        playouts = int(playouts_of(last) * 2**doublings)
+        playouts = int(reached * 2**doublings)
     affordable = seconds / (survey.decisions / 2 * (survey.playout_seconds + SIMULATION_SECONDS))  # playouts x games
-    while playouts > FIRST_PLAYOUTS and playouts * FEWEST_GAMES > affordable:
+    while playouts > reached and playouts * FEWEST_GAMES > affordable:  # only a poor score leads down
         playouts //= 2
     playouts = max(playouts, FIRST_PLAYOUTS)
     return Rung(playouts, min(most_games, max(FEWEST_GAMES, int(affordable / playouts / 2) * 2)))

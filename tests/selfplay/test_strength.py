@@ -114,7 +114,7 @@ def test_the_ladder_follows_the_score_as_far_as_its_time_allows():
         return tuple(next_rung(MatchScore("uct:playouts=80", score, 0, 0), survey, seconds, 40))
 
     assert [rung(score, 10) for score in (0.1, 0.5, 0.7, 0.9)] == [(40, 40), (80, 40), (160, 40), (320, 40)]
-    assert (rung(0.9, 0.33), rung(0.9, 0.07)) == ((320, 10), (160, 4))
+    assert (rung(0.9, 0.33), rung(0.9, 0.07), rung(0.9, 0.001)) == ((320, 10), (160, 4), (80, 4))
 
 
 def test_a_run_ends_with_a_sentence_on_its_strength(workspace):
