@@ -34,8 +34,8 @@ def find_cells(structure: GameStructure) -> list[Cell]:
             shared = next((kind for kind in kinds if _can_share(kind, places, structure)), None)
             if shared is None:
                 kinds.append(places)
-            for place, contents in places.items() if shared else ():
-                shared.setdefault(place, {}).update(contents)  # type: ignore[union-attr]
+            else:
+                shared |= {place: shared.get(place, {}) | contents for place, contents in places.items()}
     return [cell for kind in kinds for cell in _cells_of(kind, structure)]
 
 
@@ -74,10 +74,9 @@ def _cells_of(places: dict[Place, dict[str, int]], structure: GameStructure) -> 
     contents = _contents(places)
     may_be_empty = not all(structure.truth[:, list(facts.values())].any(axis=1).all() for facts in places.values())
     if not may_be_empty:  # code 0 costs the net least, so it goes to the commonest content
-        counts = {
-            name: sum(structure.truth[:, f[name]].sum() for f in places.values() if name in f) for name in contents
-        }
-        contents.sort(key=lambda name: name != max(counts, key=counts.__getitem__))
+        facts_of = {name: [facts[name] for facts in places.values() if name in facts] for name in contents}
+        commonest = max(contents, key=lambda name: structure.truth[:, facts_of[name]].sum())
+        contents.sort(key=lambda name: name != commonest)
     for point, place in sorted(zip(_points(list(places), structure.orders), places, strict=True)):
         codes = {fact: contents.index(name) + may_be_empty for name, fact in places[place].items()}
         yield Cell(" ".join(contents), place, point, codes, len(contents) + may_be_empty)

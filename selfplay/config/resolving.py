@@ -66,7 +66,7 @@ def for_this_run(config: Config, fixed: Mapping[str, Any] | None, source: Snapsh
 
 
 def _kept_net(fixed: Mapping[str, Any]) -> dict[str, Any]:
-    return {"kind": "residual", **fixed["net"]}  # runs of format 1 name no kind
+    return {"kind": "residual", **fixed["net"]}  # a run from before pattern nets names no kind
 
 
 def _usual_kind(config: Config, source: Snapshot | None) -> str:
