@@ -21,9 +21,14 @@ def read_text(path: str | os.PathLike[str], limit: int = MAX_FILE_SIZE) -> str:
         raise GGPError(f"Cannot read {file}: {error.strerror}.") from error
     if len(data) > limit:
         raise GGPError(f"{file}:1:1: error: The file is larger than the limit of {limit:,} bytes.")
+    return text_of(data, str(file))
+
+
+def text_of(data: bytes, origin: str) -> str:
+    """A file's bytes, as `read_text` gives them. `origin` stands for the file in messages."""
     text = _decode(data)
     if "\0" in text:
-        raise GGPError(f"{file}:1:1: error: This is not a text file. Save it as plain text, in UTF-8.")
+        raise GGPError(f"{origin}:1:1: error: This is not a text file. Save it as plain text, in UTF-8.")
     return normalise(text)
 
 
