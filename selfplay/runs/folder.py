@@ -84,10 +84,20 @@ class Run:
     def replay_files(self, up_to: int) -> list[Path]:
         return [path for generation in range(1, up_to + 1) if (path := self._replay_file(generation)).exists()]
 
+    @property
+    def training(self) -> bool:
+        """Whether a process has claimed it. The system frees the lock of one that was killed."""
+        lock = self.folder / ".lock"
+        try:
+            with FileLock(lock, timeout=0) if lock.exists() else contextlib.nullcontext():
+                return False
+        except OSError as error:
+            return isinstance(error, Timeout)
+
     @contextlib.contextmanager
     def claimed(self) -> Iterator[None]:
         """For the one process that may write here. Readers need no lock, as every write is atomic."""
-        lock = FileLock(self.folder / ".lock", timeout=0)
+        lock = FileLock(self.folder / ".lock", timeout=0.5)  # `training` takes it for a moment
         try:
             self.folder.mkdir(parents=True, exist_ok=True)
             lock.acquire()
