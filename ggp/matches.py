@@ -19,7 +19,7 @@ from ggp.terminal.human import HumanPlayer, usual_adviser
 from ggp.terminal.screen import Screen
 from ggp.terminal.watching import MatchPrinter
 from nets.plugins import NetBuilder
-from selfplay.arena.records import SIGNATURE, record_text
+from selfplay.arena.records import is_record, record_text
 from selfplay.arena.report import MatchReport, report_match
 from selfplay.arena.series import play_series
 from selfplay.players.recipes import usual_opening
@@ -97,8 +97,5 @@ def _check_record_path(path: Path) -> None:
     existing = next(place for place in (path, *path.absolute().parents) if place.exists())
     if not os.access(existing, os.W_OK) or (existing is not path and not existing.is_dir()) or path.is_dir():
         raise GGPError(f"Cannot write a record to {path}. Name a file in a folder that you can write to.")
-    if path.exists():
-        with path.open("rb") as file:
-            start = file.read(len(SIGNATURE)) if path.is_file() else b"?"
-        if start and start != SIGNATURE.encode():
-            raise GGPError(f"{path} exists and is not a record, so it is left alone. Choose another --record.")
+    if path.exists() and not (path.is_file() and (not path.stat().st_size or is_record(path))):
+        raise GGPError(f"{path} exists and is not a record, so it is left alone. Choose another --record.")

@@ -1,7 +1,9 @@
 """Game records: text with one ply on each line, and a blank line between games. Comments start with `;`."""
 
+import contextlib
 import re
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +13,7 @@ from engines.storage import NewerFormatError
 from gdl.errors import GGPError
 from gdl.syntax.parser import parse_term
 from gdl.syntax.terms import arguments_of, to_kif
-from gdl.syntax.text import read_text
+from gdl.syntax.text import read_text, text_of
 from selfplay.arena.notation import LegalMoves
 from selfplay.arena.series import PlayedGames
 
@@ -44,6 +46,13 @@ def read_openings(path: Path, engine: Engine, plies: int) -> States:
     return States.concatenate(openings)
 
 
+def is_record(path: Path) -> bool:
+    """Whether a file begins as ggp's own records do, in whatever encoding it was saved since."""
+    with path.open("rb") as file, contextlib.suppress(GGPError):
+        return text_of(file.read(4 * len(SIGNATURE)), str(path)).startswith(SIGNATURE)
+    return False
+
+
 def games_in(text: str, origin: str) -> Iterator[Lines]:
     if (stated := re.match(rf"{SIGNATURE}, version (\d{{1,9}})", text)) and int(stated[1]) > VERSION:
         raise NewerFormatError(
@@ -56,6 +65,13 @@ def games_in(text: str, origin: str) -> Iterator[Lines]:
         elif game and not line.strip():
             yield game
             game = []
+
+
+def players_of(game: Lines, text: str, roles: Sequence[str]) -> list[str | None]:
+    """Who played each role, as far as the comments right above this game of the text say."""
+    above = list(takewhile(lambda line: line.startswith(";"), reversed(text.split("\n")[: game[0][0] - 1])))
+    remarks = (re.search(rf"(?im)^; {re.escape(role)}: (.+?)(, goal \S+)?$", "\n".join(above)) for role in roles)
+    return [remark and remark[1] for remark in remarks]
 
 
 def replay(game: Lines, engine: Engine, origin: str) -> Iterator[tuple[list[int], States, Expansion]]:
