@@ -123,14 +123,14 @@ def _mentioned(choices: Iterable[Choice]) -> frozenset[str]:
 
 
 def _choice(element: Term) -> Choice:
-    ways = [tuple(map(_literal, conditions)) for conditions in alternatives([element])]
+    ways = [tuple(map(literal_of, conditions)) for conditions in alternatives([element])]
     if len(ways) > 1 and all(len(way) == 1 and way[0].kind is Kind.TEST for way in ways):
         comparisons = chain.from_iterable(arguments_of(way[0].term) for way in ways)
         return [(Literal(("or", *comparisons), Kind.TEST),)]
     return ways
 
 
-def _literal(condition: Condition) -> Literal:
+def literal_of(condition: Condition) -> Literal:
     if name_of(condition.atom) == "distinct":
         comparison = ("same" if condition.negated else "distinct", *arguments_of(condition.atom))
         return Literal(("or", comparison), Kind.TEST)

@@ -5,13 +5,15 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from gdl.prolog.clauses import Clause, Kind, Literal, Relation, bound_by, flatten, is_helper
+from gdl.prolog.clauses import Clause, Kind, Literal, Relation, bound_by, flatten, is_helper, literal_of, used_by
 from gdl.prolog.names import Names, call, listed, rule
 from gdl.prolog.process import PrologLimitError, PrologProcess
 from gdl.prolog.program import DOES, GOAL, INIT, LEGAL, NEXT, SCORE, TERMINAL, TRUE, Program
 from gdl.rulesheet import Rulesheet
+from gdl.syntax.literals import Condition
+from gdl.syntax.matching import Bindings
 from gdl.syntax.parser import parse_term
-from gdl.syntax.terms import rename, variable_depths, variables_of
+from gdl.syntax.terms import arguments_of, rename, variable_depths, variables_of
 
 QUERY_SECONDS = 60
 
@@ -33,7 +35,8 @@ class Interpreter:
         self._origin = rules.origin
         self._names = Names(rules.spelling)
         self._roles = [self.from_kif(role) for role in rules.roles]
-        self._setup = _Translation(Program(flatten(rules.rules)), self._names).setup(with_score)
+        self._translation = _Translation(Program(flatten(rules.rules)), self._names)
+        self._setup = self._translation.setup(with_score)
         self._process: PrologProcess | None = None
         self._lock = threading.Lock()
 
@@ -48,6 +51,16 @@ class Interpreter:
     def successor(self, state: State, moves: Sequence[str]) -> State:
         joint = listed(f"{role}-{move}" for role, move in zip(self._roles, moves, strict=True))
         return tuple(self._ask(f"successor({listed(state)},{joint})").split())
+
+    def solve(self, state: State, conditions: Sequence[Condition]) -> Bindings | None:
+        """The first values of their variables under which all the conditions hold, if there are any."""
+        body = tuple(map(literal_of, conditions))
+        variables = sorted(used_by(body))
+        head = Literal(("a solution", *variables))  # no written name has a space
+        query = f"(_ :- Body) = {self._translation.clause(Clause(head, body, None))}"
+        shown = self._names.term(("solution", *variables) if variables else "solution")
+        answer = self._ask(f"set_state({listed(state)}), {query}, (Body -> write({shown}) ; true)")
+        return dict(zip(variables, arguments_of(parse_term(self.to_kif(answer))), strict=True)) if answer else None
 
     def to_kif(self, term: str) -> str:
         return self._names.to_kif(term)
@@ -87,14 +100,14 @@ class _Translation:
 
     def setup(self, with_score: bool) -> str:
         """The goal that loads the rules."""
-        clauses = [*map(self._clause, self._program.clauses), *self._interface(with_score), *self._stale_tables()]
+        clauses = [*map(self.clause, self._program.clauses), *self._interface(with_score), *self._stale_tables()]
         relations, tabled = (listed(map(self._indicator, some)) for some in (self._program.relations, self._tabled))
         return f"declare({relations},{tabled}), add({listed(clauses)})"
 
     def _indicator(self, relation: Relation) -> str:
         return f"{self._names.relation(relation)}/{relation[1]}"
 
-    def _clause(self, clause: Clause) -> str:
+    def clause(self, clause: Clause) -> str:
         """Atoms keep the author's order, which is tuned for a prover; the other literals wait for their variables."""
         # Prolog has no occurs check, and only a variable that the head repeats can come to contain itself.
         repeated = [variable for variable, uses in Counter(variables_of(clause.head.term)).items() if uses > 1]
