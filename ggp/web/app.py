@@ -13,8 +13,11 @@ from anyio import CapacityLimiter, to_thread
 from fastapi import FastAPI, Request, WebSocket, WebSocketDisconnect
 from fastapi.responses import JSONResponse, PlainTextResponse
 from fastapi.staticfiles import StaticFiles
+from starlette.requests import ClientDisconnect
 
+from gdl.comments import leading_comment
 from gdl.errors import GGPError
+from gdl.syntax.text import text_of
 from ggp.web import limits
 from ggp.web.catalogue import Catalogue
 from ggp.web.guard import Guard
@@ -36,7 +39,7 @@ class RefusalError(GGPError):
 
 
 class OpenGames:
-    """The open games. When it is full, the one that nobody has looked at for longest makes room."""
+    """The open games. When it is full, the least valuable one that nobody watches makes room."""
 
     def __init__(self, catalogue: Catalogue, menu: PlayerMenu) -> None:
         self._catalogue, self._menu = catalogue, menu
@@ -64,7 +67,7 @@ class OpenGames:
         unwatched = [key for key, game in self._games.items() if not game.viewers]
         if not unwatched:
             raise RefusalError(429, f"{limits.MOST_OPEN_GAMES} games are being played, which is the limit. Leave one.")
-        return min(unwatched, key=lambda key: self._games[key].last_used)
+        return min(unwatched, key=lambda key: self._games[key].worth)
 
     def _open_game(self, wanted: NewGame) -> tuple[OpenGame, int]:
         roles = self._catalogue.rules(wanted.game, wanted.options).roles
@@ -72,7 +75,7 @@ class OpenGames:
         if len(choices) != len(roles):
             raise GGPError(f"Give one seat for each of {', '.join(roles)}.")
         game_view = self._catalogue.game_view(wanted.game, wanted.options)
-        seats = [self._menu.seat(choice, game_view) for choice in choices]
+        seats = [self._menu.seat(choice, game_view, from_start=wanted.record is None) for choice in choices]
         timeline, games = Timeline.new(game_view, seats), 0
         if wanted.record is not None:
             timeline, games = timeline.loaded(wanted.record, wanted.record_game)
@@ -91,18 +94,27 @@ def create_app(
 
     @app.get("/api/games")
     def games() -> Any:
-        return [{"id": game, **entry.described()} for game, entry in catalogue.entries.items()]
+        return [{"id": game, **entry.described()} for game, entry in catalogue.entries().items()]
 
     @app.get("/api/games/{game}/players")
     def players(game: str, request: Request) -> Any:
         rules = catalogue.rules(game, request.query_params)
         return {"roles": rules.roles, **menu.offered(rules)}
 
+    @app.get("/api/games/{game}/rules")
+    def rules_text(game: str) -> Any:
+        rules = catalogue.rules(game, {})
+        return {"comment": leading_comment(rules), "text": rules.text}
+
     @app.get("/api/runs")
     def runs() -> JSONResponse:
         from ggp.web.charts import runs_described  # it brings matplotlib along, which is slow to import
 
         return JSONResponse(runs_described(catalogue))
+
+    @app.post("/api/records")
+    async def decoded(request: Request) -> Any:
+        return {"text": text_of(await _body(request), "record")}
 
     @app.post("/api/tables", status_code=201)
     async def open_game(request: Request) -> Any:
@@ -133,9 +145,12 @@ def create_app(
 
 async def _body(request: Request) -> bytes:
     body, size = b"", 0
-    async for chunk in request.stream():  # read to its end, or the browser would miss the refusal
-        size += len(chunk)
-        body += chunk if size <= limits.LARGEST_REQUEST else b""
+    try:
+        async for chunk in request.stream():  # read to its end, or the browser would miss the refusal
+            size += len(chunk)
+            body += chunk if size <= limits.LARGEST_REQUEST else b""
+    except ClientDisconnect:
+        raise GGPError("The request was broken off.") from None
     if size > limits.LARGEST_REQUEST:
         raise RefusalError(413, f"That is larger than the limit of {limits.LARGEST_REQUEST:,} bytes.")
     return body
@@ -145,7 +160,17 @@ async def _serve_socket(game: OpenGame, connection: WebSocket) -> None:
     if len(game.viewers) >= limits.MOST_VIEWERS:
         raise RefusalError(429, f"This game is open in {limits.MOST_VIEWERS} windows, which is the limit.")
     news = game.join()
-    telling = asyncio.create_task(_tell(game, news, connection))
+    answered = 0  # by this count the page knows when a state shows the outcome of all that it has sent
+
+    async def tell() -> None:
+        """Only the newest state is ever sent, so a slow browser holds nothing up and nothing piles up for it."""
+        with contextlib.suppress(WebSocketDisconnect, RuntimeError):  # Starlette's word for a socket that has closed
+            await connection.send_json(game.setup())
+            while await news.wait():
+                news.clear()
+                await connection.send_json(game.state() | {"answered": answered})
+
+    telling = asyncio.create_task(tell())
     try:
         while (received := await connection.receive())["type"] == "websocket.receive":
             try:
@@ -153,17 +178,10 @@ async def _serve_socket(game: OpenGame, connection: WebSocket) -> None:
                 if len(text) > limits.LONGEST_MESSAGE:
                     raise GGPError(f"The message is longer than the limit of {limits.LONGEST_MESSAGE:,} characters.")
                 await game.handle(read(MESSAGE, text))
+                answered += 1
             except Exception as error:
-                await connection.send_json({"type": "error", "error": explained(error)})
+                answered += 1
+                await connection.send_json({"type": "error", "error": explained(error), "answered": answered})
     finally:
         telling.cancel()
         game.leave(news)
-
-
-async def _tell(game: OpenGame, news: asyncio.Event, connection: WebSocket) -> None:
-    """Only the newest state is ever sent, so a slow browser holds nothing up and nothing piles up for it."""
-    with contextlib.suppress(WebSocketDisconnect, RuntimeError):  # Starlette's word for a socket that has closed
-        await connection.send_json(game.setup())
-        while await news.wait():
-            news.clear()
-            await connection.send_json(game.state())

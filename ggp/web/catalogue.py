@@ -29,12 +29,14 @@ class Entry:
     rules: Rulesheet  # with the options that the page starts on
     view: str | None  # the bundled game that has these very rules, whatever the file is called
     own: bool  # named by the user
+    run: str | None = None  # the run that these rules were read from, if the user did not name them
 
     def described(self) -> dict[str, Any]:
         rules = self.rules
         return {
             "name": rules.name,
             "description": rules.description,
+            "run": self.run,
             "view": self.view,
             "own": self.own,
             "roles": rules.roles,
@@ -50,25 +52,28 @@ class Catalogue:
         self._given_runs = [open_run(user_path(folder)) for folder in runs]
         self._runs_folder = RUNS.resolve()
         bundled = [load_rules(name) for name in bundled_games()]
-        views = {rules.identity: rules.name for rules in bundled}
+        self._view_names = {rules.identity: rules.name for rules in bundled}
         named = [*map(load_rules, games), *(rules_of(run.header["game"]) for run in self._given_runs)]
-        self.entries: dict[str, Entry] = {}
-        seen = set()
+        self._entries: dict[str, Entry] = {}
+        self._ids: dict[tuple[str, str], str] = {}  # by name, and identity with the default options
+        self._adding = threading.Lock()
         for rules in [*named, *bundled]:
-            plain = _with_options(rules, {}).identity if rules.label != rules.name else rules.identity
-            if (rules.name, plain) not in seen:
-                seen.add((rules.name, plain))
-                names = itertools.chain([rules.name], (f"{rules.name}-{n}" for n in itertools.count(2)))
-                free = next(name for name in names if name not in self.entries)
-                self.entries[free] = Entry(rules, views.get(plain), rules in named)
+            self._add(rules, own=rules in named)
+        self._games_of_runs: dict[tuple[str, str], str | None] = {}  # by name and identity
         self._rules = functools.lru_cache(4 * KEPT_GAMES)(self._read)
         self._views = functools.lru_cache(KEPT_GAMES)(self._load)
         self._loading: dict[str, threading.Lock] = defaultdict(threading.Lock)
 
+    def entries(self) -> dict[str, Entry]:
+        """With the game of every run, so that each run can be played."""
+        for name, run in self.runs().items():
+            self.game_of(name, run)
+        return dict(self._entries)
+
     def rules(self, game: str, options: Mapping[str, str]) -> Rulesheet:
-        if game not in self.entries:
-            raise GGPError(f"This server has no game '{game}'. It has: {', '.join(self.entries)}.")
-        offered = self.entries[game].rules
+        if game not in self._entries and game not in (entries := self.entries()):
+            raise GGPError(f"This server has no game '{game}'. It has: {', '.join(entries)}.")
+        offered = self._entries[game].rules
         chosen = choose_options(offered.name, offered.option_values, {**offered.options, **options})
         return offered if chosen == offered.options else self._rules(game, tuple(chosen.items()))
 
@@ -76,7 +81,7 @@ class Catalogue:
         """Compiles the rules if need be, which can take a minute."""
         rules = self.rules(game, options)
         with self._loading[rules.identity]:
-            return self._views(rules, self.entries[game].view)
+            return self._views(rules, self._entries[game].view)
 
     def runs(self, rules: Rulesheet | None = None) -> dict[str, Run]:
         """By name, the last trained first; only those of these rules, if given. A damaged run is left out."""
@@ -91,18 +96,28 @@ class Catalogue:
                     finished[name] = time_finished(run)
         return {name: found[name] for name in sorted(finished, key=lambda name: -finished[name])}
 
-    def game_of(self, run: Run) -> str | None:
-        """The offered game that this run was trained on, with some options."""
+    def game_of(self, name: str, run: Run) -> str | None:
+        """The game that a run was trained on, with some options. None if its copy of the rules cannot be read."""
         trained = run.header["game"]
-        for game, entry in self.entries.items():
-            with contextlib.suppress(GGPError):
-                alike = entry.rules.name == trained["name"]
-                if alike and self.rules(game, trained["options"]).identity == trained["identity"]:
-                    return game
-        return None
+        if (key := (trained["name"], trained["identity"])) not in self._games_of_runs:
+            try:
+                self._games_of_runs[key] = self._add(rules_of(trained), own=False, run=name)
+            except GGPError:
+                self._games_of_runs[key] = None
+        return self._games_of_runs[key]
+
+    def _add(self, rules: Rulesheet, own: bool, run: str | None = None) -> str:
+        """The id of these rules. Other options do not make another game."""
+        plain = _with_options(rules, {}).identity if rules.label != rules.name else rules.identity
+        with self._adding:
+            if (rules.name, plain) not in self._ids:
+                names = itertools.chain([rules.name], (f"{rules.name}-{n}" for n in itertools.count(2)))
+                free = self._ids[rules.name, plain] = next(name for name in names if name not in self._entries)
+                self._entries[free] = Entry(rules, self._view_names.get(plain), own, run)
+            return self._ids[rules.name, plain]
 
     def _read(self, game: str, options: tuple[tuple[str, str], ...]) -> Rulesheet:
-        return _with_options(self.entries[game].rules, dict(options))
+        return _with_options(self._entries[game].rules, dict(options))
 
     def _load(self, rules: Rulesheet, view: str | None) -> GameView:
         return GameView(load_game(rules, "auto", self.runs(rules).values()), view)

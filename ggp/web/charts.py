@@ -3,7 +3,6 @@
 import contextlib
 import functools
 import math
-import time
 from collections import defaultdict
 from pathlib import Path
 from typing import Any
@@ -14,10 +13,6 @@ from ggp.reporting.plots import PANELS
 from ggp.web.catalogue import Catalogue
 from selfplay.runs.finding import time_finished
 from selfplay.runs.folder import Run
-
-# A run counts as training until its next generation is this many times later than its last one took.
-PATIENCE = 2
-LEAST_WAIT_SECONDS = 30
 
 
 def runs_described(catalogue: Catalogue) -> list[dict[str, Any]]:
@@ -30,7 +25,8 @@ def runs_described(catalogue: Catalogue) -> list[dict[str, Any]]:
         with contextlib.suppress(StorageError, OSError):  # one game's damaged files need not hide the others
             curves = _curves(tuple((runs[name].folder, _version(runs[name])) for name in names))
             for name, curve in zip(names, curves, strict=True):
-                described[name] = {"id": name, "game": catalogue.game_of(runs[name]), **_summary(runs[name], curve)}
+                game = catalogue.game_of(name, runs[name])
+                described[name] = {"id": name, "game": game, **_summary(runs[name], curve)}
     return [described[name] for name in runs if name in described]
 
 
@@ -45,14 +41,14 @@ def _version(run: Run) -> object:
 
 
 def _summary(run: Run, curve: Curve) -> dict[str, Any]:
-    last, idle = curve.points[-1], time.time() - time_finished(run)
+    last = curve.points[-1]
     return {
         "label": run.header["game"]["label"],
         "options": run.header["game"]["options"],
         "generation": last.generation,
         "minutes": last.seconds / 60,
         "games": last.games,
-        "training": idle < max(LEAST_WAIT_SECONDS, PATIENCE * last.report.seconds if last.report else 0),
+        "training": run.training,
         "panels": _panels(curve),
     }
 

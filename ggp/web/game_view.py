@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from ggp.boards import DrawnBoard, board_of
 from ggp.games import Game, State
+from ggp.web.ending import reasons_for
 from ggp.web.thinking import LazyPlayer
 from nets.encoding.board import Point
 
@@ -23,6 +25,11 @@ class ShownPosition:
     played: tuple[str, ...]  # the same, as KIF
     movers: tuple[int, ...]  # the seats that have something to decide
     over: bool
+
+    @cached_property
+    def reasons(self) -> list[dict[str, Any]]:
+        """Of a terminal state. Finding them starts Prolog."""
+        return [{"text": reason.text, "line": reason.line} for reason in reasons_for(self.state)]
 
 
 class GameView:

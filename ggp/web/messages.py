@@ -37,7 +37,7 @@ class Move(_Strict):
 
 
 class Action(_Strict):
-    type: Literal["undo", "restart", "step", "branch"]
+    type: Literal["undo", "redo", "restart", "step", "branch"]
     turn: int
 
 

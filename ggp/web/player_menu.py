@@ -1,6 +1,7 @@
 """The players on offer, and from a browser's choice among them to one that plays."""
 
 import contextlib
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -28,17 +29,17 @@ class Offer:
 
 
 _NET_STRENGTHS = {
-    "sims=0": "Instinct: no search",
-    "sims=50": "Quick: 50 simulations",
-    "sims=200": "Steady: 200 simulations",
-    "sims=800": "Strong: 800 simulations",
-    "seconds=5": "Deep: 5 seconds",
+    "sims=0": "Lowest strength",
+    "sims=50": "Low strength",
+    "sims=200": "Medium strength",
+    "sims=800": "High strength",
+    "seconds=5": "Thinking time 5 s",
 }
 _UCT_STRENGTHS = {
-    "playouts=100": "Gentle: 100 playouts",
-    "playouts=1000": "Steady: 1,000 playouts",
-    "seconds=1": "Strong: 1 second",
-    "seconds=5": "Deep: 5 seconds",
+    "playouts=100": "Low strength",
+    "playouts=1000": "Medium strength",
+    "seconds=1": "Thinking time 1 s",
+    "seconds=5": "Thinking time 5 s",
 }
 KINDS = {
     HUMAN: Offer("Human"),
@@ -47,12 +48,25 @@ KINDS = {
     "uct": Offer("Tree search (uct)", _UCT_STRENGTHS, "playouts=1000"),
     "level": Offer("Classic levels", {f"level{n}": f"Level {n}" for n in range(1, 7)}, "level3"),
     "heuristic": Offer("Heuristic", {"depth=1": "One ply ahead", "depth=2": "Two plies ahead"}, "depth=1"),
-    "perfect": Offer("Perfect (small games)"),
+    "perfect": Offer("Perfect solver"),
     "random": Offer("Random"),
 }
 
 # These hold a process for each core or a table of every state, so all open games of the same rules share one.
 _COSTLY = ("level6", "perfect")
+# These cannot play every game, and find that out only by trying.
+_LIMITED = ("heuristic", "perfect")
+
+
+def title_of(player: str) -> str:
+    """A player's name in the page's words. What the page has no words for stays as it was written."""
+    name, _, setting = player.partition(":")
+    known = {written: words for kind in KINDS.values() for written, words in kind.strengths.items()}
+    strength = known.get(setting) or re.sub(r"^seconds=([\d.]+)$", r"Thinking time \1 s", setting)
+    if setting and strength == setting:
+        return player
+    title = KINDS[name].title if name in KINDS else known.get(name, name)
+    return f"{title}, {strength.lower()}" if strength else title
 
 
 class PlayerMenu:
@@ -79,8 +93,8 @@ class PlayerMenu:
             return SeatChoice(player=found)
         return SeatChoice(player="run", run=next(name for name, run in runs.items() if run is found))
 
-    def seat(self, choice: SeatChoice, game_view: GameView) -> BackgroundSession | None:
-        """None for a human."""
+    def seat(self, choice: SeatChoice, game_view: GameView, from_start: bool) -> BackgroundSession | None:
+        """None for a human. A player that cannot play the game `from_start` is refused; it may still play an ending."""
         rules = game_view.game.rules
         kinds = self._kinds(rules)
         if choice.player not in kinds:
@@ -94,7 +108,11 @@ class PlayerMenu:
             return None
         player = LazyPlayer(self._recipe(choice, strength, game_view.game), game_view.game, self._device)
         name = player.recipe.name
-        return BackgroundSession(game_view.shared_players.setdefault(name, player) if name in _COSTLY else player)
+        if name in _COSTLY:
+            player = game_view.shared_players.setdefault(name, player)
+        if from_start and name.partition(":")[0] in _LIMITED:
+            player.try_first_move()
+        return BackgroundSession(player)
 
     def analyst(self, choices: Sequence[SeatChoice], game: Game) -> LazyPlayer:
         """A net that plays in this game, else the default opponent. A Q-learning table cannot search."""

@@ -17,7 +17,7 @@ from engines.jit import seconds_compiling
 from ggp.games import Game
 from ggp.web import limits
 from selfplay.players.recipes import PlayerRecipe
-from selfplay.players.session import Games, Session, Turn
+from selfplay.players.session import Games, Session, Turn, try_first_move
 from selfplay.search.result import SearchResult
 
 Result = TypeVar("Result")
@@ -72,6 +72,10 @@ class LazyPlayer:
     def analyse(self, state: States, budget: Budget) -> SearchResult | None:
         with self.thinking(budget) as (session, limit):
             return session.analyse(state, limit)
+
+    def try_first_move(self) -> None:
+        with self.thinking(Budget()) as (session, limit):
+            try_first_move(session, self.game.batched, limit)
 
     def _open(self, budget: Budget) -> Session:
         with TimeLimit(budget).enforced():

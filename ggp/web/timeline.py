@@ -12,7 +12,7 @@ from gdl.syntax.text import normalise
 from ggp.games import State
 from ggp.web.game_view import GameView, ShownPosition
 from selfplay.arena.match import Match
-from selfplay.arena.records import games_in, replay, single_record
+from selfplay.arena.records import games_in, players_of, replay, single_record
 from selfplay.players.session import Session
 
 
@@ -22,6 +22,7 @@ class Timeline:
     match: Match  # stands at the last position
     positions: tuple[ShownPosition, ...]
     ply: int = 0  # the one shown
+    recorded: Sequence[str | None] | None = None  # a record's players, while every move is still the record's
 
     @staticmethod
     def new(game_view: GameView, seats: Sequence[Session | None]) -> "Timeline":
@@ -33,7 +34,7 @@ class Timeline:
 
     def loaded(self, record: str, number: int) -> tuple["Timeline", int]:
         """The end of one game of a record, and how many games that has."""
-        games, timeline = list(games_in(normalise(record), "The record")), self
+        games, timeline = list(games_in(record := normalise(record), "The record")), self
         if not games and number == 1 and record.strip():  # saved before the first move
             return self, 1
         if number > len(games):
@@ -42,7 +43,8 @@ class Timeline:
             raise GGPError(f"This game is longer than the limit of {PLY_CAP:,} plies.")
         for joint, _, _ in replay(games[number - 1], self.game_view.game.batched, "record"):
             timeline = timeline._with(joint)
-        return timeline, len(games)
+        players = players_of(games[number - 1], record, self.game_view.game.roles)
+        return replace(timeline, recorded=players), len(games)
 
     @property
     def shown(self) -> ShownPosition:
@@ -65,6 +67,10 @@ class Timeline:
     def cut(self, ply: int) -> "Timeline":
         self.match.follow([position.joint for position in self.positions[1 : ply + 1]])
         return replace(self, positions=self.positions[: ply + 1], ply=ply)
+
+    def restored(self) -> "Timeline":
+        """Takes the match back from a timeline that was cut from this one."""
+        return self.cut(len(self.positions) - 1).at(self.ply)
 
     def undone_to(self, humans: Collection[int]) -> int | None:
         """The ply of a human's last decision; without humans, anyone's."""
@@ -95,4 +101,4 @@ class Timeline:
         kept, match = self.cut(self.ply).positions, self.match
         after = State(self.game_view.game, match.play(np.array([joint], np.int32)).after)
         position = self.game_view.position(after, joint, over=not len(match.playing))
-        return replace(self, positions=(*kept, position), ply=len(kept))
+        return replace(self, positions=(*kept, position), ply=len(kept), recorded=None)

@@ -1,14 +1,17 @@
-// The server, and this browser's note of the games that it opened there.
+// The server: its routes, and a table's websocket.
 
+import { toast } from "./dom.js";
+import { afterPress } from "./presses.js";
+
+export const NO_ANSWER = "The server does not answer. Is ggp serve still running?";
+
+/** A `body` is posted: a file as it is, and anything else as JSON. */
 export async function ask(path, body) {
-  const posting = body && {
-    method: "POST",
-    headers: { "Content-Type": "application/json" },
-    body: JSON.stringify(body),
-  };
+  const posting = body && { method: "POST", body: body instanceof Blob ? body : JSON.stringify(body) };
   const response = await fetch(`api/${path}`, posting).catch(() => {
-    throw new Error("The server does not answer. Is ggp serve still running?");
+    throw new Error(NO_ANSWER);
   });
+  if (response.ok && response.headers.get("Content-Type").startsWith("text/")) return response.text();
   const answer = await response.json().catch(() => ({}));
   if (response.ok) return answer;
   throw Object.assign(new Error(answer.error ?? `The server failed (${response.status}).`), {
@@ -16,37 +19,13 @@ export async function ask(path, body) {
   });
 }
 
-const REMEMBERED = 8;
-
-/** The ids of the tables that this browser has shown, the latest first. */
-export function openedTables() {
-  try {
-    return JSON.parse(localStorage.getItem("tables")) ?? [];
-  } catch {
-    return [];
-  }
-}
-
-function remember(tables) {
-  try {
-    localStorage.setItem("tables", JSON.stringify(tables.slice(0, REMEMBERED)));
-  } catch {
-    // Without storage a game still survives a reload, as its address names it.
-  }
-}
-
-export const rememberTable = (id) => remember([...new Set([id, ...openedTables()])]);
-
-export const forgetTable = (id) => remember(openedTables().filter((other) => other !== id));
-
-/** The record last loaded, kept so that one can page through its games. */
-export const loaded = { id: null, wanted: null, games: 0 };
-
+/** Opens a table and shows it. If `wanted` has a record, the table's entry in the browser's history keeps that. */
 export async function openTable(wanted) {
   const from = location.hash;
   const { id, record_games: games } = await ask("tables", wanted);
-  if (wanted.record != null) Object.assign(loaded, { id, wanted, games });
-  if (location.hash === from) location.hash = `#/game/${id}`;
+  if (location.hash !== from) return;
+  location.hash = `#/game/${id}`;
+  if (games > 1) history.replaceState({ record: { wanted, games } }, "");
 }
 
 const TURNED_AWAY = 4000;
@@ -54,32 +33,52 @@ const LONGEST_RETRY = 4000;
 
 /** A table's websocket, which connects again whenever it drops. */
 export function connect(id, { receive, online, turnedAway }) {
-  let socket,
-    timer,
-    closed,
-    delay = 250;
+  let socket, timer, sent, answered;
+  let delay = 250;
+  let queue = [];
+
   function open() {
+    [sent, answered] = [0, null];
     socket = new WebSocket(new URL(`api/tables/${id}/socket`, location.href.replace(/^http/, "ws")));
-    socket.onmessage = (event) => {
-      delay = 250;
-      online(true);
-      receive(JSON.parse(event.data));
-    };
-    socket.onclose = (event) => {
-      if (closed) return;
-      if (event.code === TURNED_AWAY) return turnedAway();
-      online(false);
-      timer = setTimeout(open, delay);
-      delay = Math.min(2 * delay, LONGEST_RETRY);
-    };
+    socket.onmessage = ({ data }) =>
+      afterPress(() => {
+        const message = JSON.parse(data);
+        delay = 250;
+        answered = message.answered;
+        online(true);
+        receive(message);
+        carryOn();
+      });
+    socket.onclose = ({ code }) =>
+      afterPress(() => {
+        queue = [];
+        if (code === TURNED_AWAY) return turnedAway();
+        online(false);
+        timer = setTimeout(open, delay);
+        delay = Math.min(2 * delay, LONGEST_RETRY);
+      });
   }
+
+  function carryOn() {
+    while (answered === sent && queue[0]?.ready()) queue.shift().act();
+  }
+
   open();
   return {
-    send: (message) => socket.readyState === WebSocket.OPEN && socket.send(JSON.stringify(message)),
+    send(message) {
+      if (socket.readyState !== WebSocket.OPEN) return toast(NO_ANSWER);
+      sent += 1;
+      socket.send(JSON.stringify(message));
+    },
+    /** Quick presses take effect one after another, each on the state that the one before led to. */
+    inTurn(act, ready = () => true) {
+      if (socket.readyState !== WebSocket.OPEN) return toast(NO_ANSWER);
+      queue.push({ act, ready });
+      carryOn();
+    },
     close() {
-      closed = true;
       clearTimeout(timer);
-      socket.onmessage = null;
+      socket.onmessage = socket.onclose = null;
       socket.close();
     },
   };

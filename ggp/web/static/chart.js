@@ -1,6 +1,6 @@
-// A line chart against minutes of training. As in `ggp report`, a colour is a run and a dash pattern is a figure.
+// A line chart against the time of training. As in `ggp report`, a colour is a run and a dash pattern is a figure.
 
-import { html, range, svg } from "./dom.js";
+import { html, meter, range, svg } from "./dom.js";
 
 const [WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM] = [400, 236, 44, 14, 10, 38];
 const DASHES = ["none", "7 5", "1 5", "9 4 1 4", "14 5", "4 3", "1 9"];
@@ -20,18 +20,35 @@ function ticksOver(values) {
 
 const scale = (ticks, from, to) => (value) => from + ((to - from) * (value - ticks[0])) / (ticks.at(-1) - ticks[0]);
 
+/** For runs of one generation, whose lines would be dots that nobody could tell apart. */
+function bars(title, lines) {
+  const longest = title.endsWith("%") ? 100 : Math.max(...lines.map(({ points }) => points[0][1])) || 1;
+  return lines.map(({ run, colour, name, points: [[, value, generation]] }) =>
+    html(
+      "div",
+      { class: "bar", title: run },
+      html("span", null, name, html("small", null, ` gen${generation}`)),
+      html("b", null, compact(value)),
+      meter(Math.max(0, value / longest), colour),
+    ),
+  );
+}
+
 /** Each line has a `run`, a `colour`, a `name`, and `points` of minutes, value, generation and perhaps an interval. */
 export function chart(title, lines) {
   const heading = html("h3", null, title);
   const points = lines.flatMap((line) => line.points);
-  if (!points.length)
-    return html("figure", { class: "card" }, heading, html("p", { class: "muted" }, "Nothing to show."));
+  if (!points.length) return null;
+  if (lines.every((line) => line.points.length === 1))
+    return html("figure", { class: "card" }, heading, bars(title, lines));
 
-  const across = ticksOver(points.map(([minutes]) => minutes));
+  const [unit, perMinute] = points.every(([minutes]) => minutes < 1) ? ["seconds", 60] : ["minutes", 1];
+  const across = ticksOver(points.map(([minutes]) => perMinute * minutes));
   const up = ticksOver(
     title.endsWith("%") ? [100] : points.flatMap(([, value, , ...interval]) => [value, ...interval]),
   );
-  const [x, y] = [scale(across, LEFT, WIDTH - RIGHT), scale(up, HEIGHT - BOTTOM, TOP)];
+  const x = (minutes) => scale(across, LEFT, WIDTH - RIGHT)(perMinute * minutes);
+  const y = scale(up, HEIGHT - BOTTOM, TOP);
   const names = [...new Set(lines.map(({ name }) => name))];
   const dashes = (name) => DASHES[names.indexOf(name) % DASHES.length];
 
@@ -67,9 +84,9 @@ export function chart(title, lines) {
         svg("text", { x: LEFT - 8, y: y(tick) + 4, "text-anchor": "end" }, compact(tick)),
       ]),
       across.map((tick) =>
-        svg("text", { x: x(tick), y: HEIGHT - BOTTOM + 17, "text-anchor": "middle" }, compact(tick)),
+        svg("text", { x: x(tick / perMinute), y: HEIGHT - BOTTOM + 17, "text-anchor": "middle" }, compact(tick)),
       ),
-      svg("text", { x: (WIDTH + LEFT - RIGHT) / 2, y: HEIGHT - 3, "text-anchor": "middle" }, "minutes of training"),
+      svg("text", { x: (WIDTH + LEFT - RIGHT) / 2, y: HEIGHT - 3, "text-anchor": "middle" }, `${unit} of training`),
       drawn,
     ),
     html(

@@ -40,6 +40,8 @@ const ICONS = {
   first: "M17 5l-7 7 7 7M6 5v14",
   last: "M7 5l7 7-7 7M18 5v14",
   undo: "M9 14L4 9l5-5M4 9h10a6 6 0 010 12h-3",
+  redo: "M15 14l5-5-5-5M20 9H10a6 6 0 000 12h3",
+  rules: "M8.5 8.5a3.5 3.5 0 115.2 3c-1.1.7-1.7 1.4-1.7 3M12 19v.1",
   restart: "M12 5v14M5 12h14",
   save: "M12 4v11M7 11l5 5 5-5M5 20h14",
   load: "M12 16V5M7 9l5-5 5 5M5 20h14",
@@ -63,10 +65,32 @@ export function toast(text) {
   toastTimer = setTimeout(box.onclick, 4000 + 40 * text.length);
 }
 
+export const complain = (error) => toast(error.message);
+
+/** Shows a modal dialog, and resolves to whether a button with the value "yes" closed it. */
+export function dialog(kind, ...children) {
+  const onclick = ({ target }) => (target === box || target.closest("button")) && box.close(target.value);
+  const box = html("dialog", { class: kind, onclick }, html("div", null, children));
+  document.querySelector("main").append(box);
+  box.showModal();
+  return new Promise((resolve) => (box.onclose = () => (box.remove(), resolve(box.returnValue === "yes"))));
+}
+
+export const confirmed = (question, yes) =>
+  dialog(
+    "question",
+    html("p", null, question),
+    html("button", { autofocus: true }, "Cancel"),
+    html("button", { value: "yes", class: "primary" }, yes),
+  );
+
 export const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 
 export const range = (count, first = 0) => Array.from({ length: count }, (_, index) => first + index);
 
 export const percent = (share) => `${Math.round(100 * share)}%`;
+
+export const meter = (share, colour) =>
+  html("div", { class: "meter" }, html("i", { style: { width: percent(share), background: colour ?? "" } }));
 
 export const counted = (count, one, many = `${one}s`) => `${count.toLocaleString("en")} ${count === 1 ? one : many}`;

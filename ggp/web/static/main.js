@@ -1,6 +1,6 @@
 // The address chooses the screen, so a reload comes back to it.
 
-import { toast } from "./dom.js";
+import { fill, html } from "./dom.js";
 import { showRuns } from "./runs.js";
 import { showStart } from "./start.js";
 import { showTable } from "./table.js";
@@ -18,10 +18,11 @@ function route() {
   document.getElementById("tab-play").ariaCurrent = section === "runs" ? null : "page";
   document.getElementById("tab-runs").ariaCurrent = section === "runs" ? "page" : null;
   const show = section === "runs" ? showRuns : section === "game" ? showTable : showStart;
-  show(screen, leaving.signal, id).catch((error) => toast(error.message));
+  show(screen, leaving.signal, id).catch((error) => {
+    screen.className = "empty";
+    fill(screen, html("h1", null, error.message), html("button", { class: "primary", onclick: route }, "Try again"));
+  });
 }
 
-// Space belongs to the game, not to the button that the mouse last pressed.
-document.addEventListener("click", (event) => event.detail && document.activeElement?.closest("button")?.blur());
 window.addEventListener("hashchange", route);
 route();

@@ -1,6 +1,7 @@
 // What stands beside the board: the status, the players, the analysis, the legal moves and the moves so far.
 
-import { capitalised, counted, html, icon, percent } from "./dom.js";
+import { capitalised, counted, html, icon, meter, percent } from "./dom.js";
+import { use } from "./tools.js";
 
 const MOST_LISTED = 2000;
 
@@ -14,45 +15,67 @@ function resultOf(table) {
   if (goals.includes(null)) return "Over, but the rules give no single goal";
   if (goals.length === 1) return goals[0] === 100 ? "Solved!" : `Over, with ${goals[0]} of 100`;
   const leaders = goals.flatMap((goal, seat) => (goal === Math.max(...goals) ? [roleOf(table, seat)] : []));
+  if (leaders.length === 1 && table.you !== undefined)
+    return goals[table.you] === Math.max(...goals) ? "You win" : `You lose: ${leaders[0]} wins`;
   if (leaders.length === 1) return `${leaders[0]} wins`;
   if (leaders.length < goals.length) return `A draw between ${listed(leaders)}`;
   return goals[0] === 50 ? "A draw" : `A draw: everyone gets ${goals[0]}`;
 }
 
-export function statusOf(table) {
-  const { state, humans, live } = table;
+function headlineOf(table) {
+  const { state } = table;
   const names = (seats) => listed(seats.map((seat) => roleOf(table, seat)));
   const acting = table.actingSeat();
-  let headline = state.waiting.length ? `${names(state.waiting)} to move` : "Nobody has a choice";
-  if (state.over) headline = resultOf(table);
-  else if (acting !== undefined) headline = humans.length === 1 && live ? "Your move" : `${names([acting])} to move`;
-  else if (state.thinking.length)
-    headline = `${names(state.thinking)} ${state.thinking.length > 1 ? "are" : "is"} thinking`;
+  if (state.over) return resultOf(table);
+  if (acting !== undefined) return acting === table.you && table.live ? "Your move" : `${names([acting])} to move`;
+  if (state.thinking.length) return `${names(state.thinking)} ${state.thinking.length > 1 ? "are" : "is"} thinking`;
+  return state.waiting.length ? `${names(state.waiting)} to move` : "Nobody has a choice";
+}
 
+/** The one thing most worth saying about the game as a whole, and the label and action of a button for it. */
+function noteOf(table) {
+  const { state, setup, humans } = table;
+  const run = () => table.run(true);
+  if (state.trouble) return [state.trouble, "Try again", run];
+  if (!table.live) return [`Ply ${state.ply} of ${state.history.length}.`, "Play from here", () => table.branch()];
+  if (state.over) return [null, state.recorded ? "New game" : "Play again", () => use(table, "restart")];
+  if (!state.running && humans.length && table.canStep()) {
+    const machine = setup.seats.find(({ human }, seat) => !human && state.waiting.includes(seat));
+    return [`Paused. Next to move: ${machine.title}.`, "Play on", run];
+  }
+  return [state.movers.length > 1 ? "All choose at once, in secret." : null];
+}
+
+export function statusOf(table) {
+  const { state } = table;
+  const [note, label, act] = noteOf(table);
   const last = state.last.map(({ seat, move }) => `${roleOf(table, seat)} played ${table.nameOf(move)}`).join(" · ");
-  const note = (text, label, act) =>
+  const reason = ({ text, line }) => [
     html(
-      "p",
-      { class: "note" },
-      html("span", null, text),
-      act && html("button", { "data-key": "note", onclick: act }, label),
-    );
+      "button",
+      { class: "link reason", title: `Show the rule, at line ${line}`, onclick: () => table.showRules(line) },
+      capitalised(text),
+    ),
+    " ",
+  ];
   return html(
     "div",
     { class: ["card", state.over && "result"] },
-    html("h2", { class: acting === undefined && state.thinking.length > 0 && "busy" }, headline),
-    html("p", { class: "muted" }, last || (state.ply ? `Ply ${state.ply}` : "The game begins")),
-    state.movers.length > 1 && note("All choose at once, in secret."),
-    !live &&
-      note(`Looking at ply ${state.ply} of ${state.history.length}.`, "Play from here", () => table.act("branch")),
-    state.trouble && note(state.trouble, "Try again", () => table.send({ type: "run", on: true })),
-    state.over && note("", "Play again", () => table.use("restart")),
+    html("h2", { class: table.actingSeat() === undefined && state.thinking.length > 0 && "busy" }, headlineOf(table)),
+    act && html("button", { "data-key": "note", onclick: act }, label),
+    html(
+      "p",
+      { class: "muted" },
+      state.reasons?.map(reason),
+      note && html("span", { class: "note" }, note, " "),
+      html("span", { class: "last-move" }, last || (state.ply ? `Ply ${state.ply}` : "The game begins")),
+    ),
   );
 }
 
 export function seatsPanel(table) {
   const { state, setup } = table;
-  const rows = setup.seats.map(({ player, human }, seat) => {
+  const rows = setup.seats.map(({ player, title }, seat) => {
     const detail = table.view.scoreDetail?.(state, seat);
     const goal = state.goals?.[seat];
     const chosen = state.movers.includes(seat) && !state.waiting.includes(seat);
@@ -70,7 +93,11 @@ export function seatsPanel(table) {
           goal != null && html("em", null, `goal ${goal}`),
           chosen && html("em", null, "has chosen"),
         ),
-        html("small", { title: player }, human ? (table.humans.length === 1 ? "you" : "human") : player),
+        html(
+          "small",
+          { title: !state.recorded && player },
+          state.recorded?.[seat] ?? (seat === table.you ? "You" : title),
+        ),
         detail && html("small", { class: "detail" }, detail),
       ),
       state.score && html("b", { class: "score", title: "Score" }, String(state.score[seat])),
@@ -88,7 +115,7 @@ export function analysisPanel(table) {
       "div",
       { class: "estimate" },
       html("span", null, chip(table, seat), roleOf(table, seat)),
-      html("div", { class: "meter" }, html("i", { style: { width: percent(values?.[seat] ?? 0) } })),
+      meter(values?.[seat] ?? 0),
       html("b", null, values ? percent(values[seat]) : "…"),
     );
   const advice = ({ seat, moves }) =>
@@ -101,7 +128,7 @@ export function analysisPanel(table) {
   return html(
     "div",
     { class: "card" },
-    html("h3", null, "Win estimate", html("small", { title: table.setup.analyst }, table.setup.analyst)),
+    html("h3", null, "Win estimate", html("small", { title: table.setup.analyst }, table.setup.analyst_title)),
     error
       ? html("p", { class: "note" }, error)
       : [table.setup.roles.map(bar), best.length ? best.map(advice) : html("p", { class: "advice" })],
@@ -111,7 +138,6 @@ export function analysisPanel(table) {
 export function movesPanel(table) {
   const acting = table.actingSeat();
   const seat = acting ?? table.state.waiting[0];
-  if (seat === undefined) return null;
   const moves = table.movesOf(seat);
   const button = (move) =>
     html("button", { title: move.move, disabled: acting === undefined, onclick: () => table.play(move) }, move.name);
@@ -126,7 +152,12 @@ export function movesPanel(table) {
   return html(
     "div",
     { class: "card" },
-    html("h3", null, "Legal moves", html("small", null, `${moves.length} for ${table.setup.roles[seat]}`)),
+    html(
+      "h3",
+      null,
+      "Legal moves",
+      html("small", null, seat === undefined ? "none" : `${moves.length} for ${table.setup.roles[seat]}`),
+    ),
     moves.length > MOST_LISTED &&
       html("input", {
         placeholder: "Search",
@@ -138,21 +169,30 @@ export function movesPanel(table) {
   );
 }
 
+const arrow = (name, label, off, act) =>
+  html(
+    "button",
+    { class: "quiet", "data-key": label, "aria-label": label, title: label, disabled: off, onclick: act },
+    icon(name),
+  );
+
+export function stepButtons(table) {
+  const atStart = table.state.ply === 0;
+  return [
+    arrow("first", "To the start", atStart, () => table.seekBy(-Infinity)),
+    arrow("back", "Back", atStart, () => table.seekBy(-1)),
+    arrow("forward", "Forward", table.live, () => table.seekBy(1)),
+    arrow("last", "To the end", table.live, () => table.seekBy(Infinity)),
+  ];
+}
+
 /** `pager` is for a record with several games. */
 export function historyPanel(table, pager) {
   const { ply, history } = table.state;
-  const arrow = (name, label, off, act) =>
-    html(
-      "button",
-      { class: "quiet", "data-key": label, "aria-label": label, title: label, disabled: off, onclick: act },
-      icon(name),
-    );
-  const jump = (name, label, to) =>
-    arrow(name, label, to === ply || to < 0 || to > history.length, () => table.seek(to));
   const row = (moves, index) =>
     html(
       "li",
-      { "aria-current": index + 1 === ply && "step", onclick: () => table.seek(index + 1) },
+      { "aria-current": index + 1 === ply && "step", onclick: () => table.seek(() => index + 1) },
       html("small", null, String(index + 1)),
       html(
         "div",
@@ -168,38 +208,15 @@ export function historyPanel(table, pager) {
       "h3",
       null,
       history.length ? counted(history.length, "ply", "plies") : "Moves",
-      html(
-        "nav",
-        null,
-        jump("first", "To the start", 0),
-        jump("back", "Back", ply - 1),
-        jump("forward", "Forward", ply + 1),
-        jump("last", "To the end", history.length),
-      ),
-    ),
-    pager &&
-      html(
-        "h3",
-        null,
-        `Game ${pager.number} of ${pager.games}`,
+      pager &&
         html(
           "nav",
           null,
           arrow("back", "Previous game", pager.number === 1, () => pager.turnTo(pager.number - 1)),
+          `Game ${pager.number} of ${pager.games}`,
           arrow("forward", "Next game", pager.number === pager.games, () => pager.turnTo(pager.number + 1)),
         ),
-      ),
+    ),
     html("ol", { class: wide && "wide" }, history.map(row)),
   );
 }
-
-/** From pairs of keys, parted by spaces, and what they do. */
-export const keyList = (pairs) =>
-  pairs.map(([keys, meaning]) =>
-    html(
-      "span",
-      null,
-      keys.split(" ").map((key) => html("kbd", null, key)),
-      meaning,
-    ),
-  );

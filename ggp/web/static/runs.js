@@ -3,6 +3,7 @@
 import { ask } from "./api.js";
 import { chart } from "./chart.js";
 import { counted, fill, html } from "./dom.js";
+import { afterPress } from "./presses.js";
 import { propose } from "./start.js";
 
 const REFRESH = 2000;
@@ -11,7 +12,7 @@ const COLOURS = ["#ffc05c", "#5cc8ff", "#ff7eab", "#6fe0a8", "#b79cff", "#ff8f66
 export async function showRuns(screen, leaving) {
   const shown = new Map(); // by run, once the user has said
   const colours = new Map();
-  let runs, seen;
+  let runs, seen, failure;
 
   function draw() {
     screen.className = runs.length ? "runs" : "empty";
@@ -21,7 +22,7 @@ export async function showRuns(screen, leaving) {
         html("code", null, "ggp train breakthrough"),
         ", and its curves will grow here.",
       ];
-      return fill(screen, html("h1", null, "No runs yet"), html("p", { class: "muted" }, advice));
+      return fill(screen, html("h1", null, failure ?? "No runs yet"), html("p", { class: "muted" }, advice));
     }
     for (const run of runs) {
       if (!colours.has(run.id)) colours.set(run.id, COLOURS[colours.size % COLOURS.length]);
@@ -44,6 +45,7 @@ export async function showRuns(screen, leaving) {
         "aside",
         null,
         html("h1", null, "Training runs"),
+        failure && html("p", { class: "warning", role: "alert" }, failure),
         runs.map((run) => runCard(run, colours.get(run.id), shown.get(run.id), toggle)),
       ),
       html(
@@ -56,21 +58,19 @@ export async function showRuns(screen, leaving) {
 
   while (!leaving.aborted) {
     try {
-      const fetched = document.hidden && runs ? runs : await ask("runs");
-      if (seen !== (seen = JSON.stringify(fetched))) {
-        runs = fetched;
-        draw();
-      }
+      if (!document.hidden || !runs) [runs, failure] = [await ask("runs"), null];
     } catch (error) {
-      if (!runs) fill(screen, html("p", { class: "empty" }, error.message));
+      // Nobody can tell now which runs are training.
+      [runs, failure] = [(runs ?? []).map((run) => ({ ...run, training: false })), error.message];
     }
+    if (seen !== (seen = JSON.stringify([runs, failure]))) afterPress(draw);
     await new Promise((resolve) => setTimeout(resolve, REFRESH));
   }
 }
 
 function runCard(run, colour, checked, toggle) {
   const play = () => (propose(run.game, run.options, run.id), (location.hash = "#/"));
-  const minutes = run.minutes < 10 ? run.minutes.toFixed(1) : Math.round(run.minutes);
+  const time = run.minutes < 2 ? `${Math.ceil(60 * run.minutes)} s` : `${Math.round(run.minutes)} min`;
   return html(
     "div",
     { class: "run card", style: { "--colour": colour } },
@@ -81,7 +81,7 @@ function runCard(run, colour, checked, toggle) {
       html("strong", null, run.id),
     ),
     html("small", null, run.label, run.training && html("em", null, "training")),
-    html("small", null, `gen${run.generation} · ${counted(run.games, "game")} · ${minutes} min`),
+    html("small", null, `gen${run.generation} · ${counted(run.games, "game")} · ${time}`),
     run.game != null && html("button", { "data-key": `play ${run.id}`, onclick: play }, "Play it"),
   );
 }

@@ -1,14 +1,17 @@
 // The start screen: a game, its options, and who plays each role.
 
-import { ask, forgetTable, openedTables, openTable } from "./api.js";
-import { capitalised, counted, dropdown, fill, html, icon, toast } from "./dom.js";
+import { ask, openTable } from "./api.js";
+import { listOpenGames } from "./carry_on.js";
+import { capitalised, dropdown, fill, html, icon } from "./dom.js";
 import { naturally } from "./kif.js";
+import { afterPress } from "./presses.js";
 import { loadRecord } from "./records.js";
+import { showRules } from "./rules.js";
 import { blurbOf, colourOf, thumbnail, titleOf } from "./views/index.js";
 
 // These outlast the screen, so that coming back to it finds it as it was left.
 let chosen = null;
-const drafts = new Map(); // by game: its options, and the seats once the user has touched them
+const drafts = new Map(); // by game: its options, its first opponent, and the seats once the user has touched them
 
 /** Makes the start screen offer a game against a run. */
 export function propose(game, options, run) {
@@ -20,7 +23,7 @@ export async function showStart(screen, leaving) {
   const games = await ask("games");
   const form = html("form", { class: "setup card", onsubmit: (event) => (event.preventDefault(), start()) });
   const resumable = html("section", { class: "resumable" });
-  let game, draft, offer, seats, loading, busy;
+  let game, draft, offer, seats, loading, busy, failure;
 
   async function choose(next) {
     game = next;
@@ -28,20 +31,27 @@ export async function showStart(screen, leaving) {
     if (!drafts.has(chosen)) drafts.set(chosen, { options: { ...game.options }, seats: null });
     draft = drafts.get(chosen);
     const mine = (loading = ask(`games/${encodeURIComponent(game.id)}/players?${new URLSearchParams(draft.options)}`));
-    const answer = await mine.catch((error) => toast(error.message));
-    if (mine !== loading || !answer) return;
-    offer = answer;
-    const usual = (seat) => (seat ? (draft.opponent ?? offer.default) : { player: "human" });
-    seats = offer.roles.map((_, seat) => settled(draft.seats?.[seat] ?? usual(seat), offer));
-    draw();
+    const answer = await mine.catch((error) => error);
+    if (mine !== loading) return;
+    failure = null;
+    if (answer instanceof Error) [seats, failure] = [null, answer.message];
+    else {
+      offer = answer;
+      draft.firstDefault ??= offer.default;
+      seats = offer.roles.map((_, seat) => settled(asked(seat, offer.default), offer));
+    }
+    afterPress(draw);
   }
+
+  const asked = (seat, usual) => draft.seats?.[seat] ?? (seat ? (draft.opponent ?? usual) : { player: "human" });
 
   function setSeat(seat, change) {
     draft.seats = seats = seats.with(seat, settled({ ...seats[seat], ...change }, offer));
+    failure = null;
     draw();
   }
 
-  const machinesOnly = () => seats.every((seat) => seat.player !== "human");
+  const machinesOnly = () => seats?.every((seat) => seat.player !== "human");
   const wanted = () => ({
     game: game.id,
     options: draft.options,
@@ -53,11 +63,14 @@ export async function showStart(screen, leaving) {
     if (busy) return;
     busy = true;
     try {
-      await loading;
-      draw();
-      await openTable(wanted());
+      await (seats ? loading : choose(game));
+      if (seats) {
+        failure = null;
+        draw();
+        await openTable(wanted());
+      }
     } catch (error) {
-      toast(error.message);
+      failure = error.message;
     }
     busy = false;
     draw();
@@ -83,14 +96,28 @@ export async function showStart(screen, leaving) {
     fill(
       form,
       html("h2", null, titleOf(game)),
-      html("p", { class: "muted" }, summaryOf(game)),
+      html(
+        "p",
+        { class: "muted" },
+        summaryOf(game),
+        " ",
+        html(
+          "button",
+          { type: "button", class: "link", onclick: () => showRules(game.id, titleOf(game)) },
+          "How to play",
+        ),
+      ),
       options.length > 0 && html("div", { class: "fields" }, options),
-      seats.map((choice, seat) => seatFields(game, offer, choice, seat, (change) => setSeat(seat, change))),
+      seats?.map((choice, seat) => [
+        seatFields(game, offer, choice, seat, (change) => setSeat(seat, change)),
+        warning(replacement(asked(seat, draft.firstDefault), choice, offer)),
+      ]),
       machinesOnly() && dropdown("Pace", "pace", paces, draft.pace, (pace) => (draft.pace = pace)),
+      warning(failure),
       html(
         "button",
         { class: ["primary", busy && "busy"], "data-key": "start" },
-        busy ? "Loading the rules" : ["Play", html("kbd", null, "Enter")],
+        busy ? "Getting ready" : ["Play", html("kbd", null, "Enter")],
       ),
       busy &&
         html(
@@ -125,7 +152,7 @@ export async function showStart(screen, leaving) {
     resumable,
   );
   const enter = (event) =>
-    event.key === "Enter" && !event.target.closest("button, a") && (event.preventDefault(), start());
+    event.key === "Enter" && !event.target.closest("button, a, dialog") && (event.preventDefault(), start());
   document.addEventListener("keydown", enter, { signal: leaving });
   screen.querySelector(":checked").focus({ preventScroll: true });
   await Promise.all([choose(first), listOpenGames(resumable)]);
@@ -144,6 +171,16 @@ function settled(choice, offer) {
   const run = offer.runs.find(({ id }) => id === choice.run) ?? offer.runs[0];
   const known = generationsOf(run).some(([name]) => name === choice.generation);
   return { ...seat, run: run.id, generation: known ? choice.generation : "latest" };
+}
+
+const warning = (text) => text && html("p", { class: "warning", role: "alert" }, text);
+
+/** What to tell a user who had a net that these options do not have. */
+function replacement(asked, given, offer) {
+  if ((asked.run ? offer.runs : offer.players).some(({ id }) => id === (asked.run ?? asked.player))) return null;
+  const missing = asked.run ?? (asked.player === "pretrained" ? "The pretrained net" : "Your player");
+  const instead = given.run ?? offer.players.find(({ id }) => id === given.player).title;
+  return `${missing} was trained with other options. ${instead} plays instead.`;
 }
 
 const generationsOf = (run) => [
@@ -188,30 +225,10 @@ function gameCard(game, checked, choose) {
     html("input", { type: "radio", name: "game", checked, onchange: choose }),
     html("div", { class: ["thumbnail", game.view], "aria-hidden": "true" }, thumbnail(game)),
     html("strong", null, titleOf(game)),
-    html("small", null, game.own && !game.view ? "Your rule file" : blurbOf(game)),
-  );
-}
-
-async function listOpenGames(section) {
-  const found = await Promise.all(
-    openedTables().map((id) =>
-      ask(`tables/${id}`).then(
-        (table) => ({ id, ...table }),
-        (error) => void (error.status === 404 && forgetTable(id)),
-      ),
+    html(
+      "small",
+      null,
+      game.run ? `The rules of ${game.run}` : game.own && !game.view ? "Your rule file" : blurbOf(game),
     ),
   );
-  const links = found
-    .filter((table) => table?.state.history.length)
-    .map(({ id, setup, state }) =>
-      html(
-        "a",
-        { href: `#/game/${id}` },
-        html("strong", null, titleOf(setup)),
-        html("span", { class: "muted" }, setup.seats.map(({ player }) => player).join(" v ")),
-        html("small", null, state.over ? "finished" : counted(state.history.length, "ply", "plies")),
-        icon("forward"),
-      ),
-    );
-  if (links.length) fill(section, html("h3", null, "Carry on"), links);
 }

@@ -1,49 +1,52 @@
 // The screen of an open game. The server says what is true and what is legal; a view draws it.
 
-import { connect, forgetTable, loaded, openTable, rememberTable } from "./api.js";
-import { fill, html, icon, toast } from "./dom.js";
+import { connect, NO_ANSWER, openTable } from "./api.js";
+import { rememberTable } from "./carry_on.js";
+import { complain, confirmed, counted, fill, html, icon, toast } from "./dom.js";
 import { bare, naturally, termOf } from "./kif.js";
-import { analysisPanel, historyPanel, keyList, movesPanel, seatsPanel, statusOf } from "./panels.js";
-import { loadRecord, saveRecord } from "./records.js";
+import { analysisPanel, historyPanel, movesPanel, seatsPanel, statusOf, stepButtons } from "./panels.js";
+import { showRules } from "./rules.js";
+import { store, stored } from "./storage.js";
+import { keyList, press, toolButtons, toolsOf } from "./tools.js";
 import { colourOf, createView, titleOf } from "./views/index.js";
 
 export async function showTable(screen, leaving, id) {
   let table, refusal;
+  function showInstead(text) {
+    table = null;
+    screen.className = "empty";
+    fill(screen, html("h1", null, text), html("a", { class: "button primary", href: "#/" }, "Pick a game"));
+  }
   const link = connect(id, {
     receive(message) {
-      if (table) table.unanswered = false;
-      if (message.type === "setup") table ??= new TableScreen(screen, id, message, link.send);
+      if (message.type === "setup") table ??= new TableScreen(screen, id, message, link);
       else if (message.type === "state") table.update(message);
       else {
         refusal = message.error;
         if (table) toast(refusal);
       }
     },
-    online: (online) => screen.classList.toggle("offline", !online),
-    turnedAway() {
-      if (table) forgetTable(id);
-      table = null;
-      screen.className = "empty";
-      fill(screen, html("h1", null, refusal), html("a", { class: "button primary", href: "#/" }, "Pick a game"));
-    },
+    online: (online) => (table || online ? screen.classList.toggle("offline", !online) : showInstead(NO_ANSWER)),
+    turnedAway: () => showInstead(refusal),
   });
   leaving.addEventListener("abort", link.close);
-  document.addEventListener("keydown", (event) => table?.state && table.press(event), { signal: leaving });
+  document.addEventListener("keydown", (event) => table?.state && press(table, event), { signal: leaving });
+  const keepView = () => table?.view.keep && store("sessionStorage", `view ${id}`, table.view.keep());
+  window.addEventListener("pagehide", keepView, { signal: leaving });
+  leaving.addEventListener("abort", keepView);
 }
 
-const leave = () => (location.hash = "#/");
-
 class TableScreen {
-  constructor(screen, id, setup, send) {
-    Object.assign(this, { id, setup, send, selection: [], drawn: new Map() });
+  constructor(screen, id, setup, link) {
+    Object.assign(this, { id, setup, link, selection: [], drawn: new Map() });
     this.humans = setup.seats.flatMap(({ human }, seat) => (human ? [seat] : []));
     this.colours = setup.roles.map((_, seat) => colourOf(setup, seat));
-    this.view = createView({ ...setup, humans: this.humans, colours: this.colours }, () => this.drawBoard(false));
-    const names = ["tools", "board", "prompt", "keys", "status", "seats", "analysis", "moves", "history"];
+    const kept = stored("sessionStorage", `view ${id}`);
+    const viewed = { ...setup, humans: this.humans, colours: this.colours, kept };
+    this.view = createView(viewed, () => this.drawBoard(false));
+    const names = ["tools", "board", "prompt", "keys", "status", "seats", "analysis", "moves", "history", "steps"];
     const part = (this.part = Object.fromEntries(names.map((name) => [name, html("div", { class: name })])));
-    rememberTable(id);
     part.status.role = "status";
-    new ResizeObserver(() => this.scrollHistory()).observe(part.history);
     const changed = setup.label
       .slice(setup.name.length + 1)
       .replaceAll("=", " ")
@@ -62,11 +65,18 @@ class TableScreen {
         ),
         html("h1", null, titleOf(setup)),
         html("span", { class: "muted" }, changed, setup.engine === "prolog" && " on Prolog"),
-        html("span", { class: "reconnecting" }, "Reconnecting…"),
+        html("button", { class: "quiet", onclick: () => this.showRules() }, icon("rules"), "How to play"),
       ),
+      html("p", { class: "warning reconnecting", role: "alert" }, NO_ANSWER, " Reconnecting…"),
       part.tools,
       html("section", { class: ["stage", setup.view] }, part.board, part.prompt),
-      html("aside", null, part.status, part.seats, part.analysis, part.moves, part.history),
+      html(
+        "aside",
+        null,
+        html("div", null, part.status, part.seats, part.analysis, part.moves),
+        part.history,
+        part.steps,
+      ),
       part.keys,
     );
   }
@@ -76,16 +86,20 @@ class TableScreen {
     this.state = state;
     const moved = before?.turn !== state.turn;
     if (moved || String(before.waiting) !== String(state.waiting)) this.selection = [];
+    if (moved && state.history.length && !state.recorded) rememberTable(this.id);
     // A part is drawn again only when what it shows has changed, which spares animations and scroll positions.
     const position = [state.turn, this.actingSeat()];
     const stale = (name, ...shown) => this.drawn.get(name) !== this.drawn.set(name, JSON.stringify(shown)).get(name);
     if (stale("board", position, state.analysis)) this.drawBoard(moved && before?.ply === state.ply - 1);
     if (stale("moves", position, state.waiting)) this.drawMoves();
-    if (stale("history", state.turn)) this.drawHistory();
-    if (stale("tools", state.can_undo, state.analysing, state.running, state.over, this.canStep())) this.drawTools();
+    if (stale("tools", toolsOf(this))) {
+      fill(this.part.tools, toolButtons(this));
+      fill(this.part.keys, keyList(this));
+    }
     fill(this.part.status, statusOf(this));
     fill(this.part.seats, seatsPanel(this));
     fill(this.part.analysis, analysisPanel(this));
+    if (stale("history", state.turn)) this.drawHistory(); // last, as it measures its own height
   }
 
   /** The human whose move the board takes. Where several move at once, they choose one after another. */
@@ -95,6 +109,11 @@ class TableScreen {
 
   get live() {
     return this.state.ply === this.state.history.length;
+  }
+
+  /** The seat of the one human, unless the game is somebody else's, from a record. */
+  get you() {
+    return this.humans.length === 1 && !this.state.recorded ? this.humans[0] : undefined;
   }
 
   canStep() {
@@ -114,18 +133,55 @@ class TableScreen {
     return { ...move, term: termOf(move.move), name: this.nameOf(move.move) };
   }
 
+  showRules(line) {
+    showRules(this.setup.wanted.game, titleOf(this.setup), line);
+  }
+
+  /** Looking back, the move that was played there only steps forward. */
   play({ seat, move }) {
-    if (this.unanswered) return; // a double click is one move
-    this.unanswered = true;
-    this.send({ type: "move", turn: this.state.turn, role: this.setup.roles[seat], move });
+    const { turn, ply, history } = this.state;
+    const played = history[ply];
+    if (played?.length === 1 && played[0][1] === move) return this.seek(() => ply + 1);
+    this.link.inTurn(() => {
+      if (turn !== this.state.turn || !this.state.waiting.includes(seat)) return; // picked from an older board
+      this.atLastPly("Play this move instead", () => {
+        this.link.send({ type: "move", turn, role: this.setup.roles[seat], move });
+        if (!this.state.running) this.run(true);
+      });
+    });
+  }
+
+  /** For whatever makes the position shown the game's last. If later moves would go, the user is asked first. */
+  async atLastPly(answer, act) {
+    if (this.live) return act();
+    if (document.querySelector("dialog")) return;
+    const { turn, ply, history } = this.state;
+    const question = `You are looking back. This drops the game's last ${counted(history.length - ply, "ply", "plies")}.`;
+    if ((await confirmed(question, answer)) && turn === this.state.turn) act();
   }
 
   act(type) {
-    this.send({ type, turn: this.state.turn });
+    this.link.send({ type, turn: this.state.turn });
   }
 
-  seek(ply) {
-    if (ply >= 0 && ply <= this.state.history.length && ply !== this.state.ply) this.send({ type: "seek", ply });
+  branch() {
+    this.link.inTurn(() => this.atLastPly("Play from here", () => this.act("branch")));
+  }
+
+  run(on) {
+    this.link.send({ type: "run", on });
+  }
+
+  /** `to` gives a ply from the one shown. */
+  seek(to) {
+    this.link.inTurn(() => {
+      const ply = Math.max(0, Math.min(to(this.state.ply), this.state.history.length));
+      if (ply !== this.state.ply) this.link.send({ type: "seek", ply });
+    });
+  }
+
+  seekBy(plies) {
+    this.seek((ply) => ply + plies);
   }
 
   /** What a view draws from: see views/index.js. */
@@ -166,104 +222,22 @@ class TableScreen {
     if (this.movesHadFocus) this.part.moves.querySelector("button:enabled")?.focus({ preventScroll: true });
   }
 
+  /** The list stays where it was scrolled to, and moves only as far as it must to show the current ply. */
   drawHistory() {
-    const { id, wanted, games } = loaded;
-    const number = wanted?.record_game ?? 1;
-    const turnTo = (record_game) => openTable({ ...wanted, record_game }).catch((error) => toast(error.message));
-    fill(this.part.history, historyPanel(this, id === this.id && games > 1 && { number, games, turnTo }));
-    this.scrollHistory();
-  }
-
-  scrollHistory() {
+    const { wanted, games } = history.state?.record ?? {};
+    const turnTo = (record_game) => openTable({ ...wanted, record_game }).catch(complain);
+    const scrolled = this.part.history.querySelector("ol")?.scrollTop ?? 0;
+    fill(this.part.history, historyPanel(this, games && { number: wanted.record_game ?? 1, games, turnTo }));
+    fill(this.part.steps, stepButtons(this));
     const list = this.part.history.querySelector("ol");
-    if (list) list.scrollTop = (list.querySelector("[aria-current]")?.offsetTop ?? 0) - list.clientHeight / 2;
-  }
-
-  tools() {
-    const { state, setup } = this;
-    const watching = !this.humans.length;
-    const { wanted } = setup;
-    const run = () => this.send({ type: "run", on: !state.running });
-    const analyse = () => this.send({ type: "analyse", on: !state.analysing });
-    return [
-      (watching || !state.running) && {
-        name: "run",
-        icon: state.running ? "pause" : "run",
-        label: state.running ? "Pause" : "Run",
-        key: "r",
-        off: state.over,
-        act: run,
-      },
-      watching && { name: "step", label: "Step", key: " ", off: !this.canStep(), act: () => this.step() },
-      { name: "undo", label: "Undo", key: "u", off: !state.can_undo, act: () => this.act("undo") },
-      { name: "restart", label: "New game", key: "n", act: () => this.newGame(wanted) },
-      { name: "analyse", label: "Analysis", key: "e", pressed: state.analysing, act: analyse },
-      { name: "save", label: "Save", act: () => saveRecord(this.id, setup.label) },
-      { name: "load", label: "Load", act: () => loadRecord(wanted) },
-    ].filter(Boolean);
-  }
-
-  step() {
-    if (this.state.running) this.send({ type: "run", on: false });
-    else this.act("step");
+    const { offsetTop: top = 0, offsetHeight: height = 0 } = list.querySelector("[aria-current]") ?? {};
+    list.scrollTop = Math.min(top, Math.max(scrolled, top + height - list.clientHeight));
   }
 
   /** At a new table, so that one key cannot wipe a game out. */
-  newGame(wanted) {
-    if (!this.state.history.length) return this.act("restart");
-    openTable({ ...wanted, paused: !this.humans.length && !this.state.running }).catch((error) => toast(error.message));
-  }
-
-  drawTools() {
-    const tools = this.tools();
-    const button = (tool) =>
-      html(
-        "button",
-        {
-          "data-key": tool.name,
-          disabled: tool.off,
-          "aria-pressed": tool.pressed?.toString(),
-          onclick: () => this.use(tool.name),
-        },
-        icon(tool.icon ?? tool.name),
-        tool.label,
-      );
-    fill(this.part.tools, tools.map(button));
-    const keys = tools
-      .filter(({ key }) => key)
-      .map(({ key, label }) => [key === " " ? "Space" : key.toUpperCase(), label.toLowerCase()]);
-    const stepping = this.view.press ? ", ." : "← →";
-    fill(this.part.keys, keyList([...(this.view.keys ?? []), ...keys, [stepping, "step through"], ["Q Esc", "leave"]]));
-  }
-
-  use(name) {
-    const tool = this.tools().find((one) => one.name === name);
-    if (tool && !tool.off) tool.act();
-  }
-
-  press(event) {
-    const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
-    const typed = event.getModifierState("AltGraph"); // as [ and ] are on many keyboards
-    if (((event.ctrlKey || event.altKey) && !typed) || event.metaKey || (key === " " && event.target.closest("button")))
-      return;
-    const { ply, history } = this.state;
-    const back = () => this.seek(ply - 1);
-    const on = () => this.seek(ply + 1);
-    const tool = this.tools().find((one) => one.key === key);
-    const action = tool
-      ? () => event.repeat || this.use(tool.name)
-      : {
-          ",": back,
-          ArrowLeft: back,
-          ".": on,
-          ArrowRight: on,
-          Home: () => this.seek(0),
-          End: () => this.seek(history.length),
-          q: leave,
-          Escape: () => (this.selection.length ? this.scene().select([]) : leave()),
-        }[key];
-    const handled = this.view.press?.(key, event.repeat);
-    if (!handled) action?.();
-    if (handled || action) event.preventDefault();
+  newGame() {
+    const { history, can_redo, recorded, running } = this.state;
+    if (!history.length && !can_redo && !recorded) return this.act("restart");
+    openTable({ ...this.setup.wanted, paused: !this.humans.length && !running }).catch(complain);
   }
 }

@@ -1,53 +1,7 @@
-"""The page, in headless Chromium. One test, so that parallel workers do not each start a browser."""
+"""Every view of the page, in a browser. One test, so that parallel workers do not each start a browser."""
 
-import shutil
-
-import pytest
-
-from tests.ggp.web.serving import HUMAN, MARKUP, PATIENCE, RANDOM, open_table
-
-playwright = pytest.importorskip("playwright.sync_api")
-expect = playwright.expect
-
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="there is no chromium on PATH")
-
-
-class Visitor:
-    def __init__(self, page, site):
-        self.page, self.site = page, site
-
-    def visit(self, place):
-        self.page.goto(f"{self.site.base_url}#/{place}")
-
-    def sit(self, game, seats=None, ply=0, **more):
-        self.visit(f"game/{open_table(self.site, game, seats, **more)}")
-        self.at_ply(ply)
-
-    def at_ply(self, ply):
-        self.page.wait_for_selector(f'.board[data-ply="{ply}"]')
-
-    def click(self, *targets, ply=None):
-        """With the mouse, on whatever is uppermost there."""
-        for target in targets:
-            box = self.page.locator(f'.board [data-target="{target}"]').last.bounding_box()
-            self.page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
-        if ply is not None:
-            self.at_ply(ply)
-
-    def press(self, *keys):
-        for key in keys:
-            self.page.keyboard.press(key)
-
-    def sees(self, selector, text):
-        expect(self.page.locator(selector)).to_contain_text(text)
-
-    def counts(self, selector, count):
-        expect(self.page.locator(selector)).to_have_count(count)
-
-    def played(self):
-        state = self.site.get(f"api/tables/{self.page.url.rpartition('/')[2]}").json()["state"]
-        return [move for ply in state["history"] for _, move in ply]
+from tests.ggp.web.serving import HUMAN, MARKUP, RANDOM
+from tests.ggp.web.visiting import chromium, expect, visiting
 
 
 def a_whole_game_from_the_start_screen(visitor, folder):
@@ -58,7 +12,7 @@ def a_whole_game_from_the_start_screen(visitor, folder):
     expect(page.locator('[data-key="player-1"]')).to_have_value("run")  # `line` has runs
     visitor.press("ArrowLeft")
     visitor.sees(".setup h2", "noughts")
-    visitor.press("Tab", "Tab", "Tab", "Home")  # past the size and the first role, to the second role's first choice
+    visitor.press("Tab", "Tab", "Tab", "Tab", "Home")  # past the rules, the size and the first role
     expect(page.locator('[data-key="player-1"]')).to_have_value("human")
     visitor.press("Enter")
     visitor.at_ply(0)
@@ -74,9 +28,7 @@ def a_whole_game_from_the_start_screen(visitor, folder):
     visitor.at_ply(4)
     visitor.press("n")
     visitor.at_ply(0)
-    with page.expect_file_chooser() as chooser:
-        page.get_by_role("button", name="Load").click()
-    chooser.value.set_files(folder / "saved.record")
+    visitor.load((folder / "saved.record").read_bytes())
     visitor.at_ply(5)
     visitor.press("ArrowLeft")
     visitor.at_ply(4)
@@ -197,36 +149,27 @@ def runs_as_they_train(visitor, home):
     finally:
         unfinished.rename(manifest)
     visitor.sees('.run:has-text("runs/net")', "gen1")
-    visitor.sees('figure:has-text("Losses") figcaption', "policy")
+    visitor.sees('figure:has-text("Elo") figcaption', "rated")
     visitor.page.locator('[data-key="play runs/net"]').click()
     expect(visitor.page.locator('[data-key="run-1"]')).to_have_value("runs/net")
 
 
 def test_the_page(site, home, tmp_path):
-    expect.set_options(timeout=1000 * PATIENCE)
-    with playwright.sync_playwright() as driver:
-        browser = driver.chromium.launch(executable_path=CHROMIUM, args=["--disable-gpu"])
-        page = browser.new_page(viewport={"width": 1000, "height": 640}, reduced_motion="reduce")
-        page.set_default_timeout(1000 * PATIENCE)
+    with chromium() as browser, visiting(browser, site) as visitor:
+        page = visitor.page
         page.add_init_script(
             "window.sockets = [];"
             "WebSocket = class extends WebSocket { constructor(url) { super(url); sockets.push(this); } };"
         )
         faults, requested = [], []
-        page.on("pageerror", lambda error: faults.append(error.stack))
         page.on("console", lambda message: faults.append(message.text))
         page.on("request", lambda request: requested.append(request.url))
 
-        visitor = Visitor(page, site)
         a_whole_game_from_the_start_screen(visitor, tmp_path)
         for scene in (breakthrough, reversi, dots_and_boxes, abalone, chopsticks, go3d):
             scene(visitor)
         games_with_no_view(visitor)
         machines_and_a_dropped_connection(visitor)
         runs_as_they_train(visitor, home)
-
-        page.set_viewport_size({"width": 360, "height": 700})
-        visitor.sit("go3d", options={"size": "3", "komi": "2.5"})
-        assert page.evaluate("document.documentElement.scrollWidth") == 360
         assert faults == []
-        assert [url for url in requested if not url.startswith(str(site.base_url))] == []
+        assert [url for url in requested if not url.removeprefix("blob:").startswith(str(site.base_url))] == []

@@ -1,5 +1,6 @@
 """Games played over the websocket."""
 
+import asyncio
 import contextlib
 import random
 import threading
@@ -11,6 +12,7 @@ import ggp
 from engines.budget import Budget, StoppedError
 from ggp.games import game_of
 from ggp.web import limits, player_menu
+from ggp.web.app import create_app
 from ggp.web.catalogue import Catalogue
 from ggp.web.game_view import GameView
 from ggp.web.thinking import TimeLimit
@@ -97,6 +99,7 @@ def test_bad_messages_get_an_error_and_change_nothing(site):
             ("seek", {"ply": -1}, "no ply"),
             ("seek", {"ply": "0"}, "Malformed"),
             ("undo", {}, "nothing to undo"),
+            ("redo", {}, "nothing to redo"),
             ("step", {}, "No machine"),
             ("resign", {}, "Malformed"),
         ]:
@@ -114,6 +117,17 @@ def test_undo_returns_to_the_humans_last_decision(site):
         assert played(seat.send("move", role="ann", move="(take 1)").at_ply(4))[2:] == ["(take 1)", "(take 3)"]
         assert len(seat.send("undo").at_ply(2)["history"]) == 2
         assert seat.send("restart").at_ply(0)["history"] == []
+
+
+def test_redo_brings_back_what_was_cut_until_a_move_is_played(site):
+    with seated(site, open_table(site, "nim", [HUMAN, {"player": "perfect"}], record="(take 1)\n" * 4)) as seat:
+        seat.send("undo").at_ply(2)
+        seat.send("restart").at_ply(0)
+        assert len(seat.send("redo").at_ply(2)["history"]) == 2
+        assert not seat.send("redo").at_ply(4)["can_redo"]
+        assert played(seat.send("move", role="ann", move="(take 1)").at_ply(6))[4:] == ["(take 1)", "(take 1)"]
+        assert seat.send("undo").at_ply(4)["can_redo"]
+        assert not seat.send("move", role="ann", move="(take 3)").once("over")["can_redo"]
 
 
 def test_stepping_through_keeps_the_game_until_a_move_branches_off(site):
@@ -135,7 +149,7 @@ def test_simultaneous_moves_stay_secret_until_all_are_made(site):
     with seated(site, open_table(site, "hands")) as seat:
         start = seat.state
         chosen = seat.send("move", role="ann", move="rock").until(lambda state: state["waiting"] == [1])
-        assert chosen == start | {"waiting": [1], "can_undo": True}
+        assert chosen == start | {"waiting": [1], "can_undo": True, "answered": 1}
         assert "not ann's turn" in seat.send("move", role="ann", move="paper").error()
         seat.send("undo").until(lambda state: state["waiting"] == [0, 1])
         seat.send("move", role="ann", move="scissors").send("move", role="bob", move="paper")
@@ -216,10 +230,11 @@ def test_a_search_that_would_pass_the_limit_moves_before_it(catalogue, monkeypat
             assert seat.until(lambda state: state["ply"] or state["trouble"])["trouble"] is None
 
 
-def test_a_player_that_cannot_play_says_why(site):
-    with seated(site, open_table(site, "hands", [HUMAN, {"player": "perfect"}])) as seat:
-        state = seat.once("trouble")
-        assert "simultaneous" in state["trouble"]
+def test_a_player_that_cannot_play_is_refused_but_may_try_an_ending(site):
+    wanted = {"game": "hands", "seats": [HUMAN, {"player": "perfect"}]}
+    assert "simultaneous" in site.post("api/tables", json=wanted).json()["error"]
+    with seated(site, open_table(site, **wanted, record="; no moves yet")) as seat:
+        assert "simultaneous" in seat.once("trouble")["trouble"]
 
 
 def test_every_player_and_strength_on_offer_is_a_valid_one(site):
@@ -252,12 +267,40 @@ def test_records_pass_between_the_page_and_matches(site, home, tmp_path):
     opened = site.post("api/tables", json={"game": "nim", "record": record, "record_game": 2}).json()
     assert opened["record_games"] == 4
     saved = site.get(f"api/tables/{opened['id']}/record").text
-    assert saved.splitlines()[5:] == record.split("\n\n")[2].splitlines()[2:]
+    assert saved.splitlines()[3:] == record.split("\n\n")[2].splitlines()
     (tmp_path / "saved.record").write_text(saved)
     assert len(read_openings(tmp_path / "saved.record", game.batched, 1)) == 1
 
     refused = site.post("api/tables", json={"game": "nim", "record": "(take 1)\r\n(take 9)"})
     assert refused.status_code == 400 and refused.json()["error"].startswith("record:2:1: (take 9) is not legal")
+
+
+def test_a_record_may_be_saved_in_utf16(cli, home, workspace):
+    (path := workspace / "old.record").write_text("; ggp record, version 1\n(take 2)\n", "utf-16")
+    assert len(read_openings(path, ggp.load(home / "nim.gdl").batched, 1)) == 1
+    assert cli("match", "random", "random", "--game", home / "nim.gdl", "--games=2", "--record", path)[0] == 0
+
+
+def test_an_upload_that_is_broken_off_is_no_failure():
+    async def receive():
+        return {"type": "http.disconnect"}
+
+    async def send(message):
+        sent.append(message)
+
+    sent, headers = [], [(b"host", b"localhost")]
+    scope = {"type": "http", "method": "POST", "path": "/api/tables", "headers": headers, "query_string": b""}
+    asyncio.run(create_app(None, None)(scope, receive, send))
+    assert sent[0]["status"] == 400
+
+
+def test_a_full_server_drops_an_empty_game_before_an_older_one_under_way(catalogue, monkeypatch):
+    monkeypatch.setattr(limits, "MOST_OPEN_GAMES", 2)
+    with serving(catalogue) as site:
+        with seated(site, begun := open_table(site, "nim")) as seat:
+            seat.send("move", role="ann", move="(take 1)").at_ply(1)
+        keys = [begun, *(open_table(site, "nim") for _ in range(3))]
+        assert [site.get(f"api/tables/{key}").status_code for key in keys] == [200, 404, 404, 200]
 
 
 def test_a_full_server_drops_only_games_that_nobody_watches(catalogue, monkeypatch):

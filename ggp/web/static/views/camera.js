@@ -1,7 +1,7 @@
 // Looking at a cube from outside, and turning it with the pointer. Z is up, and the cube's corners are at ±1.
 
 const DISTANCE = 6.5;
-const DRAG = 5; // pixels, after which a press is no longer a click
+const DRAG = 8; // pixels, after which a press is no longer a click
 
 const clamp = (value, low, high) => Math.min(high, Math.max(low, value));
 
@@ -56,10 +56,8 @@ export class Camera {
       else this.turn(0.008 * (event.clientX - before.clientX), 0.008 * (event.clientY - before.clientY));
       moved();
     };
-    element.onpointerup = (event) => {
-      if (pressed.delete(event.pointerId) && travelled < DRAG) click(pointOf(event));
-    };
-    element.onpointercancel = (event) => pressed.delete(event.pointerId);
+    element.onclick = (event) => travelled < DRAG && click(pointOf(event));
+    element.onpointerup = element.onpointercancel = (event) => pressed.delete(event.pointerId);
     element.onpointerleave = () => hover(null);
     const wheel = (event) => {
       event.preventDefault();

@@ -3,7 +3,7 @@
 import { fill, html, range, svg } from "../dom.js";
 import { argumentsOf } from "../kif.js";
 import { Camera } from "./camera.js";
-import { at, BLACK, drawing, hintMarks, label, same, WHITE } from "./shapes.js";
+import { at, BADGE, BLACK, drawing, hintMarks, label, same, WHITE } from "./shapes.js";
 
 export const title = "Go3D";
 export const blurb = "Go, in a cube";
@@ -64,31 +64,34 @@ function influenceAt(cell, stones) {
   return least > 0 && nearest.size === 1 ? [...nearest][0] : null;
 }
 
-export function create({ options, roles, thumbnail }, redraw) {
+export function create({ options, roles, thumbnail, kept = {} }, redraw) {
   const size = Number(options.size);
   const line = range(size, 1);
   const cells = line.flatMap((x) => line.flatMap((y) => line.map((z) => [x, y, z])));
   const spacing = 2 / (size - 1);
   const radius = Math.min(0.27 * spacing, 0.24);
-  const camera = new Camera();
-  const shown = { territory: false, grid: true, axes: false, pillars: false, perspective: true };
+  const camera = Object.assign(new Camera(), kept.camera);
+  const shown = kept.shown ?? { territory: false, grid: true, axes: false, pillars: false, perspective: true };
   const root = drawing(thumbnail ? [-450, -450, 900, 900] : [-500, -480, 1000, 1000]);
   let scene, stones, influence, hovered, waiting;
-  let across = Z; // the axis that the layers are stacked along
-  let layer = Math.ceil(size / 2);
+  let across = kept.across ?? Z; // the axis that the layers are stacked along
+  let layer = kept.layer ?? Math.ceil(size / 2);
 
   const see = (cell) => camera.project(cell.map((value) => (value - 1) * spacing - 1));
   const inLayer = (cell) => cell[across] === layer;
   const playable = () => scene.moves.filter(placing).filter((move) => inLayer(cellOf(move)));
   const segment = (from, to) => `M${see(from).point}L${see(to).point}`;
 
+  /** The analysis' badges can be clicked on any layer, and lie over the points of this one. */
   function nearestMove(point) {
     if (!point) return null;
-    const distanceTo = (move) => Math.hypot(...see(cellOf(move)).point.map((value, axis) => value - point[axis]));
-    const here = cells.filter(inLayer).map((cell) => ({ term: ["place", ...cell] }));
-    const nearest = here.reduce((best, other) => (distanceTo(other) < distanceTo(best) ? other : best));
-    const reach = 0.5 * spacing * see(cellOf(nearest)).scale;
-    return distanceTo(nearest) < reach ? playable().find((move) => same(move.term, nearest.term)) : null;
+    const distanceTo = (cell) => Math.hypot(...see(cell).point.map((value, axis) => value - point[axis]));
+    const badges = scene.hints.filter(placing).map(cellOf);
+    const nearest =
+      badges.find((cell) => distanceTo(cell) <= BADGE * camera.zoom) ??
+      [...badges, ...cells.filter(inLayer)].reduce((a, b) => (distanceTo(b) < distanceTo(a) ? b : a));
+    const reach = 0.5 * spacing * see(nearest).scale;
+    return distanceTo(nearest) < reach ? scene.moves.find((move) => same(cellOf(move), nearest)) : null;
   }
 
   function lattice(active) {
@@ -245,7 +248,9 @@ export function create({ options, roles, thumbnail }, redraw) {
         button("]", { "aria-label": "Layer up" }, "+"),
         button("t", { title: "Switch between XY and ZY layers" }, across === Z ? "XY" : "ZY"),
       ),
-      Object.entries(SWITCHES).map(([key, name]) => button(key, { "aria-pressed": String(shown[name]) }, name)),
+      Object.entries(SWITCHES).map(([key, name]) =>
+        button(key, { class: "small switch", "aria-pressed": String(shown[name]) }, name),
+      ),
     ];
   }
 
@@ -269,6 +274,7 @@ export function create({ options, roles, thumbnail }, redraw) {
     controls,
     scoreDetail,
     keys: KEYS,
+    keep: () => ({ camera, shown, across, layer }),
     name: ([kind, ...cell]) => (kind === "place" ? cell.join(",") : kind),
     prompt: ({ moves }) => ({ moves: moves.filter((move) => !placing(move)) }),
   };

@@ -5,6 +5,7 @@
 //   draw(scene)               an element
 //   prompt(scene)             {text, moves}: what to do now, and the moves that need a button under the board
 //   name(term), scoreDetail(state, seat), controls(), keys, press(key, repeated)      all optional
+//   keep()                    optional: how the board is being looked at, which a reload hands back as `setup.kept`
 // A scene is the server's state with `moves` (those the human may make), `last`, `hints` (the analysis' best moves),
 // `fresh` (whether to animate the last move), `selection`, `select(selection)` and `play(move)`.
 // No view works out a rule: it can only play one of `moves`.

@@ -4,6 +4,7 @@ import { percent, range, svg } from "../dom.js";
 
 export const BLACK = "#23262e";
 export const WHITE = "#f4f0e6";
+export const BADGE = 27; // the radius of a hint's
 
 export const drawing = (box, ...children) => svg("svg", { class: "drawing", viewBox: box.join(" ") }, children);
 
@@ -59,7 +60,12 @@ export function hintMarks(hints, pathOf, size = 1) {
         at(
           path.at(-1),
           null,
-          svg("g", { transform: `scale(${size})` }, svg("circle", { r: 27 }), label([0, 0], percent(share), "share")),
+          svg(
+            "g",
+            { transform: `scale(${size})` },
+            svg("circle", { r: BADGE }),
+            label([0, 0], percent(share), "share"),
+          ),
         ),
     );
   });
