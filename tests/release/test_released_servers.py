@@ -196,6 +196,17 @@ def test_messages_between_people(site):
         assert visitor.act("restart").at_ply(0)["history"] == []
 
 
+def test_rules_uploads_redo_and_reasons(site):
+    assert_fits(site.get("/api/games/pairs/rules").json(), {"comment": str, "text": RULES.read_text()})
+    record = "; cross: ann\n(mark 2 2)\n(mark 1 1)\n(mark 1 2)\n"
+    assert_fits(site.post("/api/records", content=record.encode("utf-16")).json(), {"text": record})
+    with socket_to(site, open_table(site, record=record)["id"]) as socket:
+        visitor = Visitor(socket)
+        assert_fits(visitor.act("undo").at_ply(2), {"can_redo": True, "answered": 1, "recorded": ["ann", str]})
+        ended = visitor.act("redo").until(lambda state: state["reasons"])
+        assert_fits(ended, {"ply": 3, "reasons": Each({"text": str, "line": int})})
+
+
 def test_messages_to_machines(site):
     net = {"player": "run", "run": "runs/tiny", "generation": "gen1", "strength": "sims=0"}
     with socket_to(site, open_table(site, seats=[net, {"player": "extra1"}], paused=True)["id"]) as socket:
