@@ -11,9 +11,10 @@ from gdl.rulesheet import Rulesheet
 from gdl.syntax.forms import Tokens
 from gdl.syntax.terms import Rule, Term, is_variable, rename, variables_of, words_of
 
-# What a scrambler leaves alone, with the integers; and what is read in any case.
-_KEYWORDS = {"role", "init", "true", "next", "legal", "does", "goal", "terminal", "base", "input", "random"}
-_KEYWORDS |= {"<=", "not", "or", "distinct"}
+# What every scrambler leaves alone, with the integers. Some rename `base` and `input`.
+_UNSCRAMBLED = {"role", "init", "true", "next", "legal", "does", "goal", "terminal", "random"}
+_UNSCRAMBLED |= {"<=", "not", "or", "distinct"}
+_KEYWORDS = _UNSCRAMBLED | {"base", "input"}  # which are read in any case
 _WORD = re.compile(r"[^\s();]+")
 
 NAME = "the manager's game"
@@ -70,4 +71,4 @@ def _with_plain_variables(rule: Rule) -> Term:
 def _symbols(rules: Iterable[Term]) -> list[str]:
     """Those that a scrambler replaces, in the order in which they first appear."""
     words = dict.fromkeys(word for rule in rules for word in words_of(rule))
-    return [word for word in words if not (word in _KEYWORDS or is_variable(word) or re.fullmatch(r"-?\d+", word))]
+    return [word for word in words if not (word in _UNSCRAMBLED or is_variable(word) or re.fullmatch(r"-?\d+", word))]

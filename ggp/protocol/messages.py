@@ -1,5 +1,6 @@
 """The messages that a game manager sends: reading them, and writing them as ggp-base does."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -15,6 +16,11 @@ LONGEST_CLOCK = 86_400  # seconds
 
 @dataclass(frozen=True)
 class Info:
+    pass
+
+
+@dataclass(frozen=True)
+class Ping:
     pass
 
 
@@ -49,7 +55,7 @@ class Abort:
     match: str
 
 
-Message = Info | Preview | Start | Play | Stop | Abort
+Message = Info | Ping | Preview | Start | Play | Stop | Abort
 
 
 def read_message(text: str) -> Message:
@@ -57,6 +63,8 @@ def read_message(text: str) -> Message:
     match name.upper(), arguments:
         case "INFO", []:
             return Info()
+        case "PING", []:
+            return Ping()
         case "PREVIEW", [rules, clock]:
             return Preview(_rules(rules), _clock(clock))
         case "START", [match, role, rules, start_clock, play_clock, *_]:
@@ -67,9 +75,9 @@ def read_message(text: str) -> Message:
             return Stop(match)
         case "ABORT", [match]:
             return Abort(match)
-        case "INFO" | "PREVIEW" | "START" | "PLAY" | "STOP" | "ABORT", _:
+        case "INFO" | "PING" | "PREVIEW" | "START" | "PLAY" | "STOP" | "ABORT", _:
             raise MalformedError(f"{name.upper()} has the wrong number of arguments.")
-    raise MalformedError("The message is none of INFO, PREVIEW, START, PLAY, STOP and ABORT.")
+    raise MalformedError("The message is none of INFO, PING, PREVIEW, START, PLAY, STOP and ABORT.")
 
 
 def items_of(text: str) -> list[str]:
@@ -87,6 +95,11 @@ def items_of(text: str) -> list[str]:
         elif depth <= 0:
             break
     raise MalformedError("The message is not one list with matching parentheses.")
+
+
+def move_in(reply: str) -> str:
+    """Without the remarks that a player may add, whose quoted text can hold anything."""
+    return re.split(r"(?<=\S)\s*\(\s*(?:explanation|taunt)\s", reply, maxsplit=1, flags=re.IGNORECASE)[0]
 
 
 def spaced(term: str) -> str:

@@ -14,7 +14,7 @@ from ggp.protocol.background import in_background
 from ggp.protocol.candidates import PlayerOptions
 from ggp.protocol.current_match import CurrentMatch, time_to_answer
 from ggp.protocol.dialects import read_sent_rules
-from ggp.protocol.messages import Abort, Info, Message, Play, Preview, Start, Stop, read_message
+from ggp.protocol.messages import Abort, Info, Message, Ping, Play, Preview, Start, Stop, read_message
 from ggp.protocol.search_process import SearchProcess
 from ggp.protocol.search_service import Prepare
 from ggp.protocol.transport import MalformedError, read_request, send_reply
@@ -83,8 +83,11 @@ class PlayerServer(socketserver.ThreadingTCPServer):
         with self._lock:
             current = self._current
             busy = current is not None and not current.abandoned
+            status = "busy" if busy else "available"
+            if isinstance(message, Ping):
+                return status
             if isinstance(message, Info):
-                return f"( ( name {self._name} ) ( status {'busy' if busy else 'available'} ) ( species ggp ) )"
+                return f"( ( name {self._name} ) ( status {status} ) ( species ggp ) )"
             if isinstance(message, Start | Preview):
                 if busy:
                     return "busy"

@@ -23,7 +23,7 @@ from ggp.protocol.candidates import PlayerOptions
 from ggp.protocol.current_match import CurrentMatch
 from ggp.protocol.dialects import dialect_between, read_sent_rules
 from ggp.protocol.fallback import FallbackPlayer
-from ggp.protocol.messages import Start, read_message, rules_listed
+from ggp.protocol.messages import Start, move_in, read_message, rules_listed
 from ggp.protocol.search_service import Choose, Prepare, Prepared, SearchService
 from ggp.protocol.server import PlayerServer
 from tests.small_games import HANDS_WITH_WELL, LOCK, NIM, game
@@ -39,16 +39,29 @@ SWING = """
 """
 
 
-def scrambled(text):
+def scrambled(text, kept=KEYWORDS):
     """As ggp-base does it. Also gives the new name of each word."""
     names = {}
 
     def replace(word):
-        if word[0] in KEYWORDS.split() or word[0].isdigit():
+        if word[0] in kept.split() or word[0].isdigit():
             return word[0]
         return names.setdefault(word[0], "?" * word[0].startswith("?") + f"w{7919 * (len(names) + 1) % 1000}x")
 
     return re.sub(r"[^\s()]+", replace, text), names
+
+
+def test_rules_are_known_when_base_and_input_are_scrambled_too():
+    known = rules_from_text(f"{NIM} (<= (base (pile ?n)) (succ ?n ?m)) (<= (input ?r noop) (role ?r))")
+    text, names = scrambled(rules_listed(known)[1:-1], KEYWORDS.replace("base input ", ""))
+    assert {"base", "input"} < names.keys()
+    assert dialect_between(read_sent_rules(text.upper())[0], known).ours(f"({names['take']} 1)") == "(take 1)"
+
+
+@pytest.mark.parametrize("move", ["noop", "( take 1 )", "(taunt bob)"])
+@pytest.mark.parametrize("remarks", ["", ' (EXPLANATION "best; :) (") (TAUNT "ha")', '(taunt "ha")'])
+def test_remarks_after_a_move_are_ignored(move, remarks):
+    assert move_in(move + remarks) == move
 
 
 @contextlib.contextmanager
@@ -96,9 +109,10 @@ def send(running):
 
 def test_a_match_follows_the_managers_word(send):
     assert send("( INFO )") == "( ( name tester ) ( status available ) ( species ggp ) )"
+    assert send("(ping)") == "available"
     assert send(f"( PREVIEW ({NIM}) 10 )") == "ready"
     assert send(f"( start m ann ({NIM.replace('take', 'Take')}) {PATIENCE} 60 extra)") == "ready"
-    assert "( status busy )" in send("(info)")
+    assert "( status busy )" in send("(info)") and send("(PING)") == "busy"
     assert [send(f"(START n ann ({NIM}) 9 9)"), send(f"(PREVIEW ({NIM}) 9)")] == ["busy", "busy"]
     assert [send("(PLAY M NIL)"), send("(STOP other NIL)"), send("(ABORT other)")] == ["busy"] * 3
     assert send("( PLAY m NIL )") == "( Take 2 )"
@@ -122,7 +136,7 @@ def test_the_transport(send):
 
 
 def test_bad_messages_get_a_reason_and_change_nothing(send):
-    bad = ["", "info", "()", "(ping)", "(info 1)", "(info", "(info))", "(info) (info)", "(" * 9000, "(play m ((?x)))"]
+    bad = ["", "info", "()", "(pong)", "(info 1)", "(info", "(info))", "(info) (info)", "(" * 9000, "(play m ((?x)))"]
     for message in [*bad, "(start m ann rules 9 9)", f"(start m ann ({NIM}) 9 nan)", "(play m ((take ?n) noop))"]:
         assert send(message).startswith("( error "), message
     assert "larger than the limit" in send.raw(b"POST / HTTP/1.0\r\nContent-Length: 99999999\r\n\r\n(info)")[1]
