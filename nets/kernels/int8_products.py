@@ -25,9 +25,9 @@ _BYTE, _SHORT, _INT, _LONG = (ir.IntType(bits) for bits in (8, 16, 32, 64))
 
 
 def instruction_set() -> str:
-    """The best for these sums that numba compiles for: avx512vnni, avxvnni, avx2, or else portable."""
+    """The best for these sums that numba compiles for: avx512vnni, avxvnni, avx2, Arm's dotprod, or else portable."""
     features = registry.cpu_target.target_context.codegen().magic_tuple()[2].split(",")
-    return next((name for name in ("avx512vnni", "avxvnni", "avx2") if f"+{name}" in features), "portable")
+    return next((name for name in ("avx512vnni", "avxvnni", "avx2", "dotprod") if f"+{name}" in features), "portable")
 
 
 def units_of(weights: NDArray[np.float32]) -> NDArray[np.float32]:
@@ -61,7 +61,7 @@ class _Writer:
 
     def __init__(self, context: Any, builder: Any, kinds: Any, arrays: Any) -> None:
         self._builder, self._instructions = builder, instruction_set()
-        self._lanes = 16 if self._instructions == "avx512vnni" else 8
+        self._lanes = {"avx512vnni": 16, "dotprod": 4}.get(self._instructions, 8)
         self._column = ir.VectorType(_INT, self._lanes)
         self._sums, self._octets, self._weights, self._steps = (
             first_item(context, builder, kind, array, _INT) for kind, array in zip(kinds, arrays, strict=True)
@@ -74,10 +74,10 @@ class _Writer:
 
     def write(self) -> None:
         builder, paired = self._builder, _LONG(0)
-        if self._lanes == 16:  # AVX-512 has registers for two columns, which halves the loads of features
-            paired = builder.and_(self._channels, _LONG(-32))
-            with cgutils.for_range_slice(builder, _LONG(0), paired, _LONG(32)) as (channel, _):
-                self._write_columns([channel, builder.add(channel, _LONG(16))])
+        if self._lanes != 8:  # AVX-512 and Arm have registers for two columns, which halves the loads of features
+            paired = builder.and_(self._channels, _LONG(-2 * self._lanes))
+            with cgutils.for_range_slice(builder, _LONG(0), paired, _LONG(2 * self._lanes)) as (channel, _):
+                self._write_columns([channel, builder.add(channel, _LONG(self._lanes))])
         with cgutils.for_range_slice(builder, paired, self._channels, _LONG(self._lanes)) as (channel, _):
             self._write_columns([channel])
 
@@ -127,6 +127,9 @@ class _Writer:
         [(features, weights)] = factors
         if self._instructions.endswith("vnni"):
             return call(builder, f"llvm.x86.avx512.vpdpbusd.{32 * self._lanes}", column, total, features, weights)
+        if self._instructions == "dotprod":  # signed, which features below 128 do not mind
+            octets = (builder.bitcast(factor, ir.VectorType(_BYTE, 16)) for factor in (features, weights))
+            return call(builder, "llvm.aarch64.neon.sdot.v4i32.v16i8", column, total, *octets)
         for byte in range(4):
             up, down = column([24 - 8 * byte] * self._lanes), column([24] * self._lanes)
             total = builder.add(
