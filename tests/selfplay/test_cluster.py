@@ -4,6 +4,7 @@ import contextlib
 import ipaddress
 import math
 import os
+import secrets
 import signal
 import socket
 import subprocess
@@ -22,11 +23,13 @@ from tests.selfplay.running import TINY, alive, descendants, logged_generations,
 pytest.importorskip("ray")
 
 RUN = Run(Path("runs/nim"))
-ON_LOOPBACK = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0", "RAY_USAGE_STATS_ENABLED": "0", "RAY_AUTH_MODE": "disabled"}
+ON_LOOPBACK = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0", "RAY_USAGE_STATS_ENABLED": "0", "RAY_AUTH_MODE": "token"}
 
 
 @pytest.fixture
-def cluster():
+def cluster(tmp_path, monkeypatch):
+    (token := tmp_path / "token").write_text(secrets.token_hex(32))
+    monkeypatch.setenv("RAY_AUTH_TOKEN_PATH", str(token))
     with tempfile.TemporaryDirectory(prefix="ray", dir="/tmp") as folder:  # a socket's path must be short
         environment = os.environ | ON_LOOPBACK | {"PYTHONPATH": str(Path(__file__).parents[2]), "RAY_TMPDIR": folder}
         command = [sys.executable, "-m", "tests.selfplay.two_nodes"]
@@ -67,6 +70,9 @@ def test_training_goes_on_while_workers_join_stall_and_die(train, cluster):
     Path("selfplay.py").write_text("raise SystemExit('a file of the user, which must hide nothing from the workers')")
     settings = [f"--set={key}={value}" for key, value in (TINY | {"stall_seconds": 5}).items()]
     command = [sys.executable, "-m", "ggp", "train", "nim.gdl", f"--ray={address}", "--minutes=20", *settings]
+    for token in {"RAY_AUTH_TOKEN": "wrong"}, {"RAY_AUTH_TOKEN_PATH": "", "HOME": str(Path.cwd())}:
+        refusal = subprocess.run(command, capture_output=True, text=True, env=os.environ | ON_LOOPBACK | token)
+        assert refusal.returncode == 1 and "~/.ray/auth_token" in refusal.stderr.splitlines()[-1], refusal.stderr
     with (
         log.open("w") as errors,
         subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=errors, env=os.environ | ON_LOOPBACK) as trainer,

@@ -19,7 +19,7 @@ def main():
     # Even with usage reporting off, the dashboard's process asks the clouds' metadata addresses where it is running.
     Node.start_api_server = lambda *arguments, **options: None
     os.environ["SWI_HOME_DIR"] = os.environ["LIBSWIPL_PATH"] = "/nonexistent"  # the nodes have no Prolog
-    cluster = Cluster(enable_token_auth=False)
+    cluster = Cluster(enable_token_auth=True)
     try:
         cluster.add_node(**SMALL, no_monitor=True, include_log_monitor=False, _system_config=SYSTEM)
         print(cluster.address, flush=True)

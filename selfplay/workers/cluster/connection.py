@@ -38,6 +38,11 @@ def connected(address: str) -> Iterator[None]:
             ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
     except Exception as error:  # Ray's have no common base
         ray.shutdown()
+        if "token" in str(error).lower():
+            raise GGPError(
+                f"The Ray cluster at {address} does not accept this machine's token. "
+                "Copy ~/.ray/auth_token from its head, and set RAY_AUTH_MODE=token on every machine."
+            ) from error
         raise GGPError(
             f"Cannot join the Ray cluster at {address}; `ray start` must have been run on this machine too. "
             f"Ray says: {error}"
