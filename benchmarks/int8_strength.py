@@ -26,7 +26,7 @@ def compare(name: str, games: int, simulations: int) -> str:
     rows = rng.choice(np.flatnonzero(~survey.expansion.over), POSITIONS)
     (priors, values), (exact_priors, exact_values) = (net(survey.states[rows], survey.expansion[rows]) for net in nets)
     errors = f"{np.abs(priors - exact_priors).sum() / 2 / POSITIONS:.1%} | {np.abs(values - exact_values).mean():.4f}"
-    rounded, exact = (SearchingPlayer(engine, net, SearchSettings(simulations), None, rng) for net in nets)
+    rounded, exact = (SearchingPlayer(engine, net, SearchSettings(simulations), None, rng, []) for net in nets)
     points = duel(engine, rounded, exact, games, rng, 4).points
     return f"{errors} | {points.mean():.0%} ({' to '.join(f'{end:.0%}' for end in score_interval(points))})"
 

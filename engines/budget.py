@@ -3,9 +3,10 @@
 import contextlib
 import math
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextvars import ContextVar
 
+from engines.jit import seconds_compiling
 from gdl.errors import GGPError
 
 
@@ -53,6 +54,23 @@ class Budget:
             yield
         finally:
             _enforced.reset(token)
+
+
+def working_seconds() -> float:
+    """A clock that stands still while kernels are compiled."""
+    return time.monotonic() - seconds_compiling()
+
+
+class Deadline(Budget):
+    """Where it is enforced, work is broken off once `clock` has passed `end`."""
+
+    def __init__(self, end: float, clock: Callable[[], float] = working_seconds) -> None:
+        super().__init__()
+        self._end, self._clock = end, clock
+
+    def check(self) -> None:
+        if self._clock() > self._end:
+            raise StoppedError("The time is up.")
 
 
 UNLIMITED = Budget()

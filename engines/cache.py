@@ -4,7 +4,7 @@ import contextlib
 import hashlib
 import json
 from collections.abc import Iterator
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from functools import cache
 from pathlib import Path
 
@@ -29,6 +29,13 @@ _COMPILER_SOURCES = (
 )
 
 
+@dataclass
+class _Refusal:
+    line: int
+    column: int
+    cause: str
+
+
 class CacheEntry:
     def __init__(self, rules: Rulesheet, budget: GroundingLimits) -> None:
         # The text is in the key because an entry holds spellings and positions, which the identity ignores.
@@ -40,8 +47,8 @@ class CacheEntry:
         """None if the entry is missing or damaged."""
         with contextlib.suppress(StorageError):
             return Circuit.load(self._circuit)
-        with contextlib.suppress(StorageError, KeyError, TypeError):
-            refusal = _REFUSAL.read_json(self._refusal)
+        with contextlib.suppress(StorageError):
+            refusal = _REFUSAL.read_json(self._refusal, _Refusal)
             return OverBudgetError(Position(refusal["line"], refusal["column"]), refusal["cause"])
         return None
 

@@ -11,12 +11,15 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from engines.jit import inner_kernel
+from engines.jit import KernelCall, inner_kernel
 from engines.vocabulary import Vocabulary
 from gdl.errors import GGPError
 
 # Play stops after this many plies, so that a game that cycles cannot hang anything.
 PLY_CAP = 2000
+
+# Work is cut into batches of about this many legal moves at most, so that a wide game needs no more memory.
+MOVES_AT_ONCE = 2**24
 
 # Stands in `Expansion.goals` where the rules give a role no goal, or several.
 NO_GOAL = -1
@@ -209,11 +212,16 @@ class Engine(ABC):
     kind: str  # "compiled" or "prolog"
     roles: tuple[str, ...]
     has_score: bool
+    largest_batch = 4096  # states whose legal moves are sure to fit in memory together
 
     @property
     def vocabulary(self) -> Vocabulary:
         """Every fact and move that can occur. Only compiled rules have such a list."""
         raise GGPError("This needs a list of all facts and moves, which only compiled rules have.")
+
+    def kernel_calls(self, playouts: bool) -> list[KernelCall]:
+        """Those that are slow to compile."""
+        return []
 
     @abstractmethod
     def initial(self, n: int) -> States:

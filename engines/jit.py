@@ -1,24 +1,28 @@
 """Compiling numba kernels, cached on disk."""
 
-import hashlib
-import inspect
-import os
-import sys
-from collections.abc import Callable
-from functools import cache
-from pathlib import Path
+import contextlib
+import importlib
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Iterable
 from typing import Any, TypeVar, cast
 
 import numba
-from llvmlite import binding
 from numba.core import event
-from numba.core.codegen import get_host_cpu_features
 
-from engines.storage import cache_folder
+from engines.kernel_cache import KernelCache, Signature
+from engines.resources import collector_paused, usable_cores
+from gdl.processes.remote import RemoteFunction
+from gdl.progress import announced
+
+MOST_COMPILERS = 4  # processes
+KernelCall = tuple[Any, ...]  # a kernel, and then arguments of the types that it will be given
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_compiling = event.TimingListener()
+_compiling, _compiling_ahead = event.TimingListener(), threading.Lock()
+_seconds_waited = 0.0  # for other processes to compile
 event.register("numba:compile", _compiling)
 
 
@@ -42,18 +46,54 @@ def helper_kernel(function: Function) -> Function:
     return _helper(function)
 
 
-def kernels_are_cached(neighbour: type) -> bool:
-    """Whether any kernel in the folder of this class has been compiled before."""
-    return any(_folder_for(neighbour).rglob("*.nbc"))
+def compile_ahead(calls: Iterable[KernelCall]) -> None:
+    """Compile those that the cache lacks, on several cores.
+
+    This process works from the front and the others from the back, as neighbours tend to share their helpers.
+    """
+    global _seconds_waited
+    with _compiling_ahead:
+        wanted = dict.fromkeys((kernel, tuple(map(numba.typeof, arguments))) for kernel, *arguments in calls)
+        missing = deque((k, types) for k, types in wanted if types not in k.overloads and not k._cache.read(types))
+        if not missing:
+            return
+        processes = min(usable_cores(), len(missing), MOST_COMPILERS)
+        with announced("Compiling kernels for this machine, which happens once"), collector_paused():
+            others = [threading.Thread(target=_delegate, args=[missing], daemon=True) for _ in range(processes - 1)]
+            for other in others:
+                other.start()
+            with contextlib.suppress(IndexError):
+                while True:
+                    kernel, types = missing.popleft()
+                    kernel.compile(types)
+            started = time.monotonic()
+            for other in others:
+                other.join()
+            _seconds_waited += time.monotonic() - started
 
 
 def seconds_compiling() -> float:
     """In this process so far. Loading a kernel from the cache does not count."""
-    return float(_compiling.duration) if _compiling.done else 0.0
+    return _seconds_waited + (float(_compiling.duration) if _compiling.done else 0.0)
 
 
-def _folder_for(definition: Any) -> Path:
-    return cache_folder("kernels", _cpu_name(), _sources_key(Path(inspect.getfile(definition)).parent))
+def _delegate(missing: deque[tuple[Any, Signature]]) -> None:
+    """Whatever goes wrong here, the kernel is compiled at its first call."""
+    with contextlib.suppress(Exception):
+        process = RemoteFunction(_compiler)
+        while missing:
+            kernel, types = missing.pop()
+            process.send((kernel.__module__, kernel.__name__, types))
+            process.receive()
+
+
+def _compiler() -> Callable[[tuple[str, str, Signature]], bool]:
+    def compile_named(request: tuple[str, str, Signature]) -> bool:
+        module, name, types = request
+        with collector_paused():
+            return bool(getattr(importlib.import_module(module), name).compile(types))
+
+    return compile_named
 
 
 def _helper(function: Function, **options: bool) -> Function:
@@ -66,28 +106,6 @@ def _helper(function: Function, **options: bool) -> Function:
 
 
 def _compile(function: Function, **options: bool) -> Function:
-    users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_folder_for(function))
-    try:
-        return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy", **options)(function))
-    finally:
-        numba.config.CACHE_DIR = users_folder
-
-
-@cache
-def _cpu_name() -> str:
-    """numba tells CPUs apart within a folder, but two that write there at once can take the same file name."""
-    features = get_host_cpu_features() if numba.config.CPU_FEATURES is None else numba.config.CPU_FEATURES
-    target = f"{binding.get_process_triple()} {numba.config.CPU_NAME or binding.get_host_cpu_name()} {features}"
-    return f"cpu-{hashlib.sha256(target.encode()).hexdigest()[:8]}"
-
-
-@cache
-def _sources_key(folder: Path) -> str:
-    """numba notices an edit to a kernel's own file, but not one to a helper or a constant in the file beside it.
-
-    It also compiles afresh for another install or version, which `kernels_are_cached` can only tell by this key.
-    """
-    sources = [path.read_bytes() for path in sorted(folder.glob("*.py"))]
-    kernels = b"".join(source for source in sources if b"engines.jit" in source or b"numba" in source)
-    install = os.fsencode(f"{folder} {sys.version_info[:2]} {numba.__version__}")
-    return hashlib.sha256(install + kernels).hexdigest()[:16]
+    dispatcher = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(function)
+    dispatcher._cache = KernelCache(function)
+    return cast(Function, dispatcher)

@@ -1,26 +1,21 @@
 """Choosing and loading the engine for a game. Prolog and the compiler are imported only when they are needed."""
 
-import contextlib
-import gc
-import threading
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 from engines.cache import CacheEntry
 from engines.circuit.circuit import Circuit
 from engines.circuit.engine import CompiledEngine
 from engines.interface import Engine
+from engines.resources import collector_paused
 from engines.values import is_score
 from gdl.errors import GGPError, Notify, did_you_mean
+from gdl.progress import announced
 from gdl.prolog.ground_rules import GroundingLimits, OverBudgetError
 from gdl.prolog.process import PrologLimitError
 from gdl.rulesheet import Rulesheet
 
 KINDS = ("auto", "compiled", "prolog")
 BUDGET = GroundingLimits()
-
-# A compile is announced once it has taken the first of these times, and again at intervals of the second.
-NOTICE_SECONDS = 2, 10
 
 
 class CannotCompileError(GGPError):
@@ -50,7 +45,7 @@ def load_circuit(rules: Rulesheet, notify: Notify, budget: GroundingLimits = BUD
     entry = CacheEntry(rules, budget)
     outcome = entry.read()
     if outcome is None:
-        with _progress(rules.label, notify), entry.locked():
+        with announced(f"Compiling {rules.label}, which happens once", notify), entry.locked():
             outcome = entry.read()
             if outcome is None:
                 outcome = _compile(rules, budget)
@@ -66,7 +61,7 @@ def _compile(rules: Rulesheet, budget: GroundingLimits) -> Circuit | OverBudgetE
     from gdl.prolog.grounder import ground
 
     try:
-        with _collector_paused():
+        with collector_paused():
             circuit = assemble(rules, ground(rules, budget))
     except OverBudgetError as error:
         return error
@@ -75,18 +70,6 @@ def _compile(rules: Rulesheet, budget: GroundingLimits) -> Circuit | OverBudgetE
     if rules.no_repeat:
         _refuse_simultaneous_start(CompiledEngine(circuit))
     return circuit
-
-
-@contextlib.contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Compiling makes millions of lists and sets that stay in use. Scanning them for cycles takes a third longer."""
-    collecting = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if collecting:
-            gc.enable()
 
 
 def _prolog_engine(rules: Rulesheet, compiles_with_score: Callable[[], bool | None]) -> Engine:
@@ -116,22 +99,3 @@ def _compiles_with_score(rules: Rulesheet, notify: Notify, budget: GroundingLimi
 def _refuse_simultaneous_start(engine: Engine) -> None:
     """Under `no_repeat`, `expand` raises wherever two roles have a choice. Most such games show it at once."""
     engine.expand(engine.initial(1))
-
-
-@contextlib.contextmanager
-def _progress(label: str, notify: Notify) -> Iterator[None]:
-    started, finished = time.monotonic(), threading.Event()
-
-    def report() -> None:
-        if not finished.wait(NOTICE_SECONDS[0]):
-            notify(f"Compiling {label}; this happens once, and the result is cached.")
-        while not finished.wait(NOTICE_SECONDS[1]):
-            notify(f"Still compiling {label} ({time.monotonic() - started:.0f} s).")
-
-    reporter = threading.Thread(target=report, daemon=True)
-    reporter.start()
-    try:
-        yield
-    finally:
-        finished.set()
-        reporter.join()

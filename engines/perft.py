@@ -1,7 +1,7 @@
 """Counting move sequences, to check an engine against known figures."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
@@ -11,8 +11,8 @@ from engines.interface import Engine, Expansion, States, numbered_moves
 BATCH = 4096
 
 
-def perft(engine: Engine, depth: int) -> list[int]:
-    """How many sequences of exactly 1, 2... `depth` joint moves there are."""
+def perft(engine: Engine, depth: int, progress: Callable[[int], None] = lambda counted: None) -> list[int]:
+    """How many sequences of exactly 1, 2... `depth` joint moves there are. `progress` is told the last count so far."""
     totals = [0] * depth
     pending = [iter([engine.initial(1)])] if depth else []  # for each ply, the batches still to visit
     while pending:
@@ -23,14 +23,15 @@ def perft(engine: Engine, depth: int) -> list[int]:
         expansion = engine.expand(states)
         joint_moves = [math.prod(counts) for counts in expansion.counts.tolist()]  # may exceed 64 bits
         totals[len(pending) - 1] += sum(joint_moves)
+        progress(totals[-1])
         if len(pending) < depth:
             pending.append(_successors(engine, states, expansion, joint_moves))
     return totals
 
 
 def _successors(engine: Engine, states: States, expansion: Expansion, joint_moves: list[int]) -> Iterator[States]:
-    firsts = np.cumsum([0, *joint_moves])
-    for first in range(0, firsts[-1], BATCH):
-        numbers = np.arange(first, min(first + BATCH, firsts[-1]))
+    firsts, batch = np.cumsum([0, *joint_moves]), min(BATCH, engine.largest_batch)
+    for first in range(0, firsts[-1], batch):
+        numbers = np.arange(first, min(first + batch, firsts[-1]))
         parents = np.searchsorted(firsts, numbers, side="right") - 1
         yield engine.advance(states[parents], numbered_moves(expansion, parents, numbers - firsts[parents]))

@@ -4,11 +4,9 @@ import contextlib
 import hashlib
 import json
 import os
-import tempfile
 import uuid
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +16,7 @@ import safetensors.numpy
 from numpy.typing import NDArray
 
 from gdl.errors import GGPError
+from gdl.paths import user_path
 
 Arrays = dict[str, NDArray[Any]]
 
@@ -27,19 +26,8 @@ class StorageError(GGPError):
 
 
 def cache_folder(*names: str) -> Path:
-    """A folder in the cache, which is GGP_CACHE or the user's; a temporary one where that cannot be written."""
-    folder = Path(os.environ.get("GGP_CACHE") or platformdirs.user_cache_dir("ggp"), *names)
-    with contextlib.suppress(OSError):
-        folder.mkdir(parents=True, exist_ok=True)
-    if not (folder.is_dir() and os.access(folder, os.W_OK)):
-        folder = Path(_temporary_cache().name, *names)
-        folder.mkdir(parents=True, exist_ok=True)
-    return folder
-
-
-@cache
-def _temporary_cache() -> tempfile.TemporaryDirectory[str]:
-    return tempfile.TemporaryDirectory(prefix="ggp-cache-")
+    """A folder in the cache, which is GGP_CACHE or the user's. It need not exist, or be writable."""
+    return user_path(os.environ.get("GGP_CACHE") or platformdirs.user_cache_dir("ggp")).joinpath(*names)
 
 
 def write_atomically(path: Path, content: bytes | str) -> None:
@@ -48,7 +36,7 @@ def write_atomically(path: Path, content: bytes | str) -> None:
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with partial.open("wb") as file:
-            file.write(content.encode() if isinstance(content, str) else content)
+            file.write(content.encode(errors="backslashreplace") if isinstance(content, str) else content)
             file.flush()
             os.fsync(file.fileno())
         partial.replace(path)
@@ -111,12 +99,21 @@ class Format:
     def write_json(self, path: Path, header: Mapping[str, Any]) -> None:
         write_atomically(path, json.dumps(self.stamp(header), indent=1) + "\n")
 
-    def read_json(self, path: Path) -> dict[str, Any]:
+    def read_json(self, path: Path, shape: type) -> dict[str, Any]:
+        """JSON has no checksum, so it must at least fit `shape`, a dataclass."""
+        import pydantic  # which is slow to import, and seldom needed
+
+        content = read_bytes(path)
         try:
-            header: dict[str, Any] = json.loads(read_bytes(path))
+            header: dict[str, Any] = json.loads(content)
         except ValueError as error:
             raise StorageError(f"{path} is cut short, damaged, or not a ggp {self.name} file.") from error
         self._check(path, header)
+        try:
+            pydantic.TypeAdapter(shape).validate_json(json.dumps(header), strict=True)
+        except pydantic.ValidationError as error:
+            key = ".".join(map(str, error.errors()[0]["loc"]))
+            raise MisshapenError(f"{path} is damaged: its '{key}' is missing, or of the wrong kind.") from error
         return header
 
     def _check(self, path: Path, header: Any) -> None:
@@ -127,6 +124,10 @@ class Format:
                 f"{path} has {self.name} format {header['version']}, but this ggp reads up to {self.version}. "
                 "Upgrade ggp to open it."
             )
+
+
+class MisshapenError(StorageError):
+    """The file is whole, but does not hold what it should."""
 
 
 class NewerFormatError(StorageError):

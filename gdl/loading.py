@@ -8,6 +8,7 @@ from pathlib import Path
 from gdl.checks import validate
 from gdl.errors import GGPError, did_you_mean
 from gdl.options import apply_options, choose_options
+from gdl.paths import printable, user_path
 from gdl.rulesheet import Rulesheet
 from gdl.syntax.parser import parse_rules
 from gdl.syntax.terms import Rule, name_of, to_kif
@@ -24,7 +25,7 @@ def load_rules(spec: str | os.PathLike[str], options: Mapping[str, object] | Non
     """Read a bundled game or a rule file, as in "go3d:size=4". `options` prevail over those in `spec`."""
     location, spec_options = split_spec(spec)
     path = _find_file(location)
-    return rules_from_text(read_text(path), path.stem, {**spec_options, **(options or {})}, str(path))
+    return rules_from_text(read_text(path), printable(path.stem), {**spec_options, **(options or {})}, printable(path))
 
 
 def rules_from_text(
@@ -76,7 +77,7 @@ def _find_file(location: str) -> Path:
     games = bundled_games()
     if location.casefold() in games:
         return GAMES_FOLDER / f"{location.casefold()}.gdl"
-    path = Path(os.path.expanduser(location))  # noqa: PTH111 - Path.expanduser raises on an unknown user
+    path = user_path(location)
     if location and os.path.exists(path):  # noqa: PTH110 - Path.exists raises on a name too long for a file
         return path
     suggestion = did_you_mean(location, [*_neighbours(path), *games])
@@ -84,7 +85,7 @@ def _find_file(location: str) -> Path:
 
 
 def _is_file(location: str) -> bool:
-    return os.path.isfile(location)  # noqa: PTH113 - Path.is_file raises on a name too long for a file
+    return os.path.isfile(user_path(location))  # noqa: PTH113 - Path.is_file raises on a name too long for a file
 
 
 def _neighbours(path: Path) -> Iterable[str]:

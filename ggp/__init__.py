@@ -4,6 +4,7 @@ What this module exports is public; every other module and package is internal.
 """
 
 import importlib
+import sys
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:  # `as` tells type checkers that a name is exported
@@ -35,12 +36,16 @@ _EXPORTS = {
 }
 __all__ = sorted(name for names in _EXPORTS.values() for name in names)
 
+WITHOUT_WSL = "ggp does not run on Windows itself. Use WSL: run `wsl --install`, and install ggp inside that Linux."
+
 
 def __getattr__(name: str) -> Any:
     from ggp.shadowing import refuse_shadowed_packages
 
     for module, names in _EXPORTS.items():
         if name in names:
+            if sys.platform == "win32":
+                raise ImportError(WITHOUT_WSL)
             refuse_shadowed_packages()
             globals()[name] = getattr(importlib.import_module(module), name)
             return globals()[name]

@@ -2,12 +2,14 @@
 
 import os
 import re
+import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from gdl.errors import GGPError, did_you_mean
 from gdl.loading import bundled_games, load_rules, split_spec
+from gdl.paths import printable, user_path
 from gdl.rulesheet import Rulesheet
 from gdl.syntax.problems import RulesError
 from gdl.syntax.text import read_text
@@ -15,12 +17,12 @@ from ggp.own_players import OwnRecipe, net_builder_of
 from ggp.resolving import resolve_player
 from nets.checkpoint import rules_of
 from nets.plugins import NetBuilder, name_of_maker
-from selfplay.config.draft import Draft
+from selfplay.config.draft import Draft, all_keys
 from selfplay.config.schema import Config
 from selfplay.extras import require_extra
 from selfplay.players.recipes import PlayerRecipe
-from selfplay.runs.finding import RUNS, user_path
-from selfplay.runs.folder import Run
+from selfplay.runs.finding import RUNS
+from selfplay.runs.folder import CONFIG_END, CONFIG_SIGNATURE, Run
 from selfplay.workers.cluster.connection import check_address
 
 BUNDLED = Path(__file__).parent / "configs"
@@ -55,6 +57,8 @@ def read_request(
     path = run.folder / "config.yaml" if run.exists else path
     text = read_text(path)
     is_config = path.suffix.lower() in (".yaml", ".yml") or bool(_CONFIG_KEY.search(text) and not _RULE.search(text))
+    if run.exists:
+        _refuse_cut_config(text, run)
     if is_config:
         draft.read(text, path)
     if run.exists:
@@ -75,7 +79,7 @@ def read_request(
                 "An object cannot be sent to Ray's workers. Install its module there, and name it module:Name."
             )
     if openings := config.two_nets.openings:
-        found = next(filter(os.path.isfile, [path.parent / openings]), Path(openings)).absolute()
+        found = next(filter(os.path.isfile, [path.parent / openings]), user_path(openings)).absolute()
         draft.override("two_nets.openings", str(found), draft.place("two_nets", "openings"))
     builder = builder or net_builder_of(config.net.builder)
     if run.exists and "game" not in settings:
@@ -85,8 +89,22 @@ def read_request(
 
     game, rules = _load_game(config, draft, path, is_config, options)
     draft.values |= {"game": game, "options": dict(rules.options)}
-    folder = RUNS / _run_name(path.stem, rules, settings, options)
+    folder = RUNS / _run_name(printable(path.stem), rules, settings, options)
     return TrainingRequest(draft.checked(), rules, folder, players, builder, ray, _suggested(path, settings))
+
+
+def _refuse_cut_config(text: str, run: Run) -> None:
+    """The settings that it has lost would go back to their defaults. One that was written by hand has no signature."""
+    if text.startswith(f"{CONFIG_SIGNATURE}1"):  # which has no closing line, but ends with its method's last key
+        *_, last = (key for key in all_keys() if key.startswith(f"{run.header['method']}."))
+        whole = f" {last.rpartition('.')[2]}: " in text.partition(f"\n{run.header['method']}:")[2]
+    else:
+        whole = CONFIG_END.strip() in text or not CONFIG_SIGNATURE.startswith(text.strip()[: len(CONFIG_SIGNATURE)])
+    if not whole:
+        raise GGPError(
+            f"{run.folder / 'config.yaml'} is cut short, so some of the run's settings are lost. To go on, give "
+            f"`ggp train` the config or rule file that the run began with, and --run {shlex.quote(str(run.folder))}."
+        )
 
 
 def _suggested(path: Path, settings: Mapping[str, object]) -> tuple[str, ...]:
@@ -136,7 +154,7 @@ def _load_game(
             raise
         place = draft.place("options") if config.options else draft.place("game") if config.game else None
         raise GGPError(f"{place or f'{path} has no `game:` line'}: {error}") from None
-    return game if game.casefold() in bundled_games() else str(Path(game).absolute()), rules
+    return game if game.casefold() in bundled_games() else str(user_path(game).absolute()), rules
 
 
 def _run_name(stem: str, rules: Rulesheet, settings: Mapping[str, object], options: Mapping[str, str]) -> str:

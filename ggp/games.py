@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import logging
 import os
 from collections.abc import Sequence
 from functools import cached_property
@@ -14,13 +13,12 @@ from engines.loading import load_engine
 from engines.perft import perft
 from gdl.errors import GGPError, did_you_mean
 from gdl.loading import load_rules
+from gdl.progress import notify
 from gdl.rulesheet import Rulesheet
 from selfplay.arena.notation import LegalMoves
 
 MOST_PLAYOUTS = 100_000_000
 DEEPEST_PERFT = 10_000
-
-notify = logging.getLogger("ggp").warning
 
 
 def load(game: str | os.PathLike[str], engine: str = "auto") -> Game:
@@ -51,6 +49,8 @@ class Game:
     """Made by `ggp.load`. `batched` is the engine itself, for algorithms that work on many states at once."""
 
     def __init__(self, rules: Rulesheet, engine: Engine) -> None:
+        if not isinstance(engine, Engine):
+            raise GGPError("A Game is not built directly. Get one from ggp.load.")
         self.rules = rules
         self.name = rules.label
         self.roles = engine.roles
@@ -93,6 +93,8 @@ class State:
     """Immutable and hashable. Under `no_repeat`, two states are equal only if their histories are."""
 
     def __init__(self, game: Game, batch: States) -> None:
+        if not (isinstance(game, Game) and isinstance(batch, States)):
+            raise GGPError("A State is not built from facts. Start from game.initial, and call play on it.")
         self._game = game
         self._batch = batch
 

@@ -11,6 +11,7 @@ from typing import TextIO, TypeVar
 from engines.interface import PLY_CAP
 from engines.storage import write_atomically
 from gdl.errors import GGPError
+from gdl.paths import user_path
 from ggp.games import generator, require_range
 from ggp.protocol.messages import LONGEST_CLOCK
 from ggp.protocol.remote import remote_players
@@ -25,7 +26,6 @@ from selfplay.arena.series import play_series
 from selfplay.players.recipes import usual_opening
 from selfplay.players.session import Session
 from selfplay.players.specs import is_address, is_human
-from selfplay.runs.finding import user_path
 
 MOST_GAMES = 100_000
 

@@ -6,10 +6,11 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from gdl.errors import GGPError
+from gdl.paths import user_path
 from gdl.rulesheet import Rulesheet
 from ggp.games import Game
 from ggp.pretrained import pretrained_checkpoints
-from selfplay.runs.finding import find_checkpoint, open_run, trained_runs, user_path
+from selfplay.runs.finding import find_checkpoint, open_run, trained_runs
 from selfplay.runs.folder import Run
 
 

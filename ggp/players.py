@@ -49,6 +49,8 @@ class Player:
     """Made by `ggp.player`. It chooses from the state alone, so it may play any role, in many games."""
 
     def __init__(self, game: Game, recipe: PlayerRecipe, session: Session) -> None:
+        if not isinstance(session, Session):
+            raise GGPError("A Player is not built directly. Get one from ggp.player.")
         self.name, self.game = recipe.name, game
         self._recipe, self._session = recipe, session
 

@@ -11,6 +11,7 @@ import numpy as np
 from engines.storage import StorageError
 from gdl.errors import GGPError
 from gdl.loading import load_rules
+from gdl.paths import user_path
 from gdl.prolog.process import PrologError
 from gdl.rulesheet import Rulesheet
 from ggp.games import Game, game_of
@@ -21,7 +22,7 @@ from nets.plugins import NetBuilder
 from selfplay.players.recipes import BuiltInRecipe, PlayerRecipe
 from selfplay.players.session import Session
 from selfplay.players.specs import GENERATION, PlayerSpec
-from selfplay.runs.finding import find_checkpoint, last_trained, open_run, run_of, trained_runs, user_path
+from selfplay.runs.finding import find_checkpoint, last_trained, open_run, run_of, trained_runs
 from selfplay.runs.folder import Run
 
 PlayerLike = str | os.PathLike[str] | StatelessPlayer

@@ -4,12 +4,14 @@ import itertools
 import os
 import re
 import uuid
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from gdl.errors import GGPError
+from gdl.paths import user_path
 from ggp.games import generator, require_range
 from ggp.matches import MOST_GAMES
 from ggp.own_players import OwnRecipe
@@ -20,7 +22,7 @@ from selfplay.arena.duel import duel
 from selfplay.arena.elo import Rating
 from selfplay.players.recipes import BuiltInRecipe, PlayerRecipe, usual_opening
 from selfplay.players.specs import GENERATION
-from selfplay.runs.finding import last_trained, open_run, user_path
+from selfplay.runs.finding import last_trained, open_run
 from selfplay.runs.folder import Run, fingerprint
 from selfplay.runs.ratings import ANCHOR, RatedPlayer, Result, TournamentResults
 from selfplay.search.settings import MOST_NET_SIMULATIONS
@@ -87,7 +89,20 @@ def rate(
         # Games between unequal players say little, so a short ladder first finds out who is near whom.
         meet(_near_pairs(keys, (1, 3)), min(games, SEEDING_GAMES))
         meet(_near_pairs([key for key in tournament.ratings() if key in seated], (1, 2)), games)
-    return RatingReport(lineup.game.name, [str(each.folder) for each in runs], list(tournament.ratings().values()))
+    return RatingReport(lineup.game.name, [str(each.folder) for each in runs], _named_apart(tournament, runs))
+
+
+def _named_apart(tournament: TournamentResults, runs: Sequence[Run]) -> list[Rating]:
+    """Runs in different places may have one name. Their nets are then named by path or, if that is gone, by hash."""
+    ratings = tournament.ratings()
+    runs_alike = Counter(run.folder.resolve().name for run in runs)
+    alike = Counter(rating.player for rating in ratings.values())
+    for key, rating in ratings.items():
+        rated, (run_name, _, rest) = tournament.players[key], rating.player.partition("/")
+        if rated.fingerprint and max(alike[rating.player], runs_alike[run_name]) > 1:
+            paths = (f"{run.folder}/{rest}" for run in runs if run.holds(rated.generation, rated.fingerprint))
+            ratings[key] = replace(rating, player=next(paths, f"{rating.player} ({rated.fingerprint[:6]})"))
+    return list(ratings.values())
 
 
 def _participants(

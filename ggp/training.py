@@ -5,17 +5,18 @@ import os
 from collections.abc import Callable, Mapping
 from typing import cast
 
+from engines.resources import collector_paused
 from gdl.checks import find_warnings
 from gdl.errors import GGPError
+from gdl.paths import user_path
+from gdl.progress import announced, notify
 from ggp.config_files import TrainingRequest, read_request
-from ggp.games import notify
 from ggp.resolving import PlayerLike, resolve_checkpoint
 from ggp.tournament import rate
 from nets.checkpoint import Checkpoint
 from selfplay.arena.elo import Rating
 from selfplay.players.specs import GENERATION
 from selfplay.runs.clock import AwakeClock
-from selfplay.runs.finding import user_path
 from selfplay.runs.folder import Run
 from selfplay.runs.ratings import TournamentResults
 from selfplay.runs.reports import Event, GenerationReport, Notice, TrainingReport
@@ -90,6 +91,9 @@ def _train(
     from selfplay.runs.manager import Manager
     from selfplay.runs.preparation import UserInputs, prepare
 
+    def tell(text: str) -> None:
+        on_event(Notice(text))
+
     def find_source() -> Checkpoint:
         name = os.fspath(start_from or "")
         return resolve_checkpoint(name, None if GENERATION.fullmatch(name) else request.rules)
@@ -97,9 +101,9 @@ def _train(
     refuse_foreign_folder(run)
     warnings = find_warnings(request.rules)
     for warning in warnings[:WARNINGS_SHOWN]:
-        on_event(Notice(str(warning)))
+        tell(str(warning))
     if len(warnings) > WARNINGS_SHOWN:
-        on_event(Notice(f"`ggp check` lists {len(warnings) - WARNINGS_SHOWN} more warnings."))
+        tell(f"`ggp check` lists {len(warnings) - WARNINGS_SHOWN} more warnings.")
     inputs = UserInputs(
         request.resolve_player, find_source if start_from else None, request.net_builder, request.ray, request.suggested
     )
@@ -108,7 +112,8 @@ def _train(
             claim.enter_context(run.claimed())
         if request.ray and not dry_run:
             claim.enter_context(connected(request.ray))
-        prepared = prepare(request.config, request.rules, run, inputs, lambda text: on_event(Notice(text)))
+        with announced("Preparing the game and the net", tell), collector_paused():
+            prepared = prepare(request.config, request.rules, run, inputs, tell)
         if not existed and not dry_run:
             claim.enter_context(run.claimed())
             if run.exists:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engines.circuit.engine import circuit_of
-from engines.interface import NOBODY, PLY_CAP, SEVERAL, Engine, Expansion, States
+from engines.interface import MOVES_AT_ONCE, NOBODY, PLY_CAP, SEVERAL, Engine, Expansion, States
 
 GAMES = 64
 MOST_STATES = 4096
@@ -43,15 +43,16 @@ def survey_game(engine: Engine, games: int = GAMES) -> Survey:
         if not going.any():
             break
         states = engine.advance(states[going], expansion[going].random_moves(rng)).without_history()
-    everything = States.concatenate(met)
-    sample = everything[rng.permutation(len(everything))[:MOST_STATES]]
     chooser, legal = np.concatenate(choosers), np.concatenate(choices)
+    branching = float(legal.mean()) if len(legal) else 1.0
+    everything = States.concatenate(met)
+    sample = everything[rng.permutation(len(everything))[: min(MOST_STATES, int(MOVES_AT_ONCE / 4 / branching))]]
     return Survey(
         sample,
         engine.expand(sample),
         length=len(chooser) / games,
         decisions=float((chooser != NOBODY).sum() / games),
-        branching=float(legal.mean()) if len(legal) else 1.0,
+        branching=branching,
         simultaneous=bool((chooser == SEVERAL).any()),
         playout_seconds=2e-7 + NODE_SECONDS * circuit_of(engine).nodes * len(chooser) / games / 2,
     )

@@ -9,6 +9,12 @@ os.environ.setdefault("GGP_CACHE", str(Path(__file__).parent.parent / ".test_cac
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 
+@pytest.fixture(autouse=True)
+def no_progress_lines(monkeypatch):
+    """Whether any are printed depends on how busy the machine is."""
+    monkeypatch.setattr("gdl.progress.QUIET_SECONDS", 3600)
+
+
 @pytest.fixture(scope="session")
 def corpus():
     """The folder of public games with reference traces."""
@@ -28,7 +34,7 @@ def workspace(tmp_path, monkeypatch):
 @pytest.fixture
 def cli(workspace, capsys):
     """Runs `ggp` with these arguments in the workspace, and returns its status, stdout and stderr."""
-    from ggp.cli import run
+    from ggp.cli.commands import run
 
     def invoke(*arguments):
         capsys.readouterr()

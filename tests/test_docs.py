@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import ggp
-from ggp.cli import ggp as commands
+from ggp.cli.commands import ggp as commands
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]

@@ -15,7 +15,8 @@ from engines.circuit.code import Routine, Steps, Words, encode
 from engines.circuit.lanes import NARROW, Sheet, new_sheet
 from engines.circuit.layout import Layout, lay_out
 from engines.circuit.random_play import RandomPlay
-from engines.interface import NO_GOAL, Engine, Expansion, Playouts, States
+from engines.interface import MOVES_AT_ONCE, NO_GOAL, Engine, Expansion, Playouts, States
+from engines.jit import KernelCall
 from engines.values import goal_value
 from engines.vocabulary import Vocabulary, pack, unpack, words_for
 
@@ -38,6 +39,7 @@ class CompiledEngine(Engine):
         self.circuit, self.roles = circuit, circuit.vocabulary.roles
         self._move_roles = np.array(self.vocabulary.move_roles, np.int32)
         self.has_score = len(circuit.scores) > 0
+        self.largest_batch = max(NARROW, MOVES_AT_ONCE // max(1, len(circuit.vocabulary.moves)))
         self._fact_words = words_for(len(circuit.vocabulary.facts))
         self._move_words = words_for(len(circuit.vocabulary.moves))
         self._first_move = 1 + len(circuit.vocabulary.facts)
@@ -53,6 +55,11 @@ class CompiledEngine(Engine):
     @property
     def vocabulary(self) -> Vocabulary:
         return self.circuit.vocabulary
+
+    def kernel_calls(self, playouts: bool) -> list[KernelCall]:
+        bits = np.empty((0, 0), np.uint64)
+        probing = batches.probe, *self._about_state, new_sheet(1, NARROW), bits, _NO_MOVES, self._first_move, bits
+        return [probing, *(self._random_play.kernel_calls() if playouts else ())]
 
     def initial(self, n: int) -> States:
         rows = np.tile(pack(self.circuit.initial[None]), (n, 1))

@@ -17,6 +17,7 @@ from engines.circuit.layout import Layout
 from engines.circuit.native import NativeCompiler
 from engines.circuit.playouts import Games, Rules, Workspace, play
 from engines.interface import PLY_CAP, States
+from engines.jit import KernelCall
 
 # Playouts are run in pieces of this many, between which Python can notice Ctrl-C.
 _PLAYOUTS_AT_ONCE = 32 * WIDE
@@ -60,10 +61,13 @@ class RandomPlay:
             ply_cap=PLY_CAP,
         )
         self._tiers = {lanes: _Tier(rules, layout, ply, lanes) for lanes in (NARROW, WIDE)}
-        self._spare_workspaces: dict[int, list[Workspace]] = {
-            NARROW: [],
-            WIDE: [],
-        }  # a thread takes one out while it plays
+        # A thread takes one out while it plays.
+        self._spare_workspaces: dict[int, list[Workspace]] = {NARROW: [], WIDE: []}
+
+    def kernel_calls(self) -> list[KernelCall]:
+        starts = States(np.empty((0, 0), np.uint64))
+        games = Games(starts.rows, *history.pasts(starts), np.empty(0, np.int32), np.empty((0, 0), np.int32))
+        return [(play, tier.rules, games, self._new_workspace(lanes, 0)) for lanes, tier in self._tiers.items()]
 
     def play(self, states: States, seed: int) -> tuple[Integers, Integers]:
         """Each game's length [n], and its goal atoms [n, roles], as in `single_atoms`."""
@@ -72,7 +76,7 @@ class RandomPlay:
         try:
             workspace = self._spare_workspaces[lanes].pop()
         except IndexError:
-            workspace = self._new_workspace(lanes)
+            workspace = self._new_workspace(lanes, self._rows)
         # Hashed, so that neighbouring seeds start far apart in the one random stream.
         digest = hashlib.blake2b((int(seed) % 2**64).to_bytes(8), digest_size=8).digest()
         workspace.sampler.counter[0] = int.from_bytes(digest, signed=True)
@@ -84,10 +88,10 @@ class RandomPlay:
         self._spare_workspaces[lanes].append(workspace)
         return lengths, goal_atoms
 
-    def _new_workspace(self, lanes: int) -> Workspace:
+    def _new_workspace(self, lanes: int, rows: int) -> Workspace:
         moves, watching = len(self._circuit.vocabulary.moves), bool(self._circuit.no_repeat)
         return Workspace(
-            sheet=new_sheet(self._rows, lanes),
+            sheet=new_sheet(rows, lanes),
             sampler=new_sampler(moves, lanes),
             banned=new_sheet(moves if watching else 0, lanes),
             choosing=new_sheet(len(self._circuit.vocabulary.roles), lanes),

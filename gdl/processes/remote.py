@@ -41,10 +41,12 @@ class RemoteFunction:
         with self._watched(), contextlib.suppress(OSError):  # `receive` will find that the process is dead
             self._connection.send(request)
 
-    def receive(self) -> Any | None:
-        """The reply to the oldest request; None if the process has died or stalled."""
+    def receive(self, meanwhile: Callable[[], None] = lambda: None) -> Any | None:
+        """The reply to the oldest request; None if the process has died or stalled. `meanwhile` may end the wait."""
         try:
             with self._watched():
+                while not self._connection.poll(LOOK_SECONDS):
+                    meanwhile()
                 reply = self._connection.recv()
         except (EOFError, OSError):
             return None

@@ -11,9 +11,6 @@ from queue import SimpleQueue
 
 from gdl.errors import GGPError
 
-# Workers yield to the process that they all wait for, and use whatever time it leaves.
-NICENESS = 3
-
 
 def listen(connection: Connection, messages: SimpleQueue[bytes]) -> None:
     """Runs beside the work, so that the sender never waits."""
@@ -26,8 +23,6 @@ def listen(connection: Connection, messages: SimpleQueue[bytes]) -> None:
 def serve(connection: Connection) -> None:
     messages: SimpleQueue[bytes] = SimpleQueue()
     threading.Thread(target=listen, args=(connection, messages), daemon=True).start()
-    with contextlib.suppress(OSError):
-        os.nice(NICENESS)
     try:
         answer = pickle.loads(messages.get())()
         while True:

@@ -75,7 +75,8 @@ id(Atom, Id) :-
     (   trie_lookup(Ids, Atom, Id)
     ->  true
     ;   nb_getval(longest_term, Length),
-        (   write_length(Atom, _, [max_length(Length)]) -> true ; throw(over(length)) ),
+        format(string(Text), "~w", [Atom]),
+        (   string_length(Text, Written), Written =< Length -> true ; throw(over(length)) ),
         nb_getval(last_id, Last),
         Id is Last + 1,
         nb_setval(last_id, Id),

@@ -13,6 +13,7 @@ from gdl.syntax.text import MAX_FILE_SIZE
 MAX_NESTING = 100
 MAX_RULE_TOKENS = 10_000
 
+_FLAT_TERM = re.compile(r"\(\w+( \w+){1,100}\)", re.ASCII)
 _INFIX_ROLE = re.compile(r"^[ \t]*role\(", re.IGNORECASE | re.MULTILINE)
 _PREFIX_ROLE = re.compile(r"\(\s*role\s", re.IGNORECASE)
 
@@ -61,6 +62,8 @@ def parse_rules(text: str, origin: str) -> Parsed:
 
 def parse_term(text: str) -> Term:
     """One term, such as a move that a user typed, case-folded."""
+    if _FLAT_TERM.fullmatch(text):  # as most are of a game's facts and moves, which can number a million
+        return tuple(text[1:-1].lower().split(" "))
     tokens = Tokens.of(text)
     try:
         return _Reader(tokens).read(range(len(tokens.words))).term

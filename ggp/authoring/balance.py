@@ -1,30 +1,38 @@
 """`ggp balance`: who wins when every role plays equally well, at several levels of skill."""
 
+import contextlib
 import itertools
+import math
 import os
-import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
+from engines.budget import Deadline, StoppedError, working_seconds
 from engines.interface import Engine, Playouts
+from gdl.errors import GGPError
 from ggp.games import generator, require_range
 from ggp.matches import MOST_GAMES
 from ggp.resolving import resolve_lineup, resolve_player
 from selfplay.arena.report import Z_95, drawn, score_interval, winners
-from selfplay.arena.series import play_series
+from selfplay.arena.series import PlayedGames, play_series
 from selfplay.players.perfect import PerfectPlayer, Solution, UnsolvableError
+from selfplay.players.session import Session
 
 RANDOM_GAMES = 20_000
-RANDOM_SECONDS = 1.0
-GAMES, FEWEST_GAMES = 200, 10
+RANDOM_SECONDS = 0.5
+GAMES, FEWEST_GAMES, FIRST_BATCH = 200, 10, 4
 PLAYOUTS, FEWEST_PLAYOUTS = 1000, 10
-UCT_SECONDS = 15.0  # of playouts, which the default games and playouts are cut to fit
+SECONDS, MOST_SECONDS = 60.0, 86_400
+UCT_SHARE = 0.25  # of the time, for playouts; the default games and playouts are cut to fit it
+SOLVING_SHARE = 0.2
 
 # A net is deterministic, so it draws its moves by their visits; random openings would change the balance.
 TRAINED = "latest:sims=64,temperature=0.5"
+
+Progress = Callable[[str, float | None], None]
 
 
 @dataclass(frozen=True)
@@ -63,43 +71,78 @@ def balance(
     run: str | os.PathLike[str] | None = None,
     games: int | None = None,
     playouts: int | None = None,
+    seconds: float | None = None,
     seed: int | None = None,
     net_builder: str | None = None,
-    progress: Callable[[str, float | None], None] = lambda text, fraction: None,
+    progress: Progress = lambda text, fraction: None,
 ) -> BalanceReport:
     require_range("The number of games", GAMES if games is None else games, 1, MOST_GAMES)
+    if seconds is not None and not 0 < seconds <= MOST_SECONDS:
+        raise GGPError(f"--seconds must be above 0 and at most {MOST_SECONDS:,}, not {seconds:g}.")
+    limit = seconds or (math.inf if games or playouts else SECONDS)
+    end = working_seconds() + limit
     rng, trained = generator(seed), [TRAINED] if run else []
     lineup = resolve_lineup(trained, game, run, net_builder=net_builder)
     engine, roles = lineup.game.batched, lineup.game.roles
 
+    resolve_player("uct", None).open(lineup.game.rules, engine, generator(0), "cpu")  # compiles the kernels
+    progress("Playing at random", None)
     at_random, rate = _random_games(engine, rng)
     # Timing sizes the work only in powers of four, so that a seed nearly always gives the same answer.
-    affordable = 4 ** np.floor(np.log(UCT_SECONDS * rate / max(1, at_random.lengths.mean())) / np.log(4)) * 2
+    affordable = (
+        4 ** np.floor(np.log(UCT_SHARE * (seconds or SECONDS) * rate / max(1, at_random.lengths.mean())) / np.log(4))
+        * 2
+    )
     if playouts is None:
         playouts = int(np.clip(affordable / (games or GAMES), FEWEST_PLAYOUTS, PLAYOUTS))
     games = games or int(np.clip(affordable / max(1, playouts), FEWEST_GAMES, GAMES))
 
-    levels = [_level("random", roles, at_random)]
-    for recipe in [resolve_player(f"uct:playouts={playouts}", None), *lineup.recipes]:
+    levels, unplayed = [_level("random", roles, at_random)], []
+    recipes = [resolve_player(f"uct:playouts={playouts}", None), *lineup.recipes]
+    for number, recipe in enumerate(recipes):
         player = recipe.open(lineup.game.rules, engine, rng, "auto")
         name = "trained" if recipe.name == TRAINED else recipe.name
+        share = (1 - SOLVING_SHARE) / (len(recipes) - number)
+        with Deadline((now := working_seconds()) + share * (end - now)).enforced():
+            results = _self_play(engine, player, games, rng, name, progress)
+        if results:
+            levels.append(_level(name, roles, results))
+        else:
+            unplayed.append(f"No game of {name} play ended in time. Raise --seconds.")
 
-        def on_ply(ply: int, over: int, name: str = name) -> None:
-            progress(f"{name}: ply {ply}", over / games or None)
-
-        played = play_series(engine, [player], games, 0, rng, on_ply)
-        lengths = np.array([len(moves) for moves in played.moves], np.int32)
-        levels.append(_level(name, roles, Playouts(lengths, played.goals, played.decided)))
-    progress("solving", None)
-    exact, solved = _solve(engine, rng)
+    progress("Solving", None)
+    with Deadline(end).enforced():
+        exact, solved = _solve(engine, rng)
     disagreements = [*_against_perfection(levels[-1], exact), *_disagreements(levels)]
-    conclusions = [*map(_verdict, levels), solved, *disagreements[:2]]
+    conclusions = [*map(_verdict, levels), *unplayed, solved, *disagreements[:2]]
     return BalanceReport(lineup.game.name, list(roles), levels, exact, bool(disagreements), conclusions)
+
+
+def _self_play(
+    engine: Engine, player: Session, games: int, rng: np.random.Generator, name: str, progress: Progress
+) -> Playouts | None:
+    """In batches that double, so that those that end in time count."""
+    batches: list[PlayedGames] = []
+    done = 0
+
+    def on_ply(ply: int, over: int) -> None:
+        progress(f"Playing {name}: ply {ply}, with {done + over} of {games} games over", (done + over) / games or None)
+
+    with contextlib.suppress(StoppedError):
+        while done < games:
+            batches.append(play_series(engine, [player], min(games - done, max(FIRST_BATCH, done)), 0, rng, on_ply))
+            done += len(batches[-1].moves)
+    if not batches:
+        return None
+    lengths = np.array([len(moves) for batch in batches for moves in batch.moves], np.int32)
+    return Playouts(lengths, np.concatenate([b.goals for b in batches]), np.concatenate([b.decided for b in batches]))
 
 
 def _solve(engine: Engine, rng: np.random.Generator) -> tuple[Solution | None, str]:
     try:
         exact = PerfectPlayer(engine, rng).solution()
+    except StoppedError:
+        return None, "There is no exact value: the time ran out before the game was solved. Raise --seconds."
     except UnsolvableError as error:
         return None, f"There is no exact value. {str(error).partition(' Try')[0]}"
     winner = _winner(exact, engine.roles)
@@ -125,12 +168,11 @@ def _against_perfection(level: Level, exact: Solution | None) -> Iterator[str]:
 
 def _random_games(engine: Engine, rng: np.random.Generator) -> tuple[Playouts, float]:
     """As many as a moment allows, and how many that is a second."""
-    engine.playouts(engine.initial(1), 0)  # loads the kernels
     seed = int(rng.integers(2**63))
     for games in (FEWEST_GAMES, 200, 2000, RANDOM_GAMES):
-        started = time.monotonic()
+        started = working_seconds()
         results = engine.playouts(engine.initial(games), seed)
-        if (elapsed := time.monotonic() - started) > RANDOM_SECONDS:
+        if (elapsed := working_seconds() - started) > RANDOM_SECONDS:
             break
     return results, games / max(elapsed, 1e-6)
 

@@ -10,13 +10,14 @@ from engines.circuit.engine import circuit_of
 from engines.interface import Engine
 from engines.loading import CannotCompileError, load_engine
 from gdl.checks import Problem, RulesError, find_warnings
-from gdl.errors import GGPError
+from gdl.errors import GGPError, Notify
 from gdl.loading import load_rules
+from gdl.progress import notify
 from gdl.rulesheet import Rulesheet
 from gdl.syntax.terms import Position, name_of
 from ggp.authoring.agreement import compare_engines
 from ggp.authoring.playtest import Fault, Playtest
-from ggp.games import generator, notify
+from ggp.games import generator
 from nets.encoding.layout import lay_out
 from nets.encoding.structure import infer_structure
 from nets.survey import survey_game
@@ -69,16 +70,19 @@ class CheckReport:
         return {"ok": self.ok} | {key: value for key, value in asdict(self).items() if key != "summary"}
 
 
-def check(game: str | os.PathLike[str], seed: int = 0) -> CheckReport:
+def check(game: str | os.PathLike[str], seed: int = 0, progress: Notify = lambda stage: None) -> CheckReport:
     report, rng = CheckReport(os.fspath(game)), generator(seed)
     try:
+        progress("Reading the rules")
         rules = load_rules(game)
         report.game, report.roles = rules.label, list(rules.roles)
         report.problems += map(Finding.of, find_warnings(rules))
+        progress("")  # compiling speaks for itself
         engine = _load(rules, report)
+        progress("Playing random games")
         _play(rules, engine, rng, report)
         if engine.kind == "compiled":
-            _examine_compiled(rules, engine, rng, report)
+            _examine_compiled(rules, engine, rng, report, progress)
     except RulesError as error:
         report.problems += map(Finding.of, error.problems)
     except GGPError as error:
@@ -110,7 +114,9 @@ def _play(rules: Rulesheet, engine: Engine, rng: np.random.Generator, report: Ch
         report.summary["branching"] = f"{report.branching:.1f} moves, where there is a choice"
 
 
-def _examine_compiled(rules: Rulesheet, engine: Engine, rng: np.random.Generator, report: CheckReport) -> None:
+def _examine_compiled(
+    rules: Rulesheet, engine: Engine, rng: np.random.Generator, report: CheckReport, progress: Notify
+) -> None:
     report.facts, report.moves = len(engine.vocabulary.facts), len(engine.vocabulary.moves)
     warned = {problem.line for problem in report.problems if problem.severity == "warning"}
     for position in circuit_of(engine).silent_rules:
@@ -119,11 +125,13 @@ def _examine_compiled(rules: Rulesheet, engine: Engine, rng: np.random.Generator
             message = f"This rule can never fire{options}: its conditions never all hold. Check them, or remove it."
             report.problems.append(Finding.of(_problem(rules, "warning", position, message)))
 
+    progress("Comparing the two engines")
     compared, fault = compare_engines((engine, load_engine(rules, "prolog")), rng)
     report.problems += [_located(fault, rules)] if fault else []
     verdict = "" if fault else f"; agrees with Prolog on {compared:,} states"
     report.summary["engine"] = f"compiled: {report.facts:,} facts, {report.moves:,} moves{verdict}"
 
+    progress("Finding the board and its symmetries")
     structure = infer_structure(rules, engine, survey_game(engine))
     encoding = lay_out(structure, symmetries := find_symmetries(structure))
     report.board, report.symmetries = encoding.shape or None, symmetries.keeping_seats

@@ -37,7 +37,7 @@ class Layer:
 
 
 def random_walk(engine: Engine, games: int, rng: np.random.Generator) -> Iterator[Layer]:
-    layer = _first_layer(engine, games)
+    layer = _first_layer(engine, min(games, engine.largest_batch))
     while True:
         yield layer
         going = np.flatnonzero(~layer.expansion.over)
@@ -69,6 +69,8 @@ class BreadthFirst:
             firsts = {key: row for row, facts in enumerate(states.rows) if (key := facts.tobytes()) not in seen}
             seen.update(firsts)
             new = np.fromiter(firsts.values(), np.int64)
+            if len(new) > engine.largest_batch:
+                return
             layer = Layer(states[new], engine.expand(states[new]), (*layer.steps, Step(parents[new], moves[new])))
         self.complete = layer.states.history is None  # under `no_repeat`, other histories allow other moves
 

@@ -76,7 +76,8 @@ def check(game: str, seed: int | None, as_json: bool) -> int:
     """
     from ggp.authoring.check import check
 
-    report = check(game, seed=seed or 0)
+    with progress_bar() as show:
+        report = check(game, seed or 0, lambda stage: show(stage, None))
     if as_json:
         print_json(report.as_json())
     else:
@@ -112,7 +113,8 @@ def perft(game: str, depth: int, engine: str, as_json: bool) -> None:
 
     require_range("The depth", depth, 1, DEEPEST_PERFT)
     loaded = load(game, engine)
-    counts = perft(loaded.batched, depth)
+    with progress_bar() as show:
+        counts = perft(loaded.batched, depth, lambda n: show(f"Counting: {n:,} sequences of {depth} plies", None))
     if as_json:
         print_json({"game": loaded.name, "engine": loaded.engine, "perft": counts})
     else:
@@ -126,6 +128,7 @@ def perft(game: str, depth: int, engine: str, as_json: bool) -> None:
 @click.option("--run", metavar="DIR", help="Also measure the play of this run's newest net.")
 @click.option("--games", type=int, help="Games of uct and of trained play; by default 200, or fewer of a slow game.")
 @click.option("--playouts", type=int, metavar="N", help="uct's playouts a move; by default 1000, or fewer likewise.")
+@click.option("--seconds", type=float, metavar="S", help="Stop after S seconds; 60 unless you set games or playouts.")
 @seed_option
 @net_builder_option
 @json_option

@@ -32,14 +32,14 @@ def bench(game: str, seconds: float, engine: str, device: str, as_json: bool) ->
       ggp bench breakthrough
       ggp bench my_game.gdl --json
     """
-    from engines.circuit.engine import CompiledEngine
-    from engines.jit import kernels_are_cached
     from gdl.errors import GGPError
     from gdl.loading import load_rules
     from ggp.benchmarking.bench import measure
     from ggp.benchmarking.rules import load_and_time
     from ggp.benchmarking.timing import describe_processor
-    from selfplay.search.search import Search
+    from ggp.games import generator
+    from selfplay.players.searching import uct_player
+    from selfplay.players.specs import PlayerSpec
 
     if not LEAST_SECONDS <= seconds <= MOST_SECONDS:
         raise GGPError(f"--seconds must be from {LEAST_SECONDS} to {MOST_SECONDS}, not {seconds:g}.")
@@ -48,9 +48,8 @@ def bench(game: str, seconds: float, engine: str, device: str, as_json: bool) ->
 
         device = str(choose_device(device))
     rules, processor = load_rules(game), describe_processor()
-    if not (kernels_are_cached(CompiledEngine) and kernels_are_cached(Search)):
-        click.echo("Compiling kernels for this machine; that takes a minute or two, and happens once.", err=True)
     batched, compiling = load_and_time(rules, engine)
+    uct_player(batched, PlayerSpec.parse("uct"), generator(0))  # compiles the kernels, and says so
     measurements = chain([compiling], measure(game, batched, seconds, device))
     if as_json:
         found = {

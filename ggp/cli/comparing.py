@@ -1,7 +1,6 @@
 """The commands that look at finished training: `rate` and `report`."""
 
 from dataclasses import asdict
-from pathlib import Path
 from typing import Any
 
 import click
@@ -36,7 +35,7 @@ def rate(players: tuple[str, ...], as_json: bool, **options: Any) -> None:
 
     with progress_bar() as show:
         report = rate(
-            *players, **options, progress=lambda done, pairs: show(f"pair {done + 1} of {pairs}", done / pairs)
+            *players, **options, progress=lambda done, pairs: show(f"Playing: pair {done + 1} of {pairs}", done / pairs)
         )
     if as_json:
         print_json(asdict(report))
@@ -62,20 +61,21 @@ def report(runs: tuple[str, ...], output: str | None, csv: str | None) -> None:
     """
     from engines.storage import write_atomically
     from gdl.errors import GGPError
+    from gdl.paths import user_path
     from ggp.reporting.curves import as_csv, curves_of
     from selfplay.runs.finding import last_trained, open_run
     from selfplay.runs.folder import Run
 
-    if csv and Run(Path(csv)).exists:  # as in `ggp report --csv RUN`
+    if csv and Run(user_path(csv)).exists:  # as in `ggp report --csv RUN`
         runs, csv = (csv, *runs), TO_STDOUT
-    opened = [open_run(Path(run)) for run in runs] or [last_trained()]
+    opened = [open_run(user_path(run)) for run in runs] or [last_trained()]
     curves = curves_of(opened)
     if csv:
         write_text(csv, ".csv", as_csv(curves))
     if output or not csv:
         from ggp.reporting.plots import FORMATS, draw
 
-        path = Path(output) if output else opened[0].folder / "report.png"
+        path = user_path(output) if output else opened[0].folder / "report.png"
         if path.suffix.lower()[1:] not in FORMATS:
             raise GGPError(f"Cannot draw {path}: the name must end in .png, .svg or .pdf.")
         write_atomically(path, draw(curves, path.suffix.lower()[1:]))

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
@@ -44,8 +43,9 @@ def export(
 
 def _find(generation: str, run: str | None, game: str | None) -> Checkpoint:
     from gdl.loading import load_rules
+    from gdl.paths import user_path
     from ggp.resolving import resolve_checkpoint
-    from selfplay.runs.finding import open_run, user_path
+    from selfplay.runs.finding import open_run
 
     rules = load_rules(game) if game else None
     checkpoint = resolve_checkpoint(generation, rules, open_run(user_path(run)) if run else None)
@@ -57,6 +57,7 @@ def _find(generation: str, run: str | None, game: str | None) -> Checkpoint:
 def _write_net(checkpoint: Checkpoint, target: str, net_builder: str | None) -> None:
     from engines.storage import write_atomically
     from gdl.errors import GGPError
+    from gdl.paths import user_path
     from ggp.own_players import net_builder_of
     from selfplay.extras import require_extra
 
@@ -66,8 +67,8 @@ def _write_net(checkpoint: Checkpoint, target: str, net_builder: str | None) -> 
     from ggp.exporting.onnx_file import as_onnx
 
     model, description = as_onnx(checkpoint, net_builder_of(net_builder))
-    write_atomically(Path(target), model)
-    write_atomically(Path(f"{target}.json"), description)
+    write_atomically(user_path(target), model)
+    write_atomically(user_path(f"{target}.json"), description)
     click.echo(f"Wrote {target}, from {checkpoint.path}.\nWrote {target}.json, which names its inputs and moves.")
 
 

@@ -61,7 +61,7 @@ def match(players: tuple[str, ...], as_json: bool, show: bool, games: int | None
     with contextlib.nullcontext(lambda text, fraction: None) if show else progress_bar() as bar:
 
         def progress(ply: int, over: int) -> None:
-            bar(f"ply {ply}, {over} over", over / total or None)
+            bar(f"Playing: ply {ply}, with {over} of {total} games over", over / total or None)
 
         try:
             report = match(*players, **options, games=total, show=stream, progress=progress)

@@ -22,7 +22,7 @@ engine_option = click.option(
     help="What runs the rules. By default they are compiled, unless they are too large.",
 )
 device_option = click.option(
-    "--device", default="auto", callback=_available, help="Where nets run: cpu, cuda or cuda:N."
+    "--device", default="auto", callback=_available, help="Where nets run: cpu, cuda, cuda:N or mps (untested)."
 )
 net_builder_option = click.option(
     "--net-builder", metavar="MODULE:NAME", help="Your own net's class, for the runs that were trained with it."

@@ -4,7 +4,6 @@ import contextlib
 import json
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -56,12 +55,13 @@ def duration(seconds: float) -> str:
 
 def write_text(target: str, suffix: str, text: str) -> None:
     from engines.storage import write_atomically
+    from gdl.paths import user_path
 
     if target == TO_STDOUT:
         click.echo(text, nl=False)
     else:
         require_suffix(target, suffix)
-        write_atomically(Path(target), text)
+        write_atomically(user_path(target), text)
         click.echo(f"Wrote {target}.")
 
 
@@ -74,10 +74,13 @@ def require_suffix(target: str, suffix: str) -> None:
 
 
 @contextlib.contextmanager
-def progress_bar() -> Iterator[Callable[[str, float | None], None]]:
-    """Yields a function that shows a line of text and a fraction, if the output is a terminal."""
+def progress_bar(lines: bool = True) -> Iterator[Callable[[str, float | None], None]]:
+    """Yields a function that shows a text and a fraction: as a bar in a terminal, and elsewhere in `lines`."""
     if not (sys.stdout.isatty() and sys.stderr.isatty()):
-        yield lambda text, fraction: None
+        from gdl.progress import announced
+
+        with announced("") as describe:
+            yield lambda text, fraction: describe(text * lines)
         return
     from rich.console import Console
     from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn

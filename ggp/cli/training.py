@@ -37,7 +37,7 @@ def _settings(context: click.Context, parameter: click.Parameter, given: tuple[s
 )
 @click.option("--workers", type=int, metavar="N", help="Self-play processes; by default one for each core.")
 @click.option("--ray", metavar="ADDRESS", help="Run the workers on this Ray cluster: HOST:PORT, or auto.")
-@click.option("--device", help="cpu, cuda or cuda:N; by default CUDA where there is one.")
+@click.option("--device", help="cpu, cuda, cuda:N or mps (untested); by default CUDA where it works.")
 @seed_option
 @click.option("--from", "start_from", metavar="CHECKPOINT", help="Start from this net, even one of other rules.")
 @click.option("--dry-run", is_flag=True, help="Show what would be trained and with which settings; write nothing.")
@@ -70,10 +70,10 @@ def train(
         from ggp.verdict import strength_of
 
         request = read_request(config, settings, flags | {"workers": 1} if profile else flags, ray)
-        with _profiled() if profile else contextlib.nullcontext(), progress_bar() as show_progress:
-            report = carry_out(request, run, start_from, dry_run, Display(show_progress, dry_run))
+        with _profiled() if profile else contextlib.nullcontext(), progress_bar(lines=False) as show_progress:
+            report = carry_out(request, run, start_from, dry_run, display := Display(show_progress, dry_run))
             show_progress("playing uct", None)
-            verdict = strength_of(report, request)
+            verdict = strength_of(report, request, display.run.contest)
     if report.ratings:
         click.echo()
         print_ratings(report.ratings)
@@ -87,6 +87,7 @@ class Display:
         self._show_progress, self._with_config = show_progress, with_config
         self._seconds = 0.0
         self._left: float | None = None
+        self._headings: list[str] = []
         self._widths: list[int] = []
         self._told_of_undecided = False
 
@@ -94,7 +95,7 @@ class Display:
         from selfplay.runs.reports import LogEntry, Notice, Progress, Started
 
         if isinstance(event, Started):
-            self._run = event
+            self.run = event
             print_topics(event.summary)
             if self._with_config:
                 click.echo(f"\n{event.config}", sys.stdout, nl=False)
@@ -108,7 +109,7 @@ class Display:
             figures = f"reward {event.reward:.1f}, score lead {event.score_lead:+.1f}, wins {event.win_rate:.0%}"
             print(f"       {event.games:,} games: {figures}", flush=True)
         else:
-            self._print_row(_cells(event, self._run) | self._times())
+            self._print_row(_cells(event, self.run) | self._times())
             for remark in event.remarks:
                 print(remark, flush=True)
             if event.undecided and not self._told_of_undecided:
@@ -121,11 +122,13 @@ class Display:
     def _print_row(self, cells: dict[str, str]) -> None:
         # `print` and not `click.echo`, which would go around the progress bar's hold on stdout.
         if not self._widths:
+            self._headings = list(cells)
             tops, _, bottoms = zip(*(heading.rpartition(" ") for heading in cells), strict=True)
             self._widths = [max(*map(len, column), 5) for column in zip(tops, bottoms, cells.values(), strict=True)]
             self._widths[0] = 3
             print("", *(table_line(line, self._widths, gap=" ") for line in (tops, bottoms)), sep="\n")
-        print(table_line(list(cells.values()), self._widths, gap=" "), flush=True)
+        row = [cells.get(heading, "-") for heading in self._headings]  # the last matches may be broken off
+        print(table_line(row, self._widths, gap=" "), flush=True)
 
 
 def _cells(report: GenerationReport, run: Started) -> dict[str, str]:

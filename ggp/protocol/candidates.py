@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import cast
 
 from gdl.errors import GGPError
+from gdl.paths import user_path
 from gdl.rulesheet import Rulesheet
 from ggp.games import Game
 from ggp.own_players import OwnRecipe
@@ -15,7 +16,7 @@ from ggp.resolving import read_player, resolve_checkpoint, resolve_lineup, resol
 from nets.checkpoint import Checkpoint, rules_of
 from selfplay.players.recipes import BuiltInRecipe, PlayerRecipe
 from selfplay.players.specs import GENERATION, PlayerSpec
-from selfplay.runs.finding import open_run, trained_runs, user_path
+from selfplay.runs.finding import open_run, trained_runs
 
 
 @dataclass(frozen=True)

@@ -14,9 +14,10 @@ from numpy.typing import NDArray
 from engines.budget import Budget
 from engines.interface import PLY_CAP
 from gdl.errors import GGPError
-from ggp.games import Game, notify
+from gdl.progress import notify
+from ggp.games import Game
 from ggp.protocol.background import in_background
-from ggp.protocol.messages import listed, rules_listed
+from ggp.protocol.messages import listed, move_in, rules_listed
 from ggp.protocol.transport import UnreachableError, ask
 from selfplay.arena.report import Faults
 from selfplay.players.session import Games, Session, Turn
@@ -115,7 +116,7 @@ class RemotePlayer(Session):
         """Waits for the move that it owes. None if it owes none, or after a fault."""
         owed, self._owes_move = self._owes_move, False
         try:
-            return self._state._moves.id_of(self._role, self._reply.result()) if owed else None
+            return self._state._moves.id_of(self._role, move_in(self._reply.result())) if owed else None
         except TimeoutError:
             self._fault("late", "did not answer within the play clock")
         except OSError as error:

@@ -10,9 +10,10 @@ import numpy as np
 from engines.budget import Budget
 from gdl.errors import GGPError
 from gdl.loading import rules_from_text
+from gdl.progress import notify
 from gdl.syntax.parser import parse_term
 from gdl.syntax.terms import to_kif
-from ggp.games import Game, game_of, generator, notify
+from ggp.games import Game, game_of, generator
 from ggp.protocol.candidates import PlayerOptions, candidates
 from ggp.protocol.dialects import NAME, Dialect
 from selfplay.arena.notation import LegalMoves

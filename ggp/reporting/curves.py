@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from gdl.paths import printable
 from selfplay.arena.elo import ELO_PER_LOGIT, Rating
 from selfplay.runs.folder import Run
 from selfplay.runs.ratings import TournamentResults
@@ -47,10 +48,15 @@ def as_csv(curves: Sequence[Curve]) -> str:
         for point in curve.points:
             rating, fixed = point.rating, point.report.against_opponent if point.report else None
             elos = [*((rating.elo, rating.low, rating.high) if rating else [None] * 3), point.chained_elo]
-            totals = [curve.name, point.generation, round(point.seconds, 1), point.games, point.evaluations]
-            standing = [fixed.opponent, round(fixed.score, 4)] if fixed else [None, None]
+            totals = [_as_text(curve.name), point.generation, round(point.seconds, 1), point.games, point.evaluations]
+            standing = [_as_text(fixed.opponent), round(fixed.score, 4)] if fixed else [None, None]
             writer.writerow([*totals, *(None if elo is None else round(elo) for elo in elos), *standing])
     return text.getvalue()
+
+
+def _as_text(path: str) -> str:
+    """A spreadsheet would run a cell that starts like a formula. With `./` before it, it is still the same path."""
+    return f"./{path}" if path.lstrip().startswith(("=", "+", "-", "@")) else path
 
 
 def _identity(run: Run) -> str:
@@ -67,4 +73,4 @@ def _curve(run: Run, of_this_game: Sequence[Run]) -> Curve:
             chained = last.chained_elo + ELO_PER_LOGIT * float(np.log(score / (1 - score)))
         totals = last.seconds + report.seconds, last.games + report.games, last.evaluations + report.evaluations
         points.append(Point(report.generation, *totals, ratings.get(report.generation), chained, report))
-    return Curve(str(run.folder), points)
+    return Curve(printable(run.folder), points)

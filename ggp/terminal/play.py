@@ -5,9 +5,8 @@ from functools import partial
 
 import numpy as np
 
-from engines.jit import kernels_are_cached
 from gdl.errors import GGPError
-from ggp.games import State, generator, notify
+from ggp.games import State, generator
 from ggp.opponents import default_opponent, for_a_person
 from ggp.resolving import resolve_lineup
 from ggp.terminal.human import HELP, HumanPlayer, UndoError, usual_adviser
@@ -17,7 +16,6 @@ from selfplay.arena.match import Match
 from selfplay.arena.series import LeftError
 from selfplay.players.session import Session
 from selfplay.players.specs import PlayerSpec, is_human
-from selfplay.search.search import Search
 
 YOU = "you"
 
@@ -45,8 +43,6 @@ def play(
 
     lineup = resolve_lineup([name], game, run, net_builder=net_builder)
     (recipe,), (opponent,) = lineup.recipes, lineup.open(generator(seed), device)
-    if recipe.searches and not kernels_are_cached(Search):
-        notify("Its first move will take up to a minute, as the search is compiled for this machine, once.")
     # A bare `gen20` does not say which run it was found in.
     found = f" ({recipe.checkpoint.path.parent})" if recipe.checkpoint and PlayerSpec.parse(name).needs_run else ""
     screen.say(f"{game.name}: you are {own}, against {name}{found} as {', '.join(others)}.", HELP)

@@ -14,11 +14,12 @@ from engines.storage import StorageError
 from gdl.errors import GGPError
 from gdl.loading import bundled_games, load_rules, rules_from_text
 from gdl.options import choose_options
+from gdl.paths import user_path
 from gdl.rulesheet import Rulesheet
 from ggp.resolving import load_game
 from ggp.web.game_view import GameView
 from nets.checkpoint import rules_of
-from selfplay.runs.finding import RUNS, open_run, runs_under, time_finished, user_path
+from selfplay.runs.finding import RUNS, open_run, runs_under, time_finished
 from selfplay.runs.folder import Run
 
 KEPT_GAMES = 16  # loaded games that no open game uses any more

@@ -2,7 +2,6 @@
 
 import contextlib
 import threading
-import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import TypeVar
@@ -11,9 +10,8 @@ import numpy as np
 from anyio import CapacityLimiter, to_thread
 from numpy.typing import NDArray
 
-from engines.budget import Budget, StoppedError
+from engines.budget import Budget, StoppedError, working_seconds
 from engines.interface import States
-from engines.jit import seconds_compiling
 from ggp.games import Game
 from ggp.web import limits
 from selfplay.players.recipes import PlayerRecipe
@@ -41,11 +39,11 @@ class TimeLimit(Budget):
 
     def __init__(self, outer: Budget) -> None:
         super().__init__(limits.SEARCH_SECONDS)
-        self._outer, self._started = outer, time.monotonic() - seconds_compiling()
+        self._outer, self._started = outer, working_seconds()
 
     def check(self) -> None:
         self._outer.check()
-        if time.monotonic() - seconds_compiling() - self._started > limits.THINKING_SECONDS:
+        if working_seconds() - self._started > limits.THINKING_SECONDS:
             raise StoppedError(f"It thought for longer than the limit of {limits.THINKING_SECONDS:g} seconds.")
 
 
@@ -79,10 +77,7 @@ class LazyPlayer:
 
     def _open(self, budget: Budget) -> Session:
         with TimeLimit(budget).enforced():
-            session = self.recipe.open(self.game.rules, self.game.batched, np.random.default_rng(), self.device)
-            if self.game.engine == "compiled":  # or loading the kernels would use up its first move's time
-                session.analyse(self.game.batched.initial(1), Budget(0))
-        return session
+            return self.recipe.open(self.game.rules, self.game.batched, np.random.default_rng(), self.device)
 
 
 class BackgroundSession(Session):

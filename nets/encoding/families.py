@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -52,6 +53,8 @@ def arguments_of(term: Term) -> tuple[str, ...]:
     """The symbols in argument positions, from left to right, through any nesting."""
     if isinstance(term, str):
         return ()
+    if _is_flat(term):
+        return cast(tuple[str, ...], term[1:])
     return tuple(leaf for part in term[1:] for leaf in ((part,) if isinstance(part, str) else arguments_of(part)))
 
 
@@ -61,4 +64,11 @@ def with_arguments(term: Term, arguments: Iterable[str]) -> Term:
     def fill(compound: tuple[Term, ...], symbols: Iterator[str]) -> Term:
         return (compound[0], *(next(symbols) if isinstance(p, str) else fill(p, symbols) for p in compound[1:]))
 
-    return term if isinstance(term, str) else fill(term, iter(arguments))
+    if isinstance(term, str):
+        return term
+    return (term[0], *arguments) if _is_flat(term) else fill(term, iter(arguments))
+
+
+def _is_flat(compound: tuple[Term, ...]) -> bool:
+    """Most are, and a game may have very many."""
+    return tuple not in map(type, compound)

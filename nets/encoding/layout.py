@@ -104,13 +104,17 @@ def lay_out(
     vocabulary = structure.engine.vocabulary
     shape = structure.board.shape if structure.board else ()
     inputs, fact_values = _fact_inputs(structure)
-    owners = [vocabulary.roles[role] for role in vocabulary.move_roles]
-    logits = [move_name(role, spot.plane) for role, spot in zip(owners, structure.move_spots, strict=True)]
+    logits = moves = vocabulary.move_names
+    move_cells: list[Point] = [()] * len(moves)
+    if structure.board:
+        owners, spots = (vocabulary.roles[role] for role in vocabulary.move_roles), structure.move_spots
+        logits = [move_name(role, spot.plane) for role, spot in zip(owners, spots, strict=True)]
+        move_cells = [spot.cell for spot in spots]
     leads = [f"lead of {role}".casefold() for role in vocabulary.roles if score_input and structure.engine.has_score]
     others = leads + [SWAPPED] * bool(borrowed_swap)
     cells = [spot.cell for spot in structure.fact_spots for _ in range(2)] + [()] * len(others)
     input_planes, global_inputs, input_slots = _slots(inputs + others, cells, shape)
-    move_planes, loose_moves, move_slots = _slots(logits, [spot.cell for spot in structure.move_spots], shape)
+    move_planes, loose_moves, move_slots = _slots(logits, move_cells, shape)
     return Encoding(
         roles=list(vocabulary.roles),
         shape=list(shape),
@@ -122,7 +126,7 @@ def lay_out(
         facts=vocabulary.fact_names,
         fact_slots=input_slots[: len(inputs)].reshape(-1, 2),
         fact_values=fact_values,
-        moves=vocabulary.move_names,
+        moves=moves,
         move_slots=move_slots,
         lead_slots=input_slots[len(inputs) :][: len(leads)],
         lead_spread=max(1.0, float(score_leads(structure.survey.expansion).std())),

@@ -7,10 +7,11 @@ from numpy.typing import NDArray
 
 from engines.interface import Engine, States
 from engines.vocabulary import move_name, pack, unpack
+from gdl.errors import GGPError
 
 
 class Numbering:
-    """A fact or move that has no stored name can never occur: only a looser compiler lists it."""
+    """A looser compiler may list facts and moves that have no stored name, but those can never occur."""
 
     def __init__(self, facts: Sequence[str], moves: Sequence[str], engine: Engine) -> None:
         self._engine = engine
@@ -20,7 +21,7 @@ class Numbering:
         self._same_facts = self._same_moves = False
         if engine.kind == "compiled":
             self._facts = np.array([self._fact_index.get(name, -1) for name in engine.vocabulary.fact_names], np.int64)
-            self._moves = np.array([self._move_index.get(name, 0) for name in engine.vocabulary.move_names], np.int32)
+            self._moves = np.array([self._move_index.get(name, -1) for name in engine.vocabulary.move_names], np.int32)
             self._same_facts = np.array_equal(self._facts, np.arange(len(facts)))
             self._same_moves = np.array_equal(self._moves, np.arange(len(moves)))
 
@@ -41,7 +42,12 @@ class Numbering:
         if self._same_moves:
             return moves
         if self._moves is not None:
-            return self._moves[moves]
-        roles = np.repeat(np.tile(self._engine.roles, len(counts)), counts.ravel())
-        names = map(move_name, roles.tolist(), map(self._engine.move_text, moves.tolist()))
-        return np.array([self._move_index.get(name, 0) for name in names], np.int32)
+            stored = self._moves[moves]
+        else:
+            roles = np.repeat(np.tile(self._engine.roles, len(counts)), counts.ravel())
+            names = map(move_name, roles.tolist(), map(self._engine.move_text, moves.tolist()))
+            stored = np.array([self._move_index.get(name, -1) for name in names], np.int32)
+        if len(unknown := moves[stored < 0]):
+            move = self._engine.move_text(int(unknown[0]))
+            raise GGPError(f"The move {move} is legal here, but the rules that this player learned have no such move.")
+        return stored

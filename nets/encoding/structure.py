@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,15 +27,19 @@ class GameStructure:
     board: Board | None
     families: list[Family]  # of the facts
     fact_spots: list[Spot]
-    move_spots: list[Spot]
     counters: dict[str, list[int]]  # "(step _)" -> its facts, in counting order
     unseen: frozenset[int] = frozenset()  # facts that the net is not shown
 
+    @cached_property
+    def move_spots(self) -> list[Spot]:
+        """Worked out only if they are needed, as a game may have very many moves."""
+        moves = [parse_term(move) for move in self.engine.vocabulary.moves]
+        return place(moves, families_of(moves) if self.board else [], self.board)
+
     def without_board(self, unseen: frozenset[int]) -> "GameStructure":
-        vocabulary = self.engine.vocabulary
-        facts, moves = ([Spot(parse_term(term)) for term in terms] for terms in (vocabulary.facts, vocabulary.moves))
+        facts = [Spot(parse_term(fact)) for fact in self.engine.vocabulary.facts]
         counters = {name: run for name, run in self.counters.items() if unseen.isdisjoint(run)}
-        return replace(self, board=None, fact_spots=facts, move_spots=moves, counters=counters, unseen=unseen)
+        return replace(self, board=None, fact_spots=facts, counters=counters, unseen=unseen)
 
 
 def infer_structure(
@@ -42,7 +47,6 @@ def infer_structure(
 ) -> GameStructure:
     """`board` is "auto", "none" or a pattern such as `(cell ?x ?y _)`; `axes` gives symbols an order."""
     facts: list[Term] = [parse_term(fact) for fact in engine.vocabulary.facts]
-    moves: list[Term] = [parse_term(move) for move in engine.vocabulary.moves]
     families = families_of(facts)
     truth = unpack(survey.states.rows, len(facts))
     orders = Orders(rules, axes)
@@ -53,8 +57,7 @@ def infer_structure(
     fact_spots = place(facts, families, found)
     off_board = [family for family in families if not any(fact_spots[member].cell for member in family.members)]
     counters = {name: run for family in off_board for name, run in _counters(family, truth, orders).items()}
-    move_spots = place(moves, families_of(moves), found)
-    return GameStructure(engine, survey, truth, orders, found, families, fact_spots, move_spots, counters)
+    return GameStructure(engine, survey, truth, orders, found, families, fact_spots, counters)
 
 
 def _counters(family: Family, truth: NDArray[np.bool_], orders: Orders) -> dict[str, list[int]]:

@@ -22,7 +22,8 @@ def usual_arithmetic(model: Model, device: torch.device, fallback: str = "fp32")
     """What is quickest as a rule. It follows from the processor's instructions, and never from timing."""
     if device.type == "cuda":
         return "fp16" if model.architecture.builder is None else fallback
-    return "int8" if isinstance(model.net, BoardNet) and instruction_set() != "portable" else fallback
+    rounds = device.type == "cpu" and isinstance(model.net, BoardNet) and instruction_set() != "portable"
+    return "int8" if rounds else fallback
 
 
 def choose_arithmetic(name: str, model: Model, device: torch.device, precision: str, timed: bool) -> str:

@@ -2,7 +2,6 @@
 
 import contextlib
 import copy
-import gc
 import threading
 from collections.abc import Iterator
 
@@ -11,7 +10,9 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from nets.inference.running import Outputs, Wanted
+from engines.resources import collector_paused
+from nets.inference.device import send
+from nets.inference.running import Outputs, Wanted, fitting_batch
 from nets.models.base import Net, Prediction
 from nets.models.model import Model
 
@@ -26,8 +27,8 @@ class CudaRunner:
     def __init__(self, model: Model, device: torch.device, dtype: torch.dtype) -> None:
         self._model, self._device, self._dtype = model, device, dtype
         self._net = copy.deepcopy(model.net).to(device, dtype).eval()
-        # A user's own net may branch on its data, which a graph cannot.
-        self._recorder = _Recorder(device) if model.architecture.builder is None else None
+        self._recorder: _Recorder | None = None
+        self._largest_batch = min(LARGEST_BATCH, fitting_batch(model))
         self._passes: dict[int, _Pass] = {}
 
     def refresh(self) -> None:
@@ -36,25 +37,37 @@ class CudaRunner:
 
     @torch.no_grad()
     def __call__(self, inputs: NDArray[np.float32], wanted: Wanted) -> Outputs:
+        size = self._largest_batch
         with torch.cuda.device(self._device):
-            parts = [self._predict(part) for part in torch.from_numpy(inputs).split(LARGEST_BATCH)]
+            parts = [self._predict(inputs[i : i + size], wanted.part(i, size)) for i in range(0, len(inputs), size)]
             logits, values, gains = (torch.cat(outputs) for outputs in zip(*parts, strict=True))
-            places = self._send(torch.from_numpy(wanted.positions() * logits.shape[1] + wanted.slots))
             # One copy back, and so one wait.
-            answer = torch.cat([logits.flatten()[places], values.flatten(), gains.flatten()]).float().cpu().numpy()
-        outlooks = answer[len(places) :].reshape(2, *values.shape)
-        return Outputs(answer[: len(places)], outlooks[0], outlooks[1])
+            answer = torch.cat([logits, values.flatten(), gains.flatten()]).float().cpu().numpy()
+        outlooks = answer[len(logits) :].reshape(2, *values.shape)
+        return Outputs(answer[: len(logits)], outlooks[0], outlooks[1])
 
-    def _predict(self, inputs: Tensor) -> list[Tensor]:
-        size = padded_size(len(inputs))
+    def _predict(self, inputs: NDArray[np.float32], wanted: Wanted) -> list[Tensor]:
+        logits, values, gains = self._pass_for(padded_size(len(inputs)))(send(inputs, self._device))
+        places = send(wanted.positions() * logits.shape[1] + wanted.slots, self._device)
+        return [logits.flatten()[places], values, gains]
+
+    def _pass_for(self, size: int) -> "_Pass":
+        """A graph can reuse the memory of a larger one before it. So they all start afresh when they are outgrown."""
+        if size > max(self._passes, default=0):
+            # A user's own net may branch on its data, which a graph cannot.
+            if self._model.architecture.builder is None:
+                self._recorder = _Recorder(self._device)
+            largest = 1 << (size - 1).bit_length()
+            with _Recorder.lock:  # destroying a graph would spoil another thread's recording
+                self._passes.clear()
+            self._passes[largest] = self._new_pass(largest)
         if size not in self._passes:
-            blank = torch.zeros(size, inputs.shape[1], device=self._device, dtype=self._dtype)
-            self._passes[size] = _Pass(self._net, blank, self._recorder)
-        return self._passes[size](self._send(inputs))
+            self._passes[size] = self._new_pass(size)
+        return self._passes[size]
 
-    def _send(self, tensor: Tensor) -> Tensor:
-        """torch keeps a pool of pinned buffers, and reuses one only once its copy has ended."""
-        return tensor.pin_memory().to(self._device, non_blocking=True)
+    def _new_pass(self, size: int) -> "_Pass":
+        blank = torch.zeros(size, self._model.encoding.input_size, device=self._device, dtype=self._dtype)
+        return _Pass(self._net, blank, self._recorder)
 
 
 def padded_size(n: int) -> int:
@@ -66,14 +79,14 @@ def padded_size(n: int) -> int:
 class _Recorder:
     """Records one net's graphs. They share their memory, so one's outputs last only until any of them is replayed."""
 
-    _lock = threading.Lock()  # a process may record only one graph at a time, and players think in threads
+    lock = threading.Lock()  # a process may record only one graph at a time, and players think in threads
 
     def __init__(self, device: torch.device) -> None:
         self._stream, self._pool = torch.cuda.Stream(device), torch.cuda.graph_pool_handle()
 
     def record(self, net: Net, inputs: Tensor) -> tuple[torch.cuda.CUDAGraph, Prediction]:
         graph, stream = torch.cuda.CUDAGraph(), self._stream
-        with self._lock:
+        with self.lock:
             stream.wait_stream(torch.cuda.current_stream())
             with torch.cuda.stream(stream):  # cuDNN and cuBLAS set themselves up, which a graph may not record
                 for _ in range(WARM_UP_PASSES):
@@ -94,15 +107,12 @@ def _apart_from_other_graphs() -> Iterator[None]:
     It also frees the cuBLAS workspace of its stream, and streams are reused. With the workspaces cleared before and
     after, as torch.compile does it, a graph gets one in its own memory.
     """
-    collecting = gc.isenabled()
-    gc.disable()
     torch._C._cuda_clearCublasWorkspaces()
     try:
-        yield
+        with collector_paused():
+            yield
     finally:
         torch._C._cuda_clearCublasWorkspaces()
-        if collecting:
-            gc.enable()
 
 
 class _Pass:

@@ -5,7 +5,7 @@ import torch
 from numpy.typing import NDArray
 
 from engines.interface import Engine, Expansion, States
-from engines.jit import inner_kernel
+from engines.jit import KernelCall, inner_kernel
 from nets.encoding.encoder import Encoder
 from nets.encoding.leads import score_leads
 from nets.inference.cache import AnswerCache, Answers
@@ -25,7 +25,7 @@ def runner_for(model: Model, device: torch.device, dtype: torch.dtype) -> Runner
         return PatternRunner(model.net)
     if device.type == "cuda":
         return CudaRunner(model, device, dtype)
-    return Int8Runner(model) if dtype == torch.int8 else TorchRunner(model, dtype)
+    return Int8Runner(model) if dtype == torch.int8 else TorchRunner(model, device, dtype)
 
 
 class NetEvaluator:
@@ -48,6 +48,11 @@ class NetEvaluator:
         self._cache = AnswerCache(len(engine.roles)) if cached else None
         self._rng = rng
         self.valuation = valuation
+
+    def kernel_calls(self) -> list[KernelCall]:
+        """Those that are slow to compile."""
+        own = [self._runner.kernel_call()] if isinstance(self._runner, PatternRunner | Int8Runner) else []
+        return [*self._engine.kernel_calls(playouts=self.valuation.playout_share > 0), *own]
 
     def refresh(self) -> None:
         """After the model's weights have changed."""

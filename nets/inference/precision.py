@@ -13,6 +13,10 @@ def choose_precision(name: str, device: torch.device, board: Sequence[int]) -> s
     if device.type == "cuda":
         has_it = torch.cuda.get_device_capability(device) >= (8, 0)
         return name if name != "auto" else "bf16" if board and has_it else "fp32"
+    if device.type == "mps":
+        if name == "bf16":
+            raise GGPError("net.precision: bf16 is not offered on mps. Use auto.")
+        return "fp32"
     abilities: dict[str, object] = getattr(torch.cpu, "get_capabilities", dict)()
     native = abilities.get("avx512_bf16") or abilities.get("amx_bf16")
     if name == "auto":

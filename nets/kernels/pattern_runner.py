@@ -11,6 +11,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
+from engines.jit import KernelCall
 from nets.inference.running import Outputs, Wanted
 from nets.kernels.pattern_backward import backward
 from nets.kernels.pattern_forward import Batch, Features, Scratch, Weights, forward
@@ -39,6 +40,11 @@ class PatternRunner:
         self._net, self._parameters = net, [getattr(net, name) for name in Weights._fields]
         self._weights = _as_weights(self._parameters)
         self._threads = [_ThreadArrays.fitting(net)]
+
+    def kernel_call(self) -> KernelCall:
+        own, table = self._threads[0], np.empty((0, 0), np.float32)
+        batch = Batch(table, *Wanted.nothing())
+        return forward, self._net.wiring, self._weights, own.seen, own.scratch, batch, table.ravel(), table
 
     def __call__(self, inputs: NDArray[np.float32], wanted: Wanted) -> Outputs:
         logits, outlooks = self._forward(Batch(inputs, *wanted), threads=1)

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +14,7 @@ from gdl.syntax.parser import parse_term
 from gdl.syntax.terms import Term, to_kif
 from nets.encoding.families import BLANK, arguments_of, with_arguments
 from nets.encoding.structure import GameStructure
-from nets.patterns.cells import Cell, Place
+from nets.patterns.cells import Cell
 from nets.patterns.choosing import shape_of
 from nets.patterns.conditions import members, moves_behind
 
@@ -31,11 +32,8 @@ class MoveCells(NamedTuple):
 
 def find_move_cells(structure: GameStructure, cells: Sequence[Cell]) -> list[MoveCells]:
     """`(move 2 2 3 3)` is a diagonal step, and names two cells. `(drop 3)` names none, but can fill a column."""
-    at = defaultdict(list)
-    for number, cell in enumerate(cells):
-        at[cell.place].append(number)
     terms = [parse_term(move) for move in structure.engine.vocabulary.moves]
-    found = [_named(term, at, cells) for term in terms]
+    found = named_cells(terms, cells)
     unnamed = [move for move, own in enumerate(found) if not own.named]
     for move, own in _fillable(structure, cells, unnamed).items() if len(unnamed) <= MOST_UNNAMED_MOVES else ():
         before, after = _sample(move, structure, cells)
@@ -46,17 +44,33 @@ def find_move_cells(structure: GameStructure, cells: Sequence[Cell]) -> list[Mov
     return found
 
 
-def _named(move: Term, at: dict[Place, list[int]], cells: Sequence[Cell]) -> MoveCells:
-    arguments, named, first = list(arguments_of(move)), list[int](), 0
-    while first < len(arguments):
-        end = next((end for end in range(len(arguments), first, -1) if tuple(arguments[first:end]) in at), first)
-        named += at.get(tuple(arguments[first:end]), [])
-        arguments[first:end] = [BLANK] * (end - first)
-        first = max(end, first + 1)
-    if not named:
-        return MoveCells(to_kif(move), [], False, {})
-    kind = f"{to_kif(with_arguments(move, arguments))} {shape_of(tuple(named), cells)}"
-    return MoveCells(kind, named[:MOST_CELLS], True, {})
+def named_cells(moves: Sequence[Term], cells: Sequence[Cell]) -> list[MoveCells]:
+    at = defaultdict(list)
+    for number, cell in enumerate(cells):
+        at[cell.place].append(number)
+    lengths, shortest = sorted({*map(len, at)}, reverse=True), min((len(cell.point) for cell in cells), default=0)
+
+    @cache
+    def split(arguments: tuple[str, ...]) -> tuple[tuple[str, ...], list[int]]:
+        """With their places blanked, and the cells there."""
+        if not arguments:
+            return (), []
+        length = next((n for n in lengths if n <= len(arguments) and arguments[:n] in at), 0)
+        rest, named = split(arguments[length or 1 :])
+        return ((BLANK,) * length + rest, at[arguments[:length]] + named) if length else ((arguments[0], *rest), named)
+
+    # A game may have very many moves, but few shapes of them.
+    pair_shape, spell = cache(lambda *pair: shape_of(pair, cells).rpartition("; ")[2]), cache(to_kif)
+    found = []
+    for move in moves:
+        blanked, named = split(arguments_of(move))
+        if not named:
+            found.append(MoveCells(to_kif(move), [], False, {}))
+            continue
+        alike = all(len(cells[cell].point) == shortest for cell in named)
+        shape = "; ".join([pair_shape(named[0], cell) for cell in named]) if alike else shape_of(tuple(named), cells)
+        found.append(MoveCells(f"{spell(with_arguments(move, blanked))} {shape}", named[:MOST_CELLS], True, {}))
+    return found
 
 
 def _fillable(structure: GameStructure, cells: Sequence[Cell], moves: list[int]) -> dict[int, list[int]]:

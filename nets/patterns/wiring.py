@@ -19,6 +19,7 @@ from nets.patterns.conditions import Conditions
 from nets.patterns.moves import MoveCells, find_move_cells
 
 MOST_MOVE_ROWS = 8192  # with more moves than this, those of one kind share all their weights
+LARGEST_CIRCUIT = 200_000  # nodes; in a larger one, reading `legal` and `next` would take many seconds
 
 
 class Links(NamedTuple):
@@ -31,7 +32,8 @@ class Links(NamedTuple):
     @staticmethod
     def of(owners: int, links: Iterable[tuple[int, ...]]) -> "Links":
         """From an owner, a target and a row for each link."""
-        table = np.array(sorted(links), np.int32).reshape(-1, 3)
+        table = np.array(list(links), np.int32).reshape(-1, 3)
+        table = table[np.lexsort(table.T[::-1])]
         return Links(np.searchsorted(table[:, 0], np.arange(owners + 1)).astype(np.int32), *table.T[1:].copy())
 
     def owners(self) -> NDArray[np.int64]:
@@ -116,6 +118,8 @@ def _patterns(circuit: Circuit, cells: Sequence[Cell], moves: Sequence[MoveCells
     sources += [sum(1 << cell for cell in set(move.cells)) * move.named for move in moves]
     conditions = Conditions(circuit, sources)
     outputs = [circuit.terminal], circuit.legal.tolist(), circuit.goal_wires.tolist(), circuit.next.tolist()
+    if circuit.nodes > LARGEST_CIRCUIT:
+        outputs = outputs[0], [], outputs[2], []
     # A test of all the cells, such as whether a small board is full, would swallow the others.
     found = [[one for one in conditions.behind(wires) if len(one) < len(cells)] for wires in outputs]
     ending, legal, goals, following = ([one for one in widest(patterns) if len(one) > 2] for patterns in found)

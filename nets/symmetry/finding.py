@@ -1,7 +1,10 @@
 """From proposals to a verified group."""
 
+import contextlib
+from collections.abc import Iterator
 from itertools import chain, repeat
 
+from engines.budget import StoppedError
 from nets.encoding.structure import GameStructure
 from nets.symmetry.group import LARGEST_GROUP, Symmetries, Symmetry
 from nets.symmetry.nested import propose_nested
@@ -14,7 +17,14 @@ def no_symmetries(structure: GameStructure) -> Symmetries:
 
 
 def find_symmetries(structure: GameStructure) -> Symmetries:
-    group = no_symmetries(structure)
+    """If the search is stopped, those found so far."""
+    groups = [no_symmetries(structure)]
+    with contextlib.suppress(StoppedError):
+        groups.extend(_larger_groups(structure, groups[0]))
+    return groups[-1]
+
+
+def _larger_groups(structure: GameStructure, group: Symmetries) -> Iterator[Symmetries]:
     verifier, refuted = None, set[int]()
     for facts, roles in chain(propose(structure), zip(propose_nested(structure), repeat(group.roles[0]))):
         if group.includes(facts, roles) or hash((facts.tobytes(), roles.tobytes())) in refuted:
@@ -24,12 +34,12 @@ def find_symmetries(structure: GameStructure) -> Symmetries:
             larger = Symmetries.generated(_identity(structure), [*group.generators, symmetry])
             if len(larger) > LARGEST_GROUP:
                 break
-            group = larger
+            yield (group := larger)
         else:  # nor can it be one when followed by a true symmetry
             images = zip(group.facts[:, facts], group.roles[:, roles], strict=True)
             refuted |= {hash((some_facts.tobytes(), some_roles.tobytes())) for some_facts, some_roles in images}
-    return group
 
 
 def _identity(structure: GameStructure) -> Symmetry:
-    return Symmetry.identity(len(structure.fact_spots), len(structure.move_spots), len(structure.engine.roles))
+    vocabulary = structure.engine.vocabulary
+    return Symmetry.identity(len(vocabulary.facts), len(vocabulary.moves), len(vocabulary.roles))

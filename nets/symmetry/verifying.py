@@ -14,7 +14,9 @@ LOOKS = 12, 192, None  # states that a proposal is tried on, in turn: most alrea
 MOST_STATES = 4096  # of each batch, fewer where there are so many moves or facts that it would pass MOST_ENTRIES
 MOST_ENTRIES = 4_000_000
 MOST_BATCHES = 16
-SUCCESSORS = 16  # states in which the effect of each move is compared
+SUCCESSORS = 16  # states in which the effect of each move is compared; fewer if that would pass MOST_SUCCESSORS
+MOST_SUCCESSORS = 200_000
+SUCCESSORS_AT_ONCE = 8192
 
 
 class SymmetryVerifier:
@@ -83,11 +85,13 @@ class SymmetryVerifier:
         # A move has a result of its own only where its role alone has a choice.
         entries = np.flatnonzero((expansion.chooser[owners] == move_roles[moves]) & ~expansion.over[owners])
         entries = entries[np.argsort(moves[entries], kind="stable")]
-        entries = entries[np.arange(len(entries)) - np.searchsorted(moves[entries], moves[entries]) < SUCCESSORS]
+        each = np.clip(MOST_SUCCESSORS // len(move_roles), 1, SUCCESSORS)
+        entries = entries[np.arange(len(entries)) - np.searchsorted(moves[entries], moves[entries]) < each]
         owners, moves = owners[entries], moves[entries]
         joint = expansion.moves[expansion.first_items[owners]]
         joint[np.arange(len(moves)), move_roles[moves]] = moves
-        results = self._engine.advance(states[owners], joint)
+        parts = (slice(first, first + SUCCESSORS_AT_ONCE) for first in range(0, len(moves) + 1, SUCCESSORS_AT_ONCE))
+        results = States.concatenate([self._engine.advance(states[owners[part]], joint[part]) for part in parts])
         hashes = self._salt[owners]
         for word in (results if facts is None else _permuted(results, facts)).rows.T:
             hashes = (hashes ^ word) * np.uint64(0x9E3779B97F4A7C15)

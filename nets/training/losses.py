@@ -31,9 +31,9 @@ def policy_loss(legal: LegalLogits, targets: Tensor) -> Tensor:
 
 def value_loss(logits: Tensor, targets: Tensor) -> Tensor:
     """The cross-entropy of values from 0 to 1, summed over the roles. A position whose targets are NaN has none."""
-    known = ~targets[:, 0].isnan()
-    total = functional.binary_cross_entropy_with_logits(logits[known], targets[known], reduction="sum")
-    return total / known.sum().clamp(min=1)
+    known = ~targets[:, :1].isnan()  # as weights: selecting by it would wait for a GPU
+    each = functional.binary_cross_entropy_with_logits(logits, targets.nan_to_num(), reduction="none")
+    return (each * known).sum() / known.sum().clamp(min=1)
 
 
 def gain_loss(predictions: Tensor, targets: Tensor) -> Tensor:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from engines.interface import Engine, default_goal
+from engines.interface import PLY_CAP, Engine, default_goal
 from selfplay.arena.series import play_series
 from selfplay.players.session import Session
 
@@ -21,7 +21,13 @@ class Duel(NamedTuple):
 
 
 def duel(
-    engine: Engine, one: Session, other: Session, games: int, rng: np.random.Generator, opening_plies: int | None = None
+    engine: Engine,
+    one: Session,
+    other: Session,
+    games: int,
+    rng: np.random.Generator,
+    opening_plies: int | None = None,
+    longest: int = PLY_CAP,
 ) -> Duel:
     """With two opposed roles, this is a match. With any other number, each player plays that many games in one seat
     against the other in all the rest; and where all roles share one goal, in every seat. Their goals are then
@@ -30,7 +36,8 @@ def duel(
     seed, distinct = int(rng.integers(2**63)), []
 
     def goals(first: Session, second: Session) -> NDArray[np.float64]:
-        played = play_series(engine, [first, *[second] * others], games, opening_plies, np.random.default_rng(seed))
+        sessions, same_rng = [first, *[second] * others], np.random.default_rng(seed)
+        played = play_series(engine, sessions, games, opening_plies, same_rng, longest=longest)
         distinct.append(played.distinct)
         return np.take_along_axis(played.goals, played.seating.argsort(axis=1), axis=1).astype(float)
 

@@ -26,9 +26,11 @@ class Match:
     Iterate over `plies`, or else call `choose` and `play` as moves are wanted and arrive. Close it if it is broken off.
     """
 
-    def __init__(self, engine: Engine, sessions: Sequence[Session], seating: NDArray[np.int64]) -> None:
+    def __init__(
+        self, engine: Engine, sessions: Sequence[Session], seating: NDArray[np.int64], longest: int = PLY_CAP
+    ) -> None:
         self.seating = seating
-        self._engine, self._sessions = engine, sessions
+        self._engine, self._sessions, self._longest = engine, sessions, longest
         self._seats = {  # one session may stand at several indices
             session: np.isin(seating, [index for index, other in enumerate(sessions) if other is session])
             for session in sessions
@@ -92,7 +94,7 @@ class Match:
 
     def _arrive(self, games: NDArray[np.int64], states: States, ply: int) -> None:
         expansion = self._engine.expand(states)
-        going = ~expansion.over & (ply < PLY_CAP)
+        going = ~expansion.over & (ply < self._longest)
         self.states[games], self._ply = states, ply
         self._in_play = games[going], states[going], expansion[going]  # as one value, since another thread may choose
         self._stop(games[~going])

@@ -33,14 +33,14 @@ def draw_openings(engine: Engine, n: int, plies: int | None, rng: np.random.Gene
     Without `plies`, they are as short as gives that many, and never much of a game. A puzzle gets none: a random move
     may make it unsolvable.
     """
-    draws = DRAWS_PER_OPENING * n + 16
+    draws = min(DRAWS_PER_OPENING * n + 16, engine.largest_batch)
     drawn = best = Openings(engine.initial(1), np.zeros((1, 0, len(engine.roles)), np.int32))
     longest = plies if plies is not None else _longest_harmless(engine) if len(engine.roles) > 1 else 0
     for ply in range(1, longest + 1):
         drawn = _extended(engine, drawn.cycled(draws), rng)
         if not len(drawn) and plies is not None:
             raise GGPError(f"Random games are over after {ply} plies, so an opening cannot have {plies}.")
-        if not len(drawn) or (plies is None and len(best) >= n and ply > USUAL_PLIES[0]):
+        if not len(drawn) or (plies is None and len(best) >= min(n, draws // 2) and ply > USUAL_PLIES[0]):
             break
         if plies is not None or len(drawn) > len(best):
             best = drawn

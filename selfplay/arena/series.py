@@ -8,7 +8,7 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from engines.interface import NO_GOAL, Engine, States
+from engines.interface import NO_GOAL, PLY_CAP, Engine, States
 from gdl.errors import GGPError
 from selfplay.arena.match import Match, Ply
 from selfplay.arena.openings import draw_openings
@@ -48,28 +48,30 @@ def play_series(
     rng: np.random.Generator,
     on_ply: Callable[[int, int], None] | None = None,
     spectator: Spectator | None = None,
+    longest: int = PLY_CAP,
 ) -> PlayedGames:
     """There is a session for each role, or one for them all. `on_ply` is told the ply, and how many games are over.
 
-    The games are one batch, unless somebody must follow them one by one. If a person leaves, those that ended count.
+    The games are played side by side, unless somebody must follow them one by one.
+    If a person leaves, those that ended count.
     """
     if engine.expand(engine.initial(1)).over[0]:
         raise GGPError("No game can be played: it is over, or a role has no legal move, in the initial state.")
     opening, rotation = np.divmod(np.arange(games), len(sessions))
     openings = draw_openings(engine, int(opening[-1]) + 1, opening_plies, rng).moves[opening]
     seating = (np.arange(len(engine.roles)) - rotation[:, None]) % len(sessions)
-    at_once = games if not spectator and all(session.batched for session in sessions) else 1
+    at_once = engine.largest_batch if not spectator and all(session.batched for session in sessions) else 1
     ended: list[Match] = []
     try:
         for first in range(0, games, at_once):
             if spectator:
                 spectator.start(first, seating[first].tolist(), openings.shape[1])
-            with contextlib.closing(Match(engine, sessions, seating[first : first + at_once])) as match:
+            with contextlib.closing(Match(engine, sessions, seating[first : first + at_once], longest)) as match:
                 for ply in match.plies(openings[first : first + at_once]):
                     if spectator:
                         spectator.ply(ply)
                     if on_ply:
-                        on_ply(ply.number, first + at_once - len(match.playing))
+                        on_ply(ply.number, first + len(match.seating) - len(match.playing))
             ended.append(match)
             if spectator:
                 spectator.end(match.states)
@@ -77,6 +79,7 @@ def play_series(
         if not ended:
             raise
     moves = [moves for match in ended for moves in match.moves]
-    final = engine.expand(States.concatenate([match.states for match in ended]))
-    decided = np.asarray((final.goals != NO_GOAL).all(axis=1))
-    return PlayedGames(seating[: len(moves)], final.outcomes, decided, moves, openings.shape[1])
+    finals = [engine.expand(match.states) for match in ended]
+    goals = np.concatenate([final.outcomes for final in finals])
+    decided = np.concatenate([(final.goals != NO_GOAL).all(axis=1) for final in finals])
+    return PlayedGames(seating[: len(moves)], goals, decided, moves, openings.shape[1])

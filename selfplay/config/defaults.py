@@ -14,7 +14,7 @@ TRAINING_EVALUATIONS = 36  # what training on a position costs
 MOVE_EVALUATIONS = {"dqn": 15, "reinforce": 12}  # what playing and training on a move costs, with its overheads
 Q_LEARNING_MOVES = 1_000_000  # in a generation
 WINDOW_MOVES = 30_000_000  # legal moves in the replay window, at 6 bytes each
-
+TREE_MOVES = 3_000_000  # legal moves in a worker's trees, at up to 100 bytes each
 
 PATTERN_COST = 10  # of a pattern net's multiplication, most of which wait for memory, in those of a board net
 MOST_PLAYOUTS = 8  # for a leaf
@@ -52,7 +52,8 @@ def method_defaults(config: Config, survey: Survey, net: NetSize) -> dict[str, f
             evaluations = config.expert_iteration.simulations + 2 * survey.length
             return _sizes(config.expert_iteration, survey, net, evaluations, fewest=200)
     moves = Q_LEARNING_MOVES if config.method == "q_learning" else net.evaluations / MOVE_EVALUATIONS[config.method]
-    return {"games": int(np.clip(float(f"{moves / survey.decisions:.1g}"), 100, 100_000))}
+    games = min(np.clip(moves / survey.decisions, 100, 100_000), WINDOW_MOVES / survey.branching / survey.decisions)
+    return {"games": max(1, int(float(f"{games:.1g}")))}
 
 
 def _alphazero(config: Config, survey: Survey, net: NetSize) -> dict[str, float]:
@@ -63,8 +64,9 @@ def _alphazero(config: Config, survey: Survey, net: NetSize) -> dict[str, float]
         return defaults | {"playouts": 0}
     # So cheap a net needs large batches to outweigh Python's share, and each forced ply is a batch of its own.
     plies = survey.length / survey.decisions
+    games = np.clip(defaults["positions"] / (3 * survey.decisions), 64, 160 * plies)
     return defaults | {
-        "parallel_games": int(np.clip(defaults["positions"] / (3 * survey.decisions), 64, 160 * plies)),
+        "parallel_games": _fitting_games(games, defaults["simulations"], survey),
         "playouts": min(MOST_PLAYOUTS, int(2 * plies * net.seconds / survey.playout_seconds)),
         "outcome_weight": round(float(np.clip(1 - 10 / survey.decisions, 0.75, 0.9)), 3),
     }
@@ -85,7 +87,7 @@ def _self_play(
         "simulations": simulations,
         "considered": int(np.clip(simulations // (4 if net.has_board and simulations > 16 else 2), 2, 32)),
         "leaves": int(np.clip(simulations // (8 if by_visits else 2), 1, 16)),
-        "parallel_games": 256 if config.device != "cpu" else int(games),
+        "parallel_games": _fitting_games(256 if config.device != "cpu" else games, simulations, survey),
         "dirichlet_alpha": round(min(1.0, 10 / survey.branching), 3),
         "temperature_plies": max(1, round(survey.length / 6)),
         "random_moves": round(min(0.1, 1 / survey.decisions), 4),
@@ -93,11 +95,16 @@ def _self_play(
     }
 
 
+def _fitting_games(games: float, simulations: float, survey: Survey) -> int:
+    return max(1, int(min(games, TREE_MOVES / (simulations * survey.branching))))
+
+
 def _sizes(
     settings: ImitationSettings, survey: Survey, net: NetSize, evaluations: float, fewest: int
 ) -> dict[str, float]:
     """From the evaluations that a position costs."""
     affordable = net.evaluations / (evaluations + TRAINING_EVALUATIONS)
-    positions = settings.positions or int(np.clip(float(f"{affordable:.2g}"), fewest, 50_000))
+    fitting = WINDOW_MOVES / (4 * survey.branching)
+    positions = settings.positions or int(float(f"{min(np.clip(affordable, fewest, 50_000), fitting):.2g}"))
     window = min(25 * positions, max(positions, int(WINDOW_MOVES / (survey.branching + 8))))
     return {"positions": positions, "window": window}

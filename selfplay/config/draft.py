@@ -12,6 +12,7 @@ from pydantic_core import ErrorDetails
 from gdl.errors import GGPError, did_you_mean
 from selfplay.config.schema import METHODS, Config
 from selfplay.config.section import Section
+from selfplay.config.yaml_errors import advice_on_line, explain_yaml_error
 
 MOST_VALUES = 10_000  # aliases can make a short file stand for a huge one
 DEEPEST = 6
@@ -41,15 +42,18 @@ class Draft:
     def read(self, text: str, path: Path) -> None:
         values = self.parse(text, str(path))
         if not isinstance(values, dict | None):
-            raise GGPError(f"{path}:1:1: A config is a set of `key: value` lines, such as `game: reversi`.")
+            advice = advice_on_line(values) if isinstance(values, str) else None
+            raise GGPError(
+                f"{path}:1:1: A config is a set of `key: value` lines, such as `game: reversi`.{advice or ''}"
+            )
         self.values = values or {}
 
     def parse(self, text: str, origin: str) -> Any:
         try:
             node = yaml.compose(text, yaml.SafeLoader)
         except yaml.MarkedYAMLError as error:
-            place = _place(origin, error.problem_mark or error.context_mark)
-            raise GGPError(f"{place}: This is not valid YAML: {error.problem}.{_advice(error.problem or '')}") from None
+            mark, cause = explain_yaml_error(error, text)
+            raise GGPError(f"{_place(origin, mark)}: This is not valid YAML: {cause}") from None
         except yaml.YAMLError as error:
             raise GGPError(f"{origin}:1:1: This is not valid YAML: {str(error).splitlines()[0]}.") from None
         except RecursionError:
@@ -114,6 +118,11 @@ class Draft:
         place, dotted = self.place(*key), ".".join(key)
         if error["type"] == "extra_forbidden":
             known = list(all_keys())
+            if "." in key[-1] and dotted in known:
+                section, name = key[-1].rsplit(".", 1)
+                return f"{place}: In a file, write `{section}:` on a line of its own, and indent `{name}:` under it."
+            if advice := advice_on_line(key[-1]):
+                return f"{place}: Unknown key '{dotted}'.{advice}"
             ours = f"{self.values.get('method') or 'alphazero'}.".lower()
             elsewhere = sorted(
                 (k for k in known if k.rpartition(".")[2] == key[-1]), key=lambda k: not k.startswith(ours)
@@ -124,12 +133,15 @@ class Draft:
             return f"{place}: Unknown key '{dotted}'.{hint or ' The keys are: ' + ', '.join(siblings) + '.'}"
         if error["type"] == "missing":
             return f"{place}: '{dotted}' is missing."
+        if error["type"] == "ambiguous":
+            return f"{place}: In '{dotted}', {error['msg']}."
         if error["type"] == "value_error":
             return f"{place}: '{dotted}' must be {error['ctx']['error']}, not {error['input']!r}."
+        advice = advice_on_line(error["input"]) if error["type"] in ("model_type", "dict_type") else None
         expected = _EXPECTED.get(error["type"].partition("_")[0]) or error["msg"].removeprefix("Input should be ")
         if key == ("device",):
-            expected = "auto, cpu, cuda or cuda:N"
-        return f"{place}: '{dotted}' must be {expected}, not {str(error['input'])[:60]!r}."
+            expected = "auto, cpu, cuda, cuda:N or mps"
+        return f"{place}: '{dotted}' must be {expected}, not {str(error['input'])[:60]!r}.{advice or ''}"
 
 
 def all_keys(section: type[Section] = Config, prefix: str = "") -> Iterator[str]:
@@ -147,12 +159,6 @@ def _without_nulls(values: dict[str, Any], prefix: str = "") -> dict[str, Any]:
         for name, value in values.items()
         if value is not None or prefix + name not in known
     }
-
-
-def _advice(problem: str) -> str:
-    if "'\\t'" in problem:
-        return " Indent with spaces, not tabs."
-    return " Remove any ``` lines." if "'`'" in problem else ""
 
 
 def _place(origin: str, mark: Any) -> str:

@@ -13,7 +13,7 @@ from nets.checkpoint import Snapshot
 from nets.survey import Survey
 from selfplay.config.defaults import NetSize, method_defaults
 from selfplay.config.schema import Config
-from selfplay.workers.resources import default_workers
+from selfplay.workers.sizing import default_workers
 
 if TYPE_CHECKING:  # these bring in torch, for which a worker with a Q-learning table should not have to wait
     from nets.models.model import Model

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, get_args
 import yaml
 from pydantic import Field
 
+from engines.interface import PLY_CAP
 from selfplay.config import methods
 from selfplay.config.section import AnyCase, Section, Whole
 
@@ -79,14 +80,16 @@ class Config(Section):
     """Train until this generation exists."""
     minutes: float | None = Field(default=None, gt=0)
     """Stop after training for this many minutes; the default is 10 if `generations` is not set either."""
+    longest_game: Whole = Field(default=PLY_CAP, ge=1, le=PLY_CAP)
+    """A game in training is stopped after this many plies, as a draw. Lower it where play can go round in circles."""
     seed: Whole | None = Field(default=None, ge=0, lt=2**63)
     """The random seed, drawn at random by default. CPU runs with the same seed and local worker count are identical."""
     workers: Whole | None = Field(default=None, ge=1, le=1024)
     """How many self-play processes run: by default one a core, up to 16, as memory allows. 1 keeps all on one core."""
     stall_seconds: float = Field(default=30.0, ge=1)
     """A worker is replaced if it uses no processor time for this many seconds while training is waiting for it."""
-    device: Annotated[str, AnyCase] = Field(default="auto", pattern=r"^(auto|cpu|cuda(:\d{1,2})?)$")
-    """Where nets run: `cpu`, `cuda`, `cuda:1` and so on; `auto` uses CUDA if it is available."""
+    device: Annotated[str, AnyCase] = Field(default="auto", pattern=r"^(auto|cpu|mps|cuda(:\d{1,2})?)$")
+    """Where nets run: `cpu`, `cuda`, `cuda:1` and so on, or the untested `mps`; `auto` uses CUDA if that works."""
     tensorboard: bool = False
     """Whether each generation's figures are also written for TensorBoard, to the run's `tensorboard` folder."""
     net: NetSettings = NetSettings()

@@ -3,12 +3,17 @@
 from typing import Annotated, Any, Self, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict
+from pydantic_core import PydanticCustomError
+
+from gdl.errors import doubt_about_count
 
 Value = TypeVar("Value")
 
 
 def _whole(value: Any) -> Any:
     """Lets `1e4` stand for 10000."""
+    if isinstance(value, str) and (doubt := doubt_about_count(value)):
+        raise PydanticCustomError("ambiguous", doubt)
     try:
         return float(value) if isinstance(value, str) and "e" in value.lower() else value
     except ValueError:

@@ -35,6 +35,7 @@ class ParallelGames:
         engine: Engine,
         count: int,
         rng: np.random.Generator,
+        longest: int = PLY_CAP,
         opponent: Session | None = None,
         rewards: Rewards | None = None,
         starts: States | None = None,
@@ -42,6 +43,7 @@ class ParallelGames:
         self.seating_opponent = opponent is not None  # in the games that begin from now on
         self.ended = 0  # games
         self.engine, self._rng, self._opponent, self._rewards = engine, rng, opponent, rewards
+        self._longest = longest  # plies
         self._starts = engine.initial(1) if starts is None else starts
         self.states = engine.initial(count)
         self.plies, self._seats = np.zeros(count, np.int32), np.zeros(count, np.int32)
@@ -89,7 +91,7 @@ class ParallelGames:
         self.states = self.engine.advance(states, moves)
         self.expansion = self.engine.expand(self.states)
         self.plies += 1
-        ended = self.expansion.over | (self.plies >= PLY_CAP)
+        ended = self.expansion.over | (self.plies >= self._longest)
         if conceded is not None:
             resigned = (conceded[:, 0] != NO_GOAL) & ~ended
             self.expansion.goals[resigned] = conceded[resigned]

@@ -16,7 +16,7 @@ from selfplay.search.picking import leads
 Nodes = NDArray[np.int32]
 
 UNEXPANDED = -1
-BATCH = 4096  # states
+EDGES_AT_ONCE = 2**16
 
 
 class StateGraph:
@@ -47,10 +47,14 @@ class StateGraph:
         )
         self.nodes: NDArray[Any] = np.empty(0, self.node_type)
         self.children: Nodes = np.empty(0, np.int32)
-        self.edges = 0
+        self.edges = self.listed = 0  # moves that were followed, and the moves of all nodes
 
     def __len__(self) -> int:
         return len(self._index)
+
+    @property
+    def bytes_a_node(self) -> int:
+        return int(self.node_type.itemsize + 8 * self._width + 16)
 
     def add(self, states: States) -> Nodes:
         known = len(self)
@@ -61,7 +65,10 @@ class StateGraph:
                 self._histories = None if self._histories is None else lengthened(self._histories, 2 * len(self))
             if self._histories is not None:
                 self._histories[numbers] = states.history
-            self._describe(self.nodes[known : len(self)], self._engine.expand(self._states(slice(known, len(self)))))
+            for first in range(known, len(self), self._engine.largest_batch):
+                new = slice(first, min(first + self._engine.largest_batch, len(self)))
+                self._describe(self.nodes[new], self._engine.expand(self._states(new)))
+                self.listed += int(self.nodes["moves"][new].sum())
         return numbers
 
     def successors(self, nodes: Nodes) -> tuple[NDArray[np.int64], Nodes]:
@@ -76,8 +83,8 @@ class StateGraph:
     def expand(self, nodes: Nodes) -> None:
         fresh = nodes[self.nodes["first"][nodes] == UNEXPANDED]
         fresh = np.unique(fresh) if len(fresh) else fresh
-        for start in range(0, len(fresh), BATCH):
-            batch = fresh[start : start + BATCH]
+        while len(fresh):
+            batch, fresh = np.split(fresh, [self.fitting(fresh, EDGES_AT_ONCE)])
             offsets, results = self._results(batch)
             children = self.add(results)
             if self.edges + len(children) > len(self.children):
@@ -85,6 +92,10 @@ class StateGraph:
             self.children[self.edges : self.edges + len(children)] = children
             self.nodes["first"][batch] = self.edges + offsets[:-1]
             self.edges += len(children)
+
+    def fitting(self, nodes: Nodes, edges: int) -> int:
+        """How many of the first nodes have about so many moves between them; at least one."""
+        return max(1, int(np.searchsorted(self.nodes["moves"][nodes[:edges]].cumsum(), edges, side="right")))
 
     def _results(self, nodes: Nodes) -> tuple[NDArray[np.int64], States]:
         states = self._states(nodes)

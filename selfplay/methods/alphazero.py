@@ -48,9 +48,8 @@ class AlphaZeroActor:
         if self._games is None:
             settings, engine, rng = self._job.config.alphazero, self._engine, self._rng
             opponent = self._job.seated_opponent(rng) if in_curriculum else None
-            parallel = ParallelGames(
-                engine, self._ramp.first if self._ramp else settled(settings.parallel_games), rng, opponent
-            )
+            games = self._ramp.first if self._ramp else settled(settings.parallel_games)
+            parallel = ParallelGames(engine, games, rng, self._job.config.longest_game, opponent)
             search = search_settings(settings, patterns=self._job.config.net.kind == "patterns")
             self._games = SearchedGames(parallel, self._net, search, settings, rng, self._ramp)
         self._games.parallel.seating_opponent = in_curriculum

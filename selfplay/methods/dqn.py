@@ -93,15 +93,16 @@ class DQNLearner(NetLearner):
     def _losses(self, befores: Positions, afters: Positions) -> Losses:
         tensor = self._trainer.tensor
         with torch.no_grad():
-            legal, open_to = self._trainer.predict(afters, self._target).legal, tensor(afters.policy > 0)
+            legal, open_to = self._trainer.predict(afters, self._target).legal, tensor(np.flatnonzero(afters.policy))
             owners = legal.segments[open_to] // afters.counts.shape[1]
             best = legal.logits.new_zeros(len(afters)).scatter_reduce(
                 0, owners, legal.logits[open_to], "amax", include_self=False
             )
             targets = self._scale * tensor(befores.gains)[:, 0] + self._settings.discount * best
         outputs = self._trainer.predict(befores)
+        played = tensor(np.flatnonzero(befores.policy))  # indices, as a mask would wait for a GPU
         return {
-            "q": functional.smooth_l1_loss(outputs.legal.logits[tensor(befores.policy > 0)], targets),
+            "q": functional.smooth_l1_loss(outputs.legal.logits.index_select(0, played), targets),
             "value": value_loss(outputs.values, tensor(befores.values)),
         }
 

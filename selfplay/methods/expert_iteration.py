@@ -1,6 +1,7 @@
 """Expert iteration: the policy plays whole games, and a deep search judges one position from each."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -40,7 +41,7 @@ def plan(task: Task) -> Plan:
 class ExpertActor:
     def __init__(self, job: Job, rng: np.random.Generator) -> None:
         self._settings, self._engine, self._rng = job.config.expert_iteration, job.engine, rng
-        self._net = PlayingNet(job, rng)
+        self._net, self._roll_out = PlayingNet(job, rng), partial(roll_out, job.engine, rng, job.config.longest_game)
         simulations, exploration = self._settings.simulations, self._settings.exploration
         search = SearchSettings(simulations, exploration=exploration, leaves=min(LEAVES, 1 + simulations // 32))
         self._search = Search(job.engine, self._net, search, rng)
@@ -49,19 +50,19 @@ class ExpertActor:
         self._net.adopt(order.snapshot)
         at_random = order.generation == 1 and self._settings.first_rollouts > 0
         play = self._random_games if at_random else self._searched_games
-        at_once = ROLLOUTS_AT_ONCE if at_random else SEARCHES_AT_ONCE
+        at_once = min(ROLLOUTS_AT_ONCE if at_random else SEARCHES_AT_ONCE, self._engine.largest_batch)
         parts = [play(min(at_once, order.quota - done)) for done in range(0, order.quota, at_once)]
         return replace(Episodes.concatenate(parts), evaluations=self._net.take_count())
 
     def _random_games(self, games: int) -> Episodes:
-        results, states = roll_out(self._engine, self._engine.initial(games), self._winning_or_any, 1.0, self._rng)
+        results, states = self._roll_out(self._engine.initial(games), self._winning_or_any, 1.0)
         expansion = self._engine.expand(states)
         return _episodes(results, Positions.of(states, expansion, self._winning_or_any(states, expansion)), results)
 
     def _searched_games(self, games: int) -> Episodes:
-        results, states = roll_out(self._engine, self._engine.initial(games), self._net.policy, 1.0, self._rng)
+        results, states = self._roll_out(self._engine.initial(games), self._net.policy, 1.0)
         expansion = self._engine.expand(states)
-        greedy, _ = roll_out(self._engine, states, self._net.policy, 0.0, self._rng)
+        greedy, _ = self._roll_out(states, self._net.policy, 0.0)
         return _episodes(results, Positions.of(states, expansion, self._search.run(states, expansion).policy), greedy)
 
     def _winning_or_any(self, states: States, expansion: Expansion) -> NDArray[np.float32]:

@@ -49,14 +49,17 @@ class GradientLearner(NetLearner):
 
     def _losses(self, batch: Positions) -> Losses:
         tensor, outputs = self._trainer.tensor, self._trainer.predict(batch)
-        returns, played = tensor(batch.gains), tensor(batch.policy > 0)
-        chose = ~returns.isnan()
-        advantages = (returns - outputs.gains.detach())[chose]
+        # Indices, as a mask would wait for a GPU.
+        chose = ~np.isnan(batch.gains).ravel()
+        choosers, played = tensor(np.flatnonzero(chose)), tensor(np.flatnonzero(batch.policy))
+        offered = tensor(np.flatnonzero(chose.repeat(batch.counts.ravel())))
+        returns, baselines = tensor(batch.gains.ravel()[chose]), outputs.gains.flatten().index_select(0, choosers)
+        advantages = returns - baselines.detach()
         advantages = advantages / (advantages.square().mean().sqrt() + 1e-3)
         log_policy = outputs.legal.log_policy()
-        entropy = -(log_policy.exp() * log_policy)[chose.flatten()[outputs.legal.segments]].sum() / len(advantages)
+        entropy = -(log_policy.exp() * log_policy).index_select(0, offered).sum() / len(advantages)
         return {
-            "policy": -torch.mean(advantages * log_policy[played]) - self._settings.entropy * entropy,
+            "policy": -torch.mean(advantages * log_policy.index_select(0, played)) - self._settings.entropy * entropy,
             "value": value_loss(outputs.values, tensor(batch.values)),
-            "baseline": gain_loss(outputs.gains[chose], returns[chose]),
+            "baseline": gain_loss(baselines, returns),
         }

@@ -41,13 +41,13 @@ class TwoNetsActor:
     def __init__(self, job: Job, rng: np.random.Generator, openings: States | None) -> None:
         settings = self._settings = job.config.two_nets
         engine = self._engine = job.engine
-        self._rng = rng
+        self._rng, self._longest = rng, job.config.longest_game
         self._net = PlayingNet(job, rng)
-        parallel = settled(settings.parallel_games)
+        games = partial(ParallelGames, engine, settled(settings.parallel_games), rng, self._longest)
         uct = PlayoutEvaluator(engine, rng), uct_settings(settings.uct_playouts)
-        self._uct_games = SearchedGames(ParallelGames(engine, parallel, rng, starts=openings), *uct, settings, rng)
+        self._uct_games = SearchedGames(games(starts=openings), *uct, settings, rng)
         search = self._net, search_settings(settings)
-        self._own_games = SearchedGames(ParallelGames(engine, parallel, rng), *search, settings, rng)
+        self._own_games = SearchedGames(games(), *search, settings, rng)
 
     def collect(self, order: Order) -> Episodes:
         if order.generation == 1:
@@ -58,9 +58,9 @@ class TwoNetsActor:
     def _valued(self, episodes: Episodes) -> Episodes:
         rollouts, values = self._settings.rollouts, np.full_like(episodes.positions.values, np.nan)
         chosen = np.flatnonzero(self._rng.random(len(values)) < self._settings.valued_share)
-        at_once = max(1, ROLLOUTS_AT_ONCE // rollouts)
+        at_once = max(1, min(ROLLOUTS_AT_ONCE, self._engine.largest_batch) // rollouts)
         for batch in (chosen[first : first + at_once] for first in range(0, len(chosen), at_once)):
             starts = episodes.positions.states[np.repeat(batch, rollouts)]
-            results, _ = roll_out(self._engine, starts, self._net.policy, 1.0, self._rng)
+            results, _ = roll_out(self._engine, self._rng, self._longest, starts, self._net.policy, 1.0)
             values[batch] = results.goals.reshape(len(batch), rollouts, -1).mean(axis=1) / 100
         return episodes.with_targets(values=values)

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engines.budget import Budget
-from engines.interface import NOBODY, Engine, Expansion, States, default_goal
+from engines.interface import MOVES_AT_ONCE, NOBODY, Engine, Expansion, States, default_goal
 from engines.jit import kernel
 from engines.vocabulary import unpack
 from gdl.errors import GGPError
@@ -27,19 +27,20 @@ class HeuristicPlayer(Session):
 
     def __init__(self, rules: Rulesheet, engine: Engine, depth: int, samples: int, rng: np.random.Generator) -> None:
         self._engine, self._depth, self._samples, self._rng = engine, depth, samples, rng
-        self._influence, breadth = None, samples
+        self._influence, breadth, widest = None, samples, 1
         if engine.kind == "compiled":
             structure = infer_structure(rules, engine, survey := survey_game(engine))
             self._influence = Influence(structure) if structure.board else None
             loose = np.bincount(engine.vocabulary.move_roles, self._influence.loose_moves) if self._influence else 0
-            breadth = int(min(samples + np.max(loose), survey.expansion.counts.max()))
+            widest = max(1, int(survey.expansion.counts.max()))
+            breadth = int(min(samples + np.max(loose), widest))
         self._leaves = max(1, breadth) ** depth
-        if self._leaves > MOST_LEAVES:
-            raise GGPError(f"heuristic would look at {breadth}^{depth} positions a move; the limit is {MOST_LEAVES:,}.")
+        if self._leaves > (most := min(MOST_LEAVES, 8 * MOVES_AT_ONCE // widest)):
+            raise GGPError(f"heuristic would look at {breadth}^{depth} positions a move; the limit is {most:,}.")
 
     def choose(self, turn: Turn, budget: Budget) -> NDArray[np.int32]:
         _, states, role = turn
-        at_once, chosen = max(1, LEAVES_AT_ONCE // self._leaves), []
+        at_once, chosen = max(1, min(LEAVES_AT_ONCE, self._engine.largest_batch) // self._leaves), []
         for batch in (states[first : first + at_once] for first in range(0, len(states), at_once)):
             moves, _ = self._search(batch, self._engine.expand(batch), np.full(len(batch), role), self._depth)
             chosen.append(moves)

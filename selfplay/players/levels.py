@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from engines.budget import UNLIMITED, Budget
 from engines.interface import Engine, States
 from gdl.processes.remote import RemoteFunction
-from selfplay.players.lookahead import GamesRequest, Lookahead, Values
+from selfplay.players.lookahead import MOST_MOVES, GamesRequest, Lookahead, Values
 from selfplay.players.session import Session, Turn, try_first_move
 from selfplay.search.picking import pick_best
 
@@ -36,7 +36,8 @@ class LevelPlayer(Session):
 
     def choose(self, turn: Turn, budget: Budget) -> NDArray[np.int32]:
         _, states, role = turn
-        at_once = 1 if self._level > 3 else STATES_AT_ONCE
+        widest = int(self._engine.expand(states).counts.max())
+        at_once = 1 if self._level > 3 else int(np.clip(MOST_MOVES // (4 * widest**2), 1, STATES_AT_ONCE))
         return np.concatenate([self._choose(states[i : i + at_once], role) for i in range(0, len(states), at_once)])
 
     def _choose(self, states: States, role: int) -> NDArray[np.int32]:

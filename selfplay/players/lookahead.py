@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engines.circuit.engine import circuit_of
-from engines.interface import Engine, States
+from engines.interface import MOVES_AT_ONCE, Engine, States
+from gdl.errors import GGPError
 from selfplay.lookup.graph import Nodes, StateGraph
 from selfplay.search.picking import pick_best, segment_sums, segment_tops
 
@@ -24,11 +25,13 @@ LONGEST_PLAYOUT = 300  # plies; a game may have cycles
 BUDGET = {"compiled": 2_500_000, "prolog": 5000}
 SMALL_CIRCUIT = 2000  # nodes
 LEAST_STEP = 200  # moves that each batch counts as, so that going over known ground is not free
+MOST_MOVES = 5_000_000  # in one batch
 MOST_NODES = 2_000_000  # kept from one choice to the next
 
 
-class _OverBudgetError(Exception):
-    pass
+class _OverBudgetError(GGPError):
+    def __str__(self) -> str:
+        return f"This level would look at over {MOST_MOVES:,} moves at once in this game. Try level1, or `uct`."
 
 
 class GamesRequest(NamedTuple):
@@ -85,7 +88,7 @@ class Lookahead:
         return means
 
     def _forget_if_full(self) -> None:
-        if len(self._graph) > MOST_NODES:
+        if len(self._graph) > MOST_NODES or self._graph.edges > MOVES_AT_ONCE:
             self._graph = StateGraph(self._engine, self._rng)
 
     def _allow(self, moves: float, deadline: float) -> None:
@@ -111,7 +114,8 @@ class Lookahead:
 
     def _moves_from(self, nodes: Nodes) -> _Moves:
         self._most_moves -= LEAST_STEP
-        if self._graph.edges > self._most_moves or time.monotonic() > self._deadline:
+        too_wide = self._graph.nodes["moves"][nodes].sum() > MOST_MOVES
+        if too_wide or self._graph.edges > self._most_moves or time.monotonic() > self._deadline:
             raise _OverBudgetError
         return self._moves(nodes, *self._graph.successors(nodes), self._graph.nodes["mover"][nodes])
 

@@ -10,12 +10,13 @@ from engines.budget import Budget
 from engines.interface import PLY_CAP, Engine, States, default_goal
 from engines.jit import inner_kernel
 from gdl.errors import GGPError
-from selfplay.lookup.graph import BATCH, Nodes, StateGraph
+from selfplay.lookup.graph import EDGES_AT_ONCE, Nodes, StateGraph
 from selfplay.players.session import Session, Turn
 from selfplay.search.picking import leads
 
 MOST_STATES = {"compiled": 2_000_000, "no_repeat": 100_000, "prolog": 10_000}
 MOST_MOVES_A_STATE = 10  # on average, over that many states
+MOST_BYTES = 400_000_000  # of states, which limits their number in a game with many facts
 MOST_SWEPT_MOVES = 1_000_000_000
 
 
@@ -42,8 +43,9 @@ class PerfectPlayer(Session):
     def __init__(self, engine: Engine, rng: np.random.Generator, most_states: int | None = None) -> None:
         self._engine, self._rng = engine, rng
         kind = "no_repeat" if engine.kind == "compiled" and engine.initial(0).history is not None else engine.kind
-        self._most_states = min(most_states or MOST_STATES[kind], MOST_STATES[kind])
         self._forget()
+        fitting = round(MOST_BYTES // self._graph.bytes_a_node, -3)
+        self._most_states = min(most_states or MOST_STATES[kind], MOST_STATES[kind], fitting)
 
     def choose(self, turn: Turn, budget: Budget) -> NDArray[np.int32]:
         _, states, role = turn
@@ -81,19 +83,20 @@ class PerfectPlayer(Session):
         return nodes
 
     def _explore(self, first: int) -> None:
-        graph = self._graph
-        batch = max(1, min(BATCH, self._most_states // 200))
+        graph, most_moves = self._graph, MOST_MOVES_A_STATE * self._most_states
+        edges = max(1, min(EDGES_AT_ONCE, self._engine.largest_batch * 16, self._most_states // 20))
         while first < len(graph):
-            last = min(first + batch, len(graph))
-            if graph.nodes["simultaneous"][first:last].any():
-                raise UnsolvableError("`perfect` cannot play a game with simultaneous moves: no one move is best.")
-            if len(graph) > self._most_states or graph.edges > MOST_MOVES_A_STATE * self._most_states:
+            if len(graph) > self._most_states or graph.listed > most_moves:
+                limit = f"{self._most_states:,} states" + f" with {most_moves:,} moves" * (graph.listed > most_moves)
                 raise UnsolvableError(
-                    f"This game is too large for `perfect`, which solves up to {self._most_states:,} states. "
-                    "Try a smaller size, or `uct`."
+                    f"This game is too large for `perfect`, which solves up to {limit}. Try a smaller size, or `uct`."
                 )
-            graph.expand(np.arange(first, last, dtype=np.int32))
-            first = last
+            batch = np.arange(first, min(first + edges, len(graph)), dtype=np.int32)
+            batch = batch[: graph.fitting(batch, edges)]
+            if graph.nodes["simultaneous"][batch].any():
+                raise UnsolvableError("`perfect` cannot play a game with simultaneous moves: no one move is best.")
+            graph.expand(batch)
+            first += len(batch)
 
     def _solve(self, first: int) -> None:
         """Every node starts as if play stopped there, and takes on its best child's ending until nothing changes."""

@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 
 from engines.interface import Engine
+from engines.resources import usable_cores
 from gdl.rulesheet import Rulesheet
 from nets.checkpoint import Checkpoint
 from nets.plugins import NetBuilder
@@ -17,7 +18,6 @@ from selfplay.players.perfect import PerfectPlayer
 from selfplay.players.searching import trained_player, uct_player
 from selfplay.players.session import RandomPlayer, Session
 from selfplay.players.specs import KINDS, PlayerSpec
-from selfplay.workers.resources import usable_cores
 
 
 @dataclass(frozen=True)

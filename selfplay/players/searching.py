@@ -1,17 +1,19 @@
 """Players that search: with random playouts, or with a net."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
 from engines.budget import Budget
-from engines.interface import Engine, States
+from engines.interface import MOVES_AT_ONCE, Engine, States
+from engines.jit import KernelCall, compile_ahead
 from nets.checkpoint import Snapshot
 from nets.inference.valuation import NET_ALONE, Valuation
 from nets.plugins import NetBuilder
 from selfplay.players.greedy import QTablePlayer
-from selfplay.players.session import Games, Session, Turn
+from selfplay.players.session import Games, Session, Turn, try_first_move
 from selfplay.players.specs import PlayerSpec
 from selfplay.search.evaluators import Evaluator, PlayoutEvaluator
 from selfplay.search.result import SearchResult
@@ -39,21 +41,26 @@ class SearchingPlayer(Session):
         settings: SearchSettings,
         seconds: float | None,
         rng: np.random.Generator,
+        kernel_calls: Sequence[KernelCall],
         temperature: float = 0.0,
     ) -> None:
+        """`kernel_calls` are the evaluator's and the engine's."""
         self._engine, self._seconds, self._rng, self._temperature = engine, seconds or math.inf, rng, temperature
         self._search = Search(engine, evaluator, settings, rng)
         self._keeps_tree = bool(seconds) and settings.interior == InteriorRule.PUCT
         self.batched = not self._keeps_tree
-        self._games_at_once = 1 if seconds else max(1, NODES_AT_ONCE // max(1, settings.simulations))
+        self._nodes_a_game = NODES_AT_ONCE if seconds else max(1, settings.simulations)
+        compile_ahead([*self._search.kernel_calls(self._keeps_tree), *kernel_calls])
+        if seconds and engine.kind == "compiled":  # the small kernels too, so that none is loaded on the clock
+            try_first_move(self, engine, Budget(0))
 
     def start(self, games: Games, seats: NDArray[np.bool_]) -> None:
         self._search.forget()
 
     def choose(self, turn: Turn, budget: Budget) -> NDArray[np.int32]:
-        chosen = []
-        for first in range(0, len(turn.states), self._games_at_once):
-            states, budget_left = turn.states[first : first + self._games_at_once], budget.within(self._seconds)
+        chosen, at_once = [], self._games_at_once(turn.states)
+        for first in range(0, len(turn.states), at_once):
+            states, budget_left = turn.states[first : first + at_once], budget.within(self._seconds)
             if self._keeps_tree and len(turn.states) == 1:
                 self._search.reuse_state(states)
             result = self.analyse(states, budget_left)
@@ -64,13 +71,19 @@ class SearchingPlayer(Session):
     def analyse(self, states: States, budget: Budget) -> SearchResult:
         return self._search.run(states, self._engine.expand(states), budget.within(self._seconds))
 
+    def _games_at_once(self, states: States) -> int:
+        if len(states) == 1:
+            return 1
+        widest = int(self._engine.expand(states.without_history()).counts.sum(axis=1).max())
+        return max(1, min(NODES_AT_ONCE, MOVES_AT_ONCE // widest) // self._nodes_a_game)
+
 
 def uct_player(engine: Engine, spec: PlayerSpec, rng: np.random.Generator) -> SearchingPlayer:
     seconds = spec.given.get("seconds")
     # Prolog gains nothing from a batch.
     batch = 1 if engine.kind != "compiled" else PLAYOUTS_ON_THE_CLOCK if seconds else None
     settings = uct_settings(MOST_PLAYOUTS if seconds else spec.count("playouts"), batch)
-    return SearchingPlayer(engine, PlayoutEvaluator(engine, rng), settings, seconds, rng)
+    return SearchingPlayer(engine, PlayoutEvaluator(engine, rng), settings, seconds, rng, engine.kernel_calls(True))
 
 
 def uct_settings(playouts: int, batch: int | None = None) -> SearchSettings:
@@ -113,4 +126,5 @@ def trained_player(
         width=spec.given.get("width", 0),
         win_lookahead=WIN_LOOKAHEAD if simulations and engine.kind == "compiled" else 0,
     )
-    return SearchingPlayer(engine, evaluator, settings, seconds, rng, spec.given.get("temperature", 0.0))
+    temperature = spec.given.get("temperature", 0.0)
+    return SearchingPlayer(engine, evaluator, settings, seconds, rng, evaluator.kernel_calls(), temperature)

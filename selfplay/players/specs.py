@@ -6,7 +6,8 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from gdl.errors import GGPError, did_you_mean
+from gdl.errors import GGPError, did_you_mean, doubt_about_count
+from gdl.paths import user_path
 from selfplay.search.settings import MOST_NET_SIMULATIONS, MOST_PLAYOUTS
 
 GENERATION = re.compile(r"gen(\d{1,9})|latest|best", re.IGNORECASE)
@@ -100,7 +101,7 @@ def is_address(player: object) -> bool:
 def _split(text: str) -> tuple[str, str]:
     """A colon may also be part of a path."""
     name, colon, settings = text.rpartition(":")
-    return (name, settings) if colon and "/" not in settings and not os.path.lexists(text) else (text, "")
+    return (name, settings) if colon and "/" not in settings and not os.path.lexists(user_path(text)) else (text, "")
 
 
 def _kind_of(name: str) -> str:
@@ -120,6 +121,8 @@ def _kind_of(name: str) -> str:
 
 
 def _number(spec: str, key: str, text: str, setting: Setting) -> float:
+    if setting.whole and (doubt := doubt_about_count(text)):
+        raise GGPError(f"In '{spec}', {doubt}.")
     try:
         value = float(text)
     except ValueError:

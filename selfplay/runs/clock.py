@@ -1,13 +1,29 @@
 """The time that a run has had to work in."""
 
+import math
 import threading
 import time
+from collections.abc import Callable
+from enum import Enum
 from typing import Self
 
+from engines.budget import Deadline
 from engines.jit import seconds_compiling
 
 TICK_SECONDS = 0.25
 LONGEST_TICK = 2.0  # seconds; a longer one means that this process was not running
+
+
+class Overtime(Enum):
+    """How far each stage may run past a run's minutes: so many seconds, or so many percent if that is more."""
+
+    PLAYING = 5
+    EVALUATING = 7
+    JUDGING = 8
+
+    def deadline(self, minutes: float | None, clock: Callable[[], float]) -> Deadline:
+        seconds = 60 * (minutes or math.inf)
+        return Deadline(seconds + self.value * max(1, seconds / 100), clock)
 
 
 class AwakeClock:

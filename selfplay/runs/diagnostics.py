@@ -36,7 +36,7 @@ def _no_games(report: GenerationReport) -> Iterator[str]:
     if not report.games:
         yield (
             f"No game ended: gen{report.generation} learned nothing. The games go on, and are learned from "
-            "when they end. If they never do, `ggp check` says why."
+            "when they end. If they never do, `ggp check` says why, and `longest_game` can stop them sooner."
         )
 
 

@@ -1,9 +1,11 @@
 """Playing each new generation against the one before, a fixed opponent, `uct` and, with a gate, the best so far."""
 
-from typing import NamedTuple
+import contextlib
+from dataclasses import dataclass
 
+from engines.budget import StoppedError
 from nets.checkpoint import Snapshot
-from selfplay.arena.duel import duel
+from selfplay.arena.duel import Duel, duel
 from selfplay.config.resolving import size_of
 from selfplay.config.section import settled
 from selfplay.methods.base import Task
@@ -19,7 +21,8 @@ LONG_MATCH_SIMULATIONS = 16
 LADDER_SHARE = 1 / 30  # of the time of self-play
 
 
-class MatchScores(NamedTuple):
+@dataclass
+class MatchScores:
     against_previous: MatchScore | None = None
     against_opponent: MatchScore | None = None
     against_uct: MatchScore | None = None
@@ -41,38 +44,47 @@ class GenerationMatches:
         self._opponent = opponent.open(task.rules, task.engine, task.rng.spawn(1)[0], task.config.device)
 
     def play(self, generation: int, snapshot: Snapshot, evaluations: int) -> MatchScores:
-        """`evaluations` is what a whole generation's self-play takes."""
-        if not self._settings.games:
-            return MatchScores()
+        """`evaluations` is what a whole generation's self-play takes. A match that is broken off has no score."""
+        scores = MatchScores()
+        if self._settings.games:
+            with contextlib.suppress(StoppedError):
+                self._play(generation, snapshot, evaluations, scores)
+        scores.best = None if self._settings.gate is None else self.best_generation
+        return scores
+
+    def _play(self, generation: int, snapshot: Snapshot, evaluations: int, scores: MatchScores) -> None:
         task = self._task
         player, previous, self._previous = self._player(snapshot), self._player(self._previous), snapshot
 
         def score(name: str, opponent: Session, opening_plies: int | None = None, games: int = 0) -> MatchScore:
-            result = duel(task.engine, player, opponent, games or self._settings.games, task.rng, opening_plies)
+            result = self._duel(player, opponent, games or self._settings.games, opening_plies)
             figures = result.points, result.goals, result.opposing_goals
             return MatchScore(name, *(float(figure.mean()) for figure in figures))
 
-        against_previous = score(f"gen{generation - 1}", previous)
-        against_opponent = score(self._opponent_name, self._opponent, self._opening_plies)
+        scores.against_previous = score(f"gen{generation - 1}", previous)
+        scores.against_opponent = score(self._opponent_name, self._opponent, self._opening_plies)
         if task.model:
             seconds = LADDER_SHARE * evaluations * size_of(task.model).seconds / settled(task.config.workers)
             rung = next_rung(self._against_uct, task.survey, seconds, self._settings.games)
             uct = uct_player(task.engine, PlayerSpec.parse(rung.name), task.rng)
-            self._against_uct = score(rung.name, uct, games=rung.games)
-        if self._settings.gate is None:
-            return MatchScores(against_previous, against_opponent, self._against_uct)
-        against_best = against_previous
-        if self.best_generation != generation - 1:
-            against_best = score(f"gen{self.best_generation}", self._player(self.best))
-        if against_best.score >= self._settings.gate:
-            self.best_generation, self.best = generation, snapshot
-        return MatchScores(against_previous, against_opponent, self._against_uct, against_best, self.best_generation)
+            scores.against_uct = self._against_uct = score(rung.name, uct, games=rung.games)
+        if self._settings.gate is not None:
+            if self.best_generation == generation - 1:
+                scores.against_best = scores.against_previous
+            else:
+                scores.against_best = score(f"gen{self.best_generation}", self._player(self.best))
+            if scores.against_best.score >= self._settings.gate:
+                self.best_generation, self.best = generation, snapshot
 
     def score_against(self, earlier: Snapshot) -> float:
         """Of the generation last played, in a longer match. Both search, as values go on improving after policies."""
         spec = PlayerSpec.parse(f"latest:sims={max(LONG_MATCH_SIMULATIONS, self._settings.simulations)}")
         players = self._player(self._previous, spec), self._player(earlier, spec)
-        return float(duel(self._task.engine, *players, LONG_MATCH * self._settings.games, self._task.rng).points.mean())
+        return float(self._duel(*players, LONG_MATCH * self._settings.games).points.mean())
+
+    def _duel(self, one: Session, other: Session, games: int, opening_plies: int | None = None) -> Duel:
+        task = self._task
+        return duel(task.engine, one, other, games, task.rng, opening_plies, task.config.longest_game)
 
     def _player(self, snapshot: Snapshot, spec: PlayerSpec | None = None) -> Session:
         task = self._task

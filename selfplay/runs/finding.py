@@ -1,11 +1,11 @@
 """From what a user types, such as `gen20` or a path, to a run and a checkpoint."""
 
 import contextlib
-import os
 from pathlib import Path
 
 from engines.storage import StorageError
 from gdl.errors import GGPError, did_you_mean
+from gdl.paths import user_path
 from gdl.rulesheet import Rulesheet
 from nets.checkpoint import Checkpoint
 from selfplay.players.specs import GENERATION
@@ -13,10 +13,6 @@ from selfplay.runs.folder import NET_FILE, Run
 from selfplay.runs.ratings import TournamentResults
 
 RUNS = Path("runs")
-
-
-def user_path(text: str | os.PathLike[str]) -> Path:
-    return Path(os.path.expanduser(text))  # noqa: PTH111 - Path.expanduser raises on an unknown user
 
 
 def open_run(folder: Path) -> Run:
@@ -31,18 +27,22 @@ def open_run(folder: Path) -> Run:
 
 def trained_runs() -> list[Run]:
     """Those under runs/ that can be read, the one with the newest generation first."""
-    found = []
-    for run in runs_under(RUNS):
-        with contextlib.suppress(StorageError, IndexError):
-            found.append((time_finished(run), run.header, run))
-    return [run for *_, run in sorted(found, key=lambda entry: -entry[0])]
+    readable = []
+    for run in _newest_first():
+        with contextlib.suppress(StorageError):
+            readable += [run] * bool(run.header)
+    return readable
+
+
+def _newest_first() -> list[Run]:
+    return sorted((run for run in runs_under(RUNS) if run.generations()), key=time_finished, reverse=True)
 
 
 def last_trained(rules: Rulesheet | None = None) -> Run:
-    """The run under runs/ with the newest generation; of these rules, if given."""
-    found = trained_runs()
+    """The run under runs/ with the newest generation; of these rules, if given. A damaged one is not passed over."""
+    found = _newest_first()
     for run in found:
-        if rules is None or run.header["game"]["identity"] == rules.identity:
+        if run.header["game"]["identity"] == (rules.identity if rules else None) or rules is None:
             return run
     if rules is None or not found:
         raise GGPError(f"There is no run under {RUNS}/. Train one with `ggp train`, or name one with --run.")
@@ -91,7 +91,7 @@ def _generation(run: Run, name: str) -> int:
 def time_finished(run: Run) -> float:
     """When its newest generation was saved; the file's own time stands in where the manifest is damaged."""
     newest = run.generations()[-1]
-    with contextlib.suppress(StorageError, KeyError):
+    with contextlib.suppress(StorageError):
         return float(run.manifest(newest)["finished"])
     return (run.folder / f"gen{newest}").stat().st_mtime
 

@@ -1,15 +1,18 @@
 """The net that a new run starts with."""
 
+import math
+from collections.abc import Collection
 from dataclasses import replace
 
 import numpy as np
 
+from engines.budget import Deadline, working_seconds
 from engines.interface import Engine
 from gdl.errors import GGPError, Notify
 from gdl.rulesheet import Rulesheet
 from nets.checkpoint import Snapshot
 from nets.encoding.layout import SWAPPED, Encoding, lay_out
-from nets.encoding.structure import infer_structure
+from nets.encoding.structure import GameStructure, infer_structure
 from nets.models.base import Architecture
 from nets.models.model import Model
 from nets.models.transfer import transfer_weights
@@ -19,6 +22,7 @@ from nets.plugins import NetBuilder, name_of_maker
 from nets.survey import Survey
 from nets.symmetry.borrowing import borrow_swap
 from nets.symmetry.finding import find_symmetries, no_symmetries
+from nets.symmetry.group import Symmetries
 from selfplay.config.schema import Config
 
 # Blocks and channels. A board gets the first that costs at most MULTIPLICATIONS an evaluation, or else the last.
@@ -26,6 +30,7 @@ BOARD_NETS = (4, 32), (3, 32), (4, 16), (3, 16), (2, 16)
 MULTIPLICATIONS = 5_500_000
 PATTERN_NET = Architecture(2, 32, pooling=True, patterns=True)
 NAMES_SHOWN = 12
+SYMMETRY_SHARE, SYMMETRY_SECONDS = 0.2, 3  # of a run's minutes, and at least this long
 
 
 def first_net(
@@ -37,11 +42,12 @@ def first_net(
     notify: Notify,
     net_builder: NetBuilder | None,
     start_from: Snapshot | None,
+    suggested: Collection[str] = (),
 ) -> Model:
-    """`start_from` is of another run, and perhaps of other rules."""
+    """`start_from` is of another run, and perhaps of other rules. `suggested` keys were not set by the user."""
     settings, twin = config.net, config.method == "two_nets"
     structure = infer_structure(rules, engine, survey, settings.board, settings.axes)
-    symmetries = find_symmetries(structure) if settings.symmetries else no_symmetries(structure)
+    symmetries = _symmetries(structure, config.minutes, notify) if settings.symmetries else no_symmetries(structure)
     if start_from and start_from.kind != "net":
         raise GGPError(f"--from names a {start_from.kind}, from which a net cannot start.")
     source = start_from and Model.from_snapshot(start_from, net_builder)
@@ -58,6 +64,8 @@ def first_net(
         usual = source.architecture
     chosen = settings.model_dump(include={"blocks", "channels", "pooling"}, exclude_unset=True, exclude_none=True)
     builder = name_of_maker(net_builder) if net_builder else None
+    if builder and (ignored := [f"net.{key}" for key in chosen if key not in suggested]):
+        notify(f"{builder} decides its own size, so these have no effect: {', '.join(ignored)}.")
     ownership = bool(config.method == "alphazero" and config.alphazero.ownership_weight and encoding.shape)
     architecture = replace(usual, **chosen, twin=twin, builder=builder, ownership=ownership and not builder)
     wiring = wire(shown, encoding) if patterns else None
@@ -67,6 +75,15 @@ def first_net(
     elif source:
         notify(_transfer_notice([name for name in transfer_weights(source.net, model.net) if name != SWAPPED]))
     return model
+
+
+def _symmetries(structure: GameStructure, minutes: float | None, notify: Notify) -> Symmetries:
+    seconds = max(SYMMETRY_SECONDS, SYMMETRY_SHARE * 60 * (minutes or math.inf))
+    with Deadline(end := working_seconds() + seconds).enforced():
+        symmetries = find_symmetries(structure)
+    if working_seconds() > end:
+        notify(f"The search for symmetries was stopped after {seconds:.0f} s. A run with more minutes may find more.")
+    return symmetries
 
 
 def default_architecture(encoding: Encoding, pooling: bool) -> Architecture:

@@ -8,10 +8,10 @@ import re
 import shutil
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from filelock import FileLock, Timeout
 
@@ -29,13 +29,51 @@ RUN = Format("run", 1)
 MANIFEST = Format("generation", 1)
 LEARNER = Format("learner", 1)
 METRICS = Format("metrics", 1)
-CONFIG_HEADER = "# ggp config, version 1: the settings that this run was last trained with, defaults included.\n"
+CONFIG_SIGNATURE, CONFIG_END = "# ggp config, version ", "# The end of the config.\n"
+CONFIG_HEADER = f"{CONFIG_SIGNATURE}2: the settings that this run was last trained with, defaults included.\n"
 
 NET_FILE = "net.safetensors"
 SET_ASIDE = "set_aside"
 RESUMABLE = 2  # generations: the newest, and one to fall back on
 
 _MALFORMED = ValueError, TypeError, KeyError, AttributeError  # a report is plain JSON, with no checksum
+
+
+@dataclass
+class _Game:
+    name: str
+    label: str
+    options: dict[str, str]
+    identity: str
+    rules: str
+
+
+@dataclass
+class _Net:
+    blocks: int | None
+    channels: int | None
+    pooling: bool
+    board: str
+    axes: list[list[str]]
+    symmetries: bool
+    score_input: bool
+    builder: str | None
+    kind: Literal["auto", "patterns", "residual"] = "residual"
+
+
+@dataclass
+class _Header:
+    game: _Game
+    method: str
+    seed: int
+    net: _Net
+
+
+@dataclass
+class _Manifest:
+    finished: float
+    report: GenerationReport | None
+    net: str | None = None
 
 
 class Run:
@@ -49,7 +87,7 @@ class Run:
     @cached_property
     def header(self) -> dict[str, Any]:
         """The game, the method, the seed, and the settings that gave the net its shape."""
-        return RUN.read_json(self.folder / "run.json")
+        return RUN.read_json(self.folder / "run.json", _Header)
 
     def engine(self) -> Engine:
         """From the compiled rules that the run stores, so that it needs no Prolog."""
@@ -60,7 +98,7 @@ class Run:
         return _numbers(path.parent if whole else path for path in self.folder.glob("gen*" + "/manifest.json" * whole))
 
     def manifest(self, generation: int) -> dict[str, Any]:
-        return MANIFEST.read_json(self.folder / f"gen{generation}" / "manifest.json")
+        return MANIFEST.read_json(self.folder / f"gen{generation}" / "manifest.json", _Manifest)
 
     def reports(self, up_to: int) -> list[GenerationReport]:
         """From the manifests; where one is damaged, or its generation was removed, from the metrics."""
@@ -77,6 +115,11 @@ class Run:
 
     def checkpoint(self, generation: int) -> Checkpoint:
         return Checkpoint.read(self.folder / f"gen{generation}" / NET_FILE)
+
+    def holds(self, generation: int | None, net: str | None) -> bool:
+        """Whether that generation is here, with the net of that fingerprint."""
+        present = generation is not None and generation in self.generations()
+        return present and fingerprint(self.checkpoint(generation or 0).snapshot) == net
 
     def learner_state(self, generation: int) -> tuple[dict[str, Any], Arrays]:
         return LEARNER.read(self._learner_file(generation))
@@ -121,7 +164,7 @@ class Run:
         circuit_of(engine).save(self.folder / "machine.safetensors")
 
     def write_config(self, text: str) -> None:
-        write_atomically(self.folder / "config.yaml", CONFIG_HEADER + text)
+        write_atomically(self.folder / "config.yaml", CONFIG_HEADER + text + CONFIG_END)
 
     def write_generation(
         self,

@@ -4,11 +4,12 @@ import contextlib
 import itertools
 import math
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from engines.jit import kernels_are_cached
+from engines.budget import StoppedError
+from engines.resources import usable_cores
 from engines.storage import StorageError
 from nets.inference.device import torch_threads
 from nets.inference.memory import keep_freed_memory
@@ -16,19 +17,32 @@ from selfplay.arena.report import drawn, winners
 from selfplay.config.section import settled
 from selfplay.experience.episodes import Episodes, Results
 from selfplay.methods.base import Order
+from selfplay.players.searching import trained_player
+from selfplay.players.specs import PlayerSpec
+from selfplay.runs.clock import Overtime
 from selfplay.runs.diagnostics import diagnose
 from selfplay.runs.preparation import Preparation
-from selfplay.runs.reports import Event, GenerationReport, Notice, Progress
+from selfplay.runs.reports import Event, GenerationReport, LogEntry, Notice, Progress
 from selfplay.runs.retention import apply_retention
 from selfplay.runs.running_means import RunningMeans
-from selfplay.search.evaluators import PlayoutEvaluator
-from selfplay.search.search import Search
-from selfplay.search.settings import SearchSettings
 from selfplay.workers.pool import InlinePool, Pool
 from selfplay.workers.processes import ProcessPool
-from selfplay.workers.resources import usable_cores
 
 MOST_LEARNER_THREADS = 8
+
+
+@dataclass
+class _Rounds:
+    """What a generation's rounds have brought so far."""
+
+    results: list[Results]
+    learned: list[Episodes] = field(default_factory=list)
+    held_out: list[Episodes] = field(default_factory=list)
+    losses: list[dict[str, float]] = field(default_factory=list)
+    log: list[LogEntry] = field(default_factory=list)
+    positions: int = 0
+    evaluations: int = 0
+    playing_seconds: float = 1e-9
 
 
 class Manager:
@@ -49,14 +63,13 @@ class Manager:
         known, generation, chart = len(self._history), self._prepared.generation, self._charts()
         if generation >= self._last:
             return []
-        if self._plan.learner.snapshot().kind == "net" and not kernels_are_cached(Search):
-            self._compile_search()
+        self._compile_kernels()
         keep_freed_memory()
         cores = usable_cores() if self._prepared.ray else min(settled(self._config.workers), usable_cores())
         threads = max(1, min(cores // 2, MOST_LEARNER_THREADS))
         with contextlib.closing(self._pool()) as pool, torch_threads(threads):
             rounds = self._rounds(pool)
-            while generation < self._last and not (self._rounds_done and self._out_of_time):
+            while generation < self._last and not (len(self._history) > known and self._out_of_time):
                 generation += 1
                 self._history.append(self._train_generation(generation, rounds))
                 chart(self._history[-1])
@@ -68,12 +81,10 @@ class Manager:
     def _out_of_time(self) -> bool:
         return self._clock() >= self._deadline
 
-    def _compile_search(self) -> None:
-        """Here the clock leaves it out. Each worker would otherwise do it, in the run's time."""
-        self._notify("Compiling the search for this machine; that takes up to a minute, and happens once.")
-        engine, rng = self._prepared.task.engine, np.random.default_rng(0)
-        search, start = Search(engine, PlayoutEvaluator(engine, rng), SearchSettings(2), rng), engine.initial(1)
-        search.reuse(search.run(start, engine.expand(start)).best, np.ones(1, bool))
+    def _compile_kernels(self) -> None:
+        """Opening a timed player does that. The clock leaves it out here, but would not in the workers."""
+        task, spec, snapshot = self._prepared.task, PlayerSpec.parse("latest:seconds=1"), self._plan.learner.snapshot()
+        trained_player(task.engine, snapshot, spec, self._config.device, task.net_builder, np.random.default_rng(0))
 
     def _pool(self) -> Pool:
         job, seed, workers = self._plan.job, self._prepared.worker_seed, settled(self._config.workers)
@@ -117,51 +128,41 @@ class Manager:
                 yield Order(snapshot, quota, generation, plan.learner.guidance)
 
     def _train_generation(self, generation: int, rounds: Iterator[Episodes]) -> GenerationReport:
-        begun, learner, run = self._clock(), self._plan.learner, self._prepared.run
-        learned, held_out, results, losses, log = [], [], [], [], []
-        positions, evaluations, playing_seconds = 0, 0, 1e-9
-        for number in range(self._plan.rounds):
-            self._on_event(self._progress(generation, number))
-            episodes = next(rounds)
-            evaluations, playing_seconds = evaluations + episodes.evaluations, playing_seconds + episodes.seconds
-            for entry in self._running_means.add(episodes.results):
-                log.append(entry)
-                self._on_event(entry)
-            if share := self._config.evaluation.held_out:
-                held = self._prepared.task.rng.random(len(episodes.results)) < share
-                held_out.append(episodes.only(held))
-                episodes = episodes.only(~held)
-            losses.append(learner.update(episodes, generation))
-            positions += len(episodes.positions)
-            results.append(episodes.results)
-            learned += [episodes] if learner.remembered else []
-            self._rounds_done += 1
-            self._first_round_end = self._clock() if self._rounds_done == 1 else self._first_round_end
-            if self._out_of_time:
-                break
+        begun, learner, run, survey = self._clock(), self._plan.learner, self._prepared.run, self._prepared.task.survey
+        done = _Rounds([Episodes.none(survey.states, survey.expansion).results])
+        with contextlib.suppress(StoppedError), Overtime.PLAYING.deadline(self._config.minutes, self._clock).enforced():
+            for number in range(self._plan.rounds):
+                self._on_event(self._progress(generation, number))
+                self._learn(next(rounds), generation, done)
+                if self._out_of_time:
+                    break
 
-        snapshot, games = learner.snapshot(), Results.concatenate(results + [part.results for part in held_out])
-        scores = self._prepared.matches.play(generation, snapshot, evaluations * self._plan.rounds // len(losses))
+        snapshot, games = learner.snapshot(), Results.concatenate(done.results)
+        evaluating = Overtime.EVALUATING.deadline(self._config.minutes, self._clock)
+        with evaluating.enforced():
+            whole = done.evaluations * self._plan.rounds // max(1, len(done.losses))
+            scores = self._prepared.matches.play(generation, snapshot, whole)
         report = GenerationReport(
             generation=generation,
             games=len(games),
-            positions=positions,
-            evaluations=evaluations,
-            evaluations_per_second=evaluations / playing_seconds,
+            positions=done.positions,
+            evaluations=done.evaluations,
+            evaluations_per_second=done.evaluations / done.playing_seconds,
             length=float(games.lengths.mean()) if len(games) else None,
             wins=dict(zip(self._prepared.roles, winners(games.goals).sum(axis=0).tolist(), strict=True)),
             draws=int(drawn(games.goals).sum()),
             undecided=int((~games.decided).sum()),
-            losses=_mean_losses(losses),
-            held_out_losses=learner.assess(Episodes.concatenate(held_out)) if held_out else {},
-            **scores._asdict(),
-            log=log,
+            losses=_mean_losses(done.losses),
+            held_out_losses=learner.assess(Episodes.concatenate(done.held_out)) if done.held_out else {},
+            **vars(scores),
+            log=done.log,
             remarks=[],
             seconds=0.0,
         )
-        remarks = diagnose([*self._history, report], self._score_against)  # which may play a long match
+        with evaluating.enforced():
+            remarks = diagnose([*self._history, report], self._score_against)  # which may play a long match
         report = replace(report, remarks=remarks, seconds=self._clock() - begun)
-        replay = Episodes.concatenate(learned) if learned else None
+        replay = Episodes.concatenate(done.learned) if done.learned else None
         try:
             run.write_generation(generation, snapshot, learner.save(), replay, report)
         except StorageError as error:
@@ -169,10 +170,30 @@ class Manager:
         self._on_event(self._progress(generation, self._plan.rounds))
         return report
 
+    def _learn(self, episodes: Episodes, generation: int, done: _Rounds) -> None:
+        learner = self._plan.learner
+        done.results.append(episodes.results)
+        done.evaluations += episodes.evaluations
+        done.playing_seconds += episodes.seconds
+        for entry in self._running_means.add(episodes.results):
+            done.log.append(entry)
+            self._on_event(entry)
+        if share := self._config.evaluation.held_out:
+            held = self._prepared.task.rng.random(len(episodes.results)) < share
+            done.held_out.append(episodes.only(held))
+            episodes = episodes.only(~held)
+        done.positions += len(episodes.positions)
+        try:
+            done.losses.append(learner.update(episodes, generation))
+        finally:  # an update that is broken off has taken the games in all the same
+            done.learned += [episodes] if learner.remembered else []
+        self._rounds_done += 1
+        self._first_round_end = self._clock() if self._rounds_done == 1 else self._first_round_end
+
     def _score_against(self, generation: int) -> float:
-        with contextlib.suppress(StorageError):
+        with contextlib.suppress(StorageError, StoppedError):
             return self._prepared.matches.score_against(self._prepared.run.checkpoint(generation).snapshot)
-        return math.nan  # an old generation may have been deleted
+        return math.nan  # an old generation may have been deleted, or the time be up
 
     def _progress(self, generation: int, rounds_done: int) -> Progress:
         now = self._clock()

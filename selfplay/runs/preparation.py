@@ -136,7 +136,7 @@ def prepare(config: Config, rules: Rulesheet, run: Run, inputs: UserInputs, noti
     elif resumed:
         model = Model.from_snapshot(resumed, inputs.net_builder)
     else:
-        model = first_net(config, rules, engine, survey, rng, notify, inputs.net_builder, source)
+        model = first_net(config, rules, engine, survey, rng, notify, inputs.net_builder, source, inputs.suggested)
     config = resolving.for_this_net(config, model, survey, resumed)
 
     def find_player(key: str, name: str) -> PlayerRecipe:

@@ -6,9 +6,9 @@ from dataclasses import asdict, dataclass, field
 
 from filelock import FileLock
 
-from engines.storage import Format
+from engines.storage import Format, StorageError
 from selfplay.arena.elo import PairResult, Rating, fit_elo
-from selfplay.runs.folder import Run, fingerprint
+from selfplay.runs.folder import Run
 
 RATINGS = Format("ratings", 2)
 ANCHOR = "random"
@@ -35,6 +35,12 @@ class Result:
 
 
 @dataclass
+class _Stored:
+    contestants: list[RatedPlayer]
+    results: list[Result]
+
+
+@dataclass
 class TournamentResults:
     players: dict[str, RatedPlayer] = field(default_factory=dict)
     results: dict[str, Result] = field(default_factory=dict)
@@ -43,10 +49,21 @@ class TournamentResults:
     def of(runs: Iterable[Run]) -> "TournamentResults":
         tournament = TournamentResults()
         for path in (path for run in runs if (path := run.folder / "ratings.json").exists()):
-            stored = RATINGS.read_json(path)
-            tournament.players |= {entry["key"]: RatedPlayer(**entry) for entry in stored["contestants"]}
-            tournament.results |= {entry["id"]: Result(**entry) for entry in stored["results"]}
+            stored = RATINGS.read_json(path, _Stored)
+            try:
+                tournament.players |= {entry["key"]: RatedPlayer(**entry) for entry in stored["contestants"]}
+                tournament.results |= {entry["id"]: Result(**entry) for entry in stored["results"]}
+                if not all(map(tournament._is_possible, tournament.results.values())):
+                    raise ValueError
+            except (TypeError, ValueError):
+                raise StorageError(
+                    f"{path} is damaged: its results do not add up. Delete it, and rate again."
+                ) from None
         return tournament
+
+    def _is_possible(self, result: Result) -> bool:
+        counted = 0 <= result.repeats < result.games and 0 <= result.points <= result.games
+        return counted and {result.one, result.other} <= self.players.keys()
 
     def add_to(self, run: Run) -> None:
         with FileLock(run.folder / ".ratings.lock"):
@@ -80,12 +97,10 @@ class TournamentResults:
 
     def of_generations(self, run: Run) -> dict[int, Rating]:
         """The rated generations of this run. One that was rated with several settings has its best."""
-        present, found = set(run.generations()), dict[int, Rating]()
+        found: dict[int, Rating] = {}
         for key, rating in self.ratings().items():
             rated = self.players[key]
             generation = rated.generation
-            if generation is None or generation in found or generation not in present:
-                continue
-            if fingerprint(run.checkpoint(generation).snapshot) == rated.fingerprint:
+            if generation is not None and generation not in found and run.holds(generation, rated.fingerprint):
                 found[generation] = rating
         return found

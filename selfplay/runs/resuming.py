@@ -4,7 +4,7 @@ import itertools
 import shlex
 from collections.abc import Collection, Sequence
 
-from engines.storage import StorageError
+from engines.storage import MisshapenError, StorageError
 from gdl.errors import GGPError, Notify
 from gdl.rulesheet import Rulesheet
 from nets.checkpoint import Checkpoint, Snapshot
@@ -36,7 +36,7 @@ def last_whole_generation(run: Run, notify: Notify) -> tuple[int, Checkpoint]:
     complaints = []
     for generation in reversed(run.generations()):
         try:
-            checkpoint = _own_checkpoint(run, generation)
+            checkpoint = _own_checkpoint(run, generation, notify)
             _require_learner_state(run, generation)
             break
         except StorageError as error:
@@ -76,8 +76,13 @@ def gated_best(
         return None
 
 
-def _own_checkpoint(run: Run, generation: int) -> Checkpoint:
-    manifest, checkpoint = run.manifest(generation), run.checkpoint(generation)
+def _own_checkpoint(run: Run, generation: int, notify: Notify = lambda notice: None) -> Checkpoint:
+    try:
+        manifest = run.manifest(generation)
+    except MisshapenError as error:  # that it is whole still shows that its generation was saved
+        notify(f"{error} Going on without it.")
+        manifest = {}
+    checkpoint = run.checkpoint(generation)
     if checkpoint.game["identity"] != run.header["game"]["identity"]:
         raise StorageError(f"{checkpoint.path} is of another game.")
     if manifest.get("net") not in (None, fingerprint(checkpoint.snapshot)):

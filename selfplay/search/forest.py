@@ -121,6 +121,11 @@ def with_room(forest: Forest, nodes: int = 0, edges: int = 0, moves: int = 0) ->
     return forest
 
 
+def bytes_for(forest: Forest, nodes: int, edges: int, moves: int) -> int:
+    node_bytes = NODE.itemsize + 4 * (4 * forest.via.shape[1] + 1)
+    return nodes * node_bytes + edges * (EDGE.itemsize + 8) + moves * (8 if len(forest.priors) else 4)
+
+
 def _grown(forest: Forest, arrays: list[str], used: int, needed: int) -> Forest:
     if needed > MOST_ENTRIES:
         raise MemoryError

@@ -5,6 +5,9 @@ from numpy.typing import NDArray
 
 from engines.budget import UNLIMITED, Budget
 from engines.interface import NOBODY, SEVERAL, Engine, Expansion, States
+from engines.jit import KernelCall
+from engines.resources import free_memory
+from gdl.errors import GGPError
 from selfplay.search.evaluators import Evaluator
 from selfplay.search.expansion import evaluate_leaves, expand_leaves, narrowed
 from selfplay.search.forest import (
@@ -13,6 +16,7 @@ from selfplay.search.forest import (
     NONE,
     WIDEST,
     add_roots,
+    bytes_for,
     cleared,
     empty_forest,
     lengthened,
@@ -28,6 +32,8 @@ from selfplay.search.settings import RootRule, SearchSettings
 from selfplay.search.wins import Wins, immediate_wins
 
 MOST_MOVES_ON_THE_CLOCK = 2**28  # legal moves in the trees of a search against the clock, at 4 bytes or more each
+MEMORY_SHARE = 0.4  # of what is free; the arrays are copied as they grow, and need twice their size for a moment
+LEAST_BYTES = 100_000_000
 
 
 class Search:
@@ -39,6 +45,21 @@ class Search:
         self._spare = self._forest  # whose arrays the next `reuse` fills
         self._states = engine.initial(0)  # of each node
         self._reusing = False
+        self._most_bytes = max(LEAST_BYTES, MEMORY_SHARE * free_memory())
+
+    def kernel_calls(self, reusing: bool) -> list[KernelCall]:
+        """Those that are slow to compile."""
+        forest, flags, floats = self._forest, np.empty(0, bool), np.empty(0, np.float32)
+        ints, longs = np.empty(0, np.int32), np.empty(0, np.int64)
+        return [
+            (gather_leaves, forest),
+            (expand_leaves, forest, ints, longs, ints, longs, ints.reshape(0, 0), flags),
+            (read_roots, forest, longs, ints, floats),
+            *[(copy_subtrees, forest, forest, ints)] * reusing,
+            (align_roots, forest, longs, ints),
+            (add_roots, forest),
+            (evaluate_leaves, forest, ints, longs, ints, floats, floats.reshape(0, 0)),
+        ]
 
     def run(
         self, states: States, expansion: Expansion, budget: Budget = UNLIMITED, wanted: NDArray[np.bool_] | bool = True
@@ -95,7 +116,15 @@ class Search:
         self._forest, self._spare, self._reusing = new, old, True
 
     def _is_full(self, budget: Budget) -> bool:
-        return budget.timed and self._forest.used[MOVES_USED] >= MOST_MOVES_ON_THE_CLOCK
+        """A search against the clock makes do with what fits. One that was asked for a count must not."""
+        nodes, edges, moves, _ = self._forest.used.tolist()
+        full = bytes_for(self._forest, nodes, edges, moves) + nodes * self._states.rows.strides[0] > self._most_bytes
+        if full and not budget.timed:
+            raise GGPError(
+                f"A search of {self._settings.simulations:,} simulations needs more than {self._most_bytes / 1e9:.1f} "
+                "GB in this game, which is all that the free memory allows. Ask for fewer, or for fewer games at once."
+            )
+        return full or (budget.timed and moves >= MOST_MOVES_ON_THE_CLOCK)
 
     def _step(self) -> bool:
         left = self._forest.simulations_left.sum()

@@ -2,6 +2,8 @@
 
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from dataclasses import replace
 from typing import Protocol
 
@@ -35,9 +37,25 @@ class InlinePool:
         pass
 
 
+class TwoActors:
+    """Each plays half of an order in a thread of its own, so that one searches while the other waits for the GPU."""
+
+    def __init__(self, job: Job, rng: np.random.Generator) -> None:
+        self._actors = [job.actor(own) for own in rng.spawn(2)]
+
+    def collect(self, order: Order) -> Episodes:
+        half = replace(order, quota=-(-order.quota // 2))
+        with ThreadPoolExecutor(2) as threads:
+            parts = [threads.submit(copy_context().run, actor.collect, half) for actor in self._actors]
+            return Episodes.concatenate([part.result() for part in parts])
+
+
 def worker_for(job: Job, seed: np.random.SeedSequence) -> Callable[[Order], Episodes]:
     keep_freed_memory()
-    actor = job.actor(np.random.default_rng(seed))
+    rng = np.random.default_rng(seed)
+    # A user's own player may not be safe in two threads, and torch's mps is not.
+    overlapping = job.config.device.startswith("cuda") and job.opponent is None and job.config.method != "q_learning"
+    actor = TwoActors(job, rng) if overlapping else job.actor(rng)
 
     def carry_out(order: Order) -> Episodes:
         started = time.process_time()

@@ -1,16 +1,21 @@
 """Self-play workers as processes on this machine."""
 
-from collections.abc import Iterator
+import contextlib
+import os
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
+from engines.budget import raise_if_stopped
 from gdl.errors import GGPError, Notify
 from gdl.processes.remote import RemoteFunction
 from selfplay.experience.episodes import Episodes
 from selfplay.methods.base import Job, Order
 from selfplay.workers.pool import MOST_FAILURES, watched_worker_for
+
+NICENESS = 3  # workers yield to the learner, which they all wait for, and use whatever time it leaves
 
 
 class ProcessPool:
@@ -31,12 +36,12 @@ class ProcessPool:
             worker.stop()
 
     def _start_worker(self) -> RemoteFunction:
-        make = partial(watched_worker_for, self._job, self._seed.spawn(1)[0])
+        make = partial(_yielding_worker_for, self._job, self._seed.spawn(1)[0])
         return RemoteFunction(make, self._job.config.stall_seconds)
 
     def _result(self, number: int, order: Order) -> Episodes:
         failures = 0
-        while (episodes := self._workers[number].receive()) is None:
+        while (episodes := self._workers[number].receive(raise_if_stopped)) is None:
             failure, failures = self._workers[number].stop(), failures + 1
             if failures == MOST_FAILURES:
                 advice = "If memory is short, use fewer --workers."
@@ -47,3 +52,9 @@ class ProcessPool:
             self._workers[number] = self._start_worker()
             self._workers[number].send(order)
         return episodes
+
+
+def _yielding_worker_for(job: Job, seed: np.random.SeedSequence) -> Callable[[Order], Episodes]:
+    with contextlib.suppress(OSError):
+        os.nice(NICENESS)
+    return watched_worker_for(job, seed)

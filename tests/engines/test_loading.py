@@ -6,7 +6,6 @@ import time
 
 import pytest
 
-from engines import loading
 from engines.loading import load_engine
 from engines.perft import perft
 from gdl.errors import GGPError
@@ -114,11 +113,11 @@ def test_a_slow_compile_is_announced(monkeypatch):
             time.sleep(0.01)
         return ground(*arguments)
 
-    monkeypatch.setattr(loading, "NOTICE_SECONDS", (0, 0.01))
+    monkeypatch.setattr("gdl.progress.QUIET_SECONDS", 0.01)
+    monkeypatch.setattr("gdl.progress.REPEAT_SECONDS", 0.02)
     monkeypatch.setattr(grounder, "ground", slowly)
     load_engine(rules_from_text(PAIRS, "pairs"), notify=notices.append)
-    assert notices[0].startswith("Compiling pairs")
-    assert notices[1].startswith("Still compiling pairs")
+    assert all(notice.startswith("Compiling pairs, which happens once (") for notice in notices)
 
 
 def test_an_unknown_engine_is_refused():

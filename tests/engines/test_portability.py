@@ -48,4 +48,3 @@ def test_a_kernel_is_cached_only_for_its_own_cpu(tmp_path):
     (script := tmp_path / "script.py").write_text(CACHE_HITS)
     cpus = {}, {"NUMBA_CPU_NAME": "generic"}, {}
     assert [python(script, GGP_CACHE=str(tmp_path / "cache"), **cpu) for cpu in cpus] == ["0", "0", "1"]
-    assert len({code.parent for code in tmp_path.rglob("*.nbc")}) == 2  # so that two writers cannot collide

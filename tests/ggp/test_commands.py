@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from ggp.cli import ggp as commands
+from ggp.cli.commands import ggp as commands
 from tests import small_games
 
 QUICK = ["--workers=1", "--set=alphazero.positions=300", "--set=alphazero.simulations=4", "--set=evaluation.games=4"]

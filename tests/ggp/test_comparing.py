@@ -112,8 +112,9 @@ def test_a_player_of_ones_own(examples, cli):
 def test_a_net_of_ones_own_is_imported_only_when_named(examples, cli):
     quick = ["--set=alphazero.positions=300", "--set=evaluation.games=2", "--workers=1"]
     arguments = "train", "reversi:size=4", "--generations=1", *quick
-    status, output, errors = cli(*arguments, "--set=net.builder=own_net:Tower")
+    status, output, errors = cli(*arguments, "--set=net.builder=own_net:Tower", "--set=net.blocks=9")
     assert status == 0 and "own_net:Tower" in output, errors
+    assert "these have no effect: net.blocks." in errors and "score" not in output.partition("\n  1 ")[0]
     del sys.modules["own_net"]
     assert "--net-builder own_net:Tower" in cli("match", "gen0", "gen1")[2]
     assert "net.builder own_net:Tower, not None" in cli(*arguments)[2]

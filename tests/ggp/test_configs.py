@@ -67,7 +67,7 @@ def test_configs_as_people_save_them(workspace, content, name):
         ("game: reversi\nnet: 3", "'net' must be a set of `key: value` lines"),
         ("game: reversi\nalphazero: {search: mcts}", "must be 'gumbel' or 'puct', not 'mcts'"),
         ("game: reversi\ngame: abalone", "mine.yaml:2:1: The key 'game' is given twice."),
-        ("game: [reversi\n", "mine.yaml:2:1: This is not valid YAML"),
+        ("game: [reversi\n", "mine.yaml:1:7: This is not valid YAML"),
         ("game: reversi\nnet:\n\tblocks: 1", "Indent with spaces, not tabs."),
         ("game: reversi\nalphazero: {width: 2.5}", "must be a whole number of moves, or a share below 1"),
         ("- reversi", "mine.yaml:1:1: A config is a set of"),

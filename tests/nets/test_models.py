@@ -7,6 +7,7 @@ import torch
 
 import ggp
 from nets.checkpoint import Checkpoint, describe_game, rules_of
+from nets.inference import device as devices
 from nets.inference.device import choose_device
 from nets.inference.evaluator import NetEvaluator
 from nets.inference.precision import choose_precision
@@ -164,3 +165,19 @@ def test_weight_decay_shrinks_every_weight():
     Optimiser(net, learning_rate=0.5, weight_decay=1).step(sum(p.sum() for p in net.parameters()) * 0)
     for old, new in zip(before.parameters(), net.parameters(), strict=True):
         assert torch.allclose(new, old * 0.99, rtol=1e-4)  # the first step of the warm-up has a fiftieth of the rate
+
+
+@pytest.mark.parametrize("name", ["auto", "cuda"])
+def test_a_card_that_torch_cannot_run_on_is_passed_over_or_named(name, monkeypatch, caplog):
+    def too_old(device):
+        raise RuntimeError("CUDA error: no kernel image is available\nand many more lines")
+
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
+    monkeypatch.setattr(devices, "_try_out", too_old)
+    monkeypatch.setattr(devices, "_usual_device", devices._usual_device.__wrapped__)
+    if name == "auto":
+        assert choose_device(name).type == "cpu" and "no kernel image is available). Nets run on the CPU" in caplog.text
+    else:
+        with pytest.raises(ggp.GGPError, match=r"no kernel image is available\). Use --device cpu"):
+            choose_device(name)

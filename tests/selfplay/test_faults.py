@@ -131,13 +131,14 @@ def test_resuming_falls_back_to_the_last_whole_generation(train, caplog, victim,
     assert logged_generations(RUN) == [1, 2, 3]
 
 
-def test_a_manifest_that_is_damaged_but_still_json_does_not_end_a_run(train):
+def test_a_manifest_that_is_damaged_but_still_json_does_not_end_a_run(train, caplog):
     train(2, settings=TINY)
     for path in RUN.glob("gen*/manifest.json"):
         path.write_text(path.read_text().replace('"best"', '"bost"').replace('"finished"', '"fanished"'))
     assert ggp.match("gen0", "gen2", games=2).games == 2
     train(3, settings=TINY)
     assert logged_generations(RUN) == [1, 2, 3]
+    assert "gen2/manifest.json is damaged: its 'finished' is missing" in caplog.text
 
 
 def test_with_no_optimiser_left_the_newest_net_goes_on(train, caplog):

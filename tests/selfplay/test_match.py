@@ -123,11 +123,10 @@ def test_the_others_are_stopped_if_a_session_cannot_start(nim):
     assert present.calls == [("start", [0], [[True, False]]), ("stop", [0])]
 
 
-def test_a_game_that_never_ends_is_stopped_at_the_cap(monkeypatch):
-    monkeypatch.setattr("selfplay.arena.match.PLY_CAP", 5)
+def test_a_game_that_never_ends_is_stopped_at_the_cap():
     engine = game(small_games.PING_PONG).batched
     session = Taker(engine)
-    assert len(list(Match(engine, [session], np.array([[0, 0]])).plies())) == 5
+    assert len(list(Match(engine, [session], np.array([[0, 0]]), longest=5).plies())) == 5
     assert session.calls[-1] == ("stop", [0])
 
 

@@ -21,7 +21,7 @@ from gdl.processes import stalls
 from gdl.processes.remote import RemoteFunction
 from selfplay.runs import clock
 from selfplay.runs.folder import Run
-from selfplay.workers import pool, resources
+from selfplay.workers import pool, sizing
 from tests import small_games
 from tests.selfplay import misbehaving
 from tests.selfplay.running import TABLE, alive, descendants, wait_for
@@ -211,14 +211,9 @@ def test_sleep_is_not_counted_in_minutes(train, monkeypatch):
     assert (report.generation, report.seconds < 1800) == (3, True)
 
 
-@pytest.mark.parametrize(
-    ("free", "allowed", "workers"), [(64, "max", 8), (3, "max", 3), (0.2, "max", 1), (64, 3 * 10**9, 2)]
-)
-def test_the_default_number_of_workers_fits_the_free_memory(tmp_path, monkeypatch, free, allowed, workers):
-    (tmp_path / "memory.max").write_text(f"{allowed}\n")
-    (tmp_path / "memory.stat").write_text("anon 500000000\nfile 2000000000\n")
-    monkeypatch.setattr(resources, "CONTAINER", tmp_path)
-    monkeypatch.setattr(resources, "usable_cores", lambda: 8)
-    monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(available=int(free * 10**9)))
-    assert resources.default_workers() == workers
-    assert resources.default_workers(gpu_memory=4 * 10**9) == (3 if workers == 8 else 1)
+@pytest.mark.parametrize(("free", "workers"), [(64, 8), (3, 3), (0.2, 1)])
+def test_the_default_number_of_workers_fits_the_free_memory(monkeypatch, free, workers):
+    monkeypatch.setattr(sizing, "usable_cores", lambda: 8)
+    monkeypatch.setattr(sizing, "free_memory", lambda: int(free * 10**9))
+    assert sizing.default_workers() == workers
+    assert sizing.default_workers(gpu_memory=4 * 10**9) == (3 if workers == 8 else 1)

@@ -121,10 +121,10 @@ def test_a_run_ends_with_a_sentence_on_its_strength(workspace):
     report, request = train(), read_request("reversi:size=4", {}, {})
     score = report.generations[0].against_uct.score
     assert (
-        strength_of(report, request)
+        strength_of(report, request, contest=True)
         == f"With no search, gen1 scored {score:.0%} against uct with 10 playouts a move.\n"
     )
-    assert strength_of(replace(report, seconds=30), request).startswith("With 5 ms a move for each, gen1 scored")
+    assert strength_of(replace(report, seconds=30), request, True).startswith("With 5 ms a move for each, gen1 scored")
 
 
 @pytest.mark.parametrize(("against_half", "stalled"), [(0.5, True), (0.6, False)])

@@ -25,7 +25,7 @@ class ImitationLearner(NetLearner):
         if settings.growth and task.net_builder:
             raise GGPError(f"{task.config.method}.growth: only ggp's own nets can grow. Remove it, or net.builder.")
         self._weights = {"policy": 1.0, "value": 1.0}
-        if task.engine.has_score and settings.score_weight:
+        if task.engine.has_score and settings.score_weight and not task.net_builder:  # an own net has no such output
             self._weights["score"] = settings.score_weight
         if task.model and task.model.architecture.ownership:
             self._weights["ownership"] = ownership_weight

@@ -54,7 +54,8 @@ class RewardedGames:
         # With more games at once than a round has, most would be played by what the learner knew rounds ago.
         a_round = settled(settings.games) / settings.updates / settled(job.config.workers)
         parallel = int(np.clip(a_round, 8, most_games))
-        self._parallel, self._rng = ParallelGames(job.engine, parallel, rng, job.seated_opponent(rng), rewards), rng
+        opponent, self._rng = job.seated_opponent(rng), rng
+        self._parallel = ParallelGames(job.engine, parallel, rng, job.config.longest_game, opponent, rewards)
         self._due = 0
 
     def play(self, games: int, prefer: Preference, epsilon: float = 0.0) -> Episodes:

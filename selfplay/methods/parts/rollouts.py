@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
-from engines.interface import NOBODY, PLY_CAP, Engine, Expansion, States
+from engines.interface import NOBODY, Engine, Expansion, States
 from selfplay.experience.episodes import Results
 from selfplay.search.picking import draw_moves
 
@@ -13,15 +13,15 @@ Policy = Callable[[States, Expansion], NDArray[np.float32]]  # a share for each 
 
 
 def roll_out(
-    engine: Engine, starts: States, policy: Policy, temperature: float, rng: np.random.Generator
+    engine: Engine, rng: np.random.Generator, longest: int, starts: States, policy: Policy, temperature: float
 ) -> tuple[Results, States]:
     """The results; and of each game one state with a choice, drawn evenly, or its start if it had none."""
     states, playing = starts, np.arange(len(starts))
     samples, choices = starts[playing], np.zeros(len(starts), np.int64)
     endings, order = [], []
-    for ply in range(PLY_CAP + 1):
+    for ply in range(longest + 1):
         expansion = engine.expand(states)
-        over = expansion.over | (ply == PLY_CAP)
+        over = expansion.over | (ply == longest)
         if over.any():
             endings.append(Results.of(expansion[over], ply))
             order.append(playing[over])

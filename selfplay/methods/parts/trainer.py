@@ -1,5 +1,6 @@
 """A net in training: what every learner with a net needs, whatever its loss."""
 
+import contextlib
 import copy
 import math
 from collections import defaultdict
@@ -12,11 +13,13 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from engines.budget import raise_if_stopped
 from engines.interface import States
 from engines.storage import Arrays
 from gdl.errors import GGPError
 from nets.checkpoint import Snapshot, nested, section
 from nets.encoding.encoder import Encoder
+from nets.inference.device import send
 from nets.inference.running import Wanted
 from nets.kernels.pattern_runner import PatternRunner
 from nets.models.base import Net, load_weights, weights_of
@@ -57,7 +60,7 @@ class Trainer:
         return self._optimiser.steps
 
     def tensor(self, array: np.ndarray) -> Tensor:
-        return torch.from_numpy(array).to(self._device)
+        return send(array, self._device)
 
     def predict(self, batch: Positions, net: Net | None = None) -> BatchOutputs:
         """Each position is seen through a random symmetry; the outputs are in the positions' own terms."""
@@ -69,7 +72,8 @@ class Trainer:
         if isinstance(net, PatternNet):
             logits, values, gains = self._runner_of(net).with_gradient(inputs, wanted)
         else:
-            with torch.autocast(self._device.type, torch.bfloat16, enabled=self._config.net.precision == "bf16"):
+            in_bf16 = self._config.net.precision == "bf16"
+            with torch.autocast(self._device.type, torch.bfloat16) if in_bf16 else contextlib.nullcontext():
                 if isinstance(net, BoardNet) and net.ownership is not None:
                     (logits, values, gains), predicted = net.with_ownership(self.tensor(inputs))
                     finals = self._encoder.inputs(States(batch.endings), batch.leads, views)[:, : net.board_inputs]
@@ -90,7 +94,8 @@ class Trainer:
     def train(self, batches: Iterable[Losses], weights: Mapping[str, float]) -> dict[str, float]:
         """Take a step for each batch's losses, which are worked out as they are needed. Returns their means."""
         means = _means(self._step(losses, weights) for losses in batches)
-        if not (all(map(math.isfinite, means.values())) and all(p.isfinite().all() for p in self.net.parameters())):
+        finite = torch.stack([weights.isfinite().all() for weights in self.net.parameters()]).all()
+        if not (all(map(math.isfinite, means.values())) and finite):
             raise GGPError(
                 "The loss is no longer finite, so training stopped without saving this generation. "
                 f"Run the same command with a lower --set {self._config.method}.learning_rate=RATE."
@@ -126,6 +131,7 @@ class Trainer:
         self._optimiser = Optimiser(self.net, settings.learning_rate, settings.weight_decay, settings.optimiser)
 
     def _step(self, losses: Losses, weights: Mapping[str, float]) -> Losses:
+        raise_if_stopped()
         self._optimiser.step(torch.stack([weights.get(name, 1.0) * loss for name, loss in losses.items()]).sum())
         # Early on the net changes fast, and a long average would only lag behind it.
         share = 1 / min(self._settings.averaging, 1 + self.steps / 10)
@@ -160,5 +166,5 @@ def _means(batches: Iterable[Losses]) -> dict[str, float]:
     seen = defaultdict(list)
     for losses in batches:
         for name, loss in losses.items():
-            seen[name].append(loss.item())
-    return {name: float(np.mean(values)) for name, values in seen.items()}
+            seen[name].append(loss.detach())  # reading each at once would wait for a GPU
+    return {name: torch.stack(values).mean().item() for name, values in seen.items()}

@@ -17,7 +17,7 @@ from selfplay.experience.episodes import Episodes
 from selfplay.methods.base import Job
 from selfplay.workers.cluster.actor import Worker
 from selfplay.workers.pool import MOST_FAILURES
-from selfplay.workers.resources import CUDA_WORKER_BYTES, WORKER_BYTES
+from selfplay.workers.sizing import CUDA_WORKER_BYTES, WORKER_BYTES
 
 WORKERS_ON_A_GPU = 16  # at most: each has its own context there, and Ray does not say how much memory a card has
 

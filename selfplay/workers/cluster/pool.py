@@ -1,5 +1,6 @@
 """Handing rounds of games out to workers that differ in speed."""
 
+import contextlib
 import pickle
 import threading
 import time
@@ -10,6 +11,7 @@ from queue import Empty, SimpleQueue
 import numpy as np
 import ray
 
+from engines.budget import raise_if_stopped
 from gdl.errors import GGPError, Notify
 from gdl.processes.stalls import LOOK_SECONDS
 from selfplay.config.schema import Config
@@ -52,11 +54,17 @@ class RayPool:
         self._thread.join(CLOSING_SECONDS)
 
     def _round(self) -> Iterator[Episodes]:
-        while not isinstance(news := self._news.get(), list):
+        while not isinstance(news := self._next_news(), list):
             if isinstance(news, Exception):
                 raise news
             self._notify(news)
         yield from news
+
+    def _next_news(self) -> list[Episodes] | str | Exception:
+        while True:
+            with contextlib.suppress(Empty):
+                return self._news.get(timeout=LOOK_SECONDS)
+            raise_if_stopped()
 
     def _serve(self) -> None:
         try:
