@@ -1,6 +1,7 @@
 """Replay a corpus of public games against its traces: `python benchmarks/corpus_replay.py [CORPUS] [--games NAME...]`.
 
-The folder holds index.tsv, and NAME.kif and NAME.json.gz for each game. The exit status is 1 if any game disagrees.
+The folder holds NAME.kif and NAME.json.gz for each game, and may list them in index.tsv.
+The exit status is 1 if any game disagrees.
 """
 
 import argparse
@@ -56,6 +57,8 @@ def replay(game: ggp.Game, trace: dict[str, Any]) -> None:
         for ply, step in enumerate(match["steps"]):
             try:
                 compare_state(game, state, step)
+                if "sees" in step:
+                    compare("the percepts", [*map(folded, state.sees(step["moves"]))], [*map(folded, step["sees"])])
                 if "moves" in step:
                     state = state.play(step["moves"])
             except (DisagreementError, ggp.GGPError) as error:
@@ -66,7 +69,10 @@ def compare_state(game: ggp.Game, state: ggp.State, step: Step) -> None:
     compare("the facts", folded(state.facts), folded(step["facts"]))
     compare("terminal", state.terminal, step["terminal"])
     if state.terminal:
-        compare("the goals", goals_of(state), None if None in step["goals"] else tuple(step["goals"]))
+        goals = [
+            goal if role in game.players else goal or 0 for role, goal in zip(game.roles, step["goals"], strict=True)
+        ]
+        compare("the goals", goals_of(state), None if None in goals else tuple(goals))
     elif "legal" in step:
         for role, moves in zip(game.roles, step["legal"], strict=True):
             compare(f"the moves of {role}", folded(state.legal(role)), folded(moves))
@@ -114,10 +120,13 @@ def main() -> int:
     parser.add_argument("--games", nargs="+", metavar="NAME", help="only these games")
     parser.add_argument("--engine", choices=["auto", "prolog"], default="auto")
     arguments = parser.parse_args()
-    if arguments.corpus is None or not (arguments.corpus / "index.tsv").is_file():
-        parser.error("name a folder that has an index.tsv, or set GGP_CORPUS to one")
-    with (arguments.corpus / "index.tsv").open(newline="") as index:
-        expected = {row["name"]: row["expect"] for row in csv.DictReader(index, delimiter="\t")}
+    if arguments.corpus is None or not any(arguments.corpus.glob("*.kif")):
+        parser.error("name a folder of rule files, or set GGP_CORPUS to one")
+    expected = {rules.stem: "replay" for rules in sorted(arguments.corpus.glob("*.kif"))}
+    if (index := arguments.corpus / "index.tsv").is_file():
+        expected = {
+            row["name"]: row["expect"] for row in csv.DictReader(index.read_text().splitlines(), delimiter="\t")
+        }
     if unknown := set(arguments.games or ()) - expected.keys():
         parser.error(f"the corpus has no {', '.join(sorted(unknown))}")
 

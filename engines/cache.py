@@ -26,6 +26,8 @@ _COMPILER_SOURCES = (
     "engines/circuit/circuit.py",
     "engines/vocabulary.py",
     "engines/values.py",
+    "engines/secrecy.py",
+    "gdl/percepts.py",
 )
 
 

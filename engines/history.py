@@ -6,7 +6,6 @@ A position is the set of facts that the rule watches, held as the XOR of a 64-bi
 import hashlib
 import itertools
 from collections.abc import Callable, Collection
-from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -104,8 +103,7 @@ def strike_repeats(expansion: Expansion, states: States, positions_after: Positi
     keep = np.ones(len(expansion.moves), bool)
     keep[trials[repeated]] = False
     keep[slots[repeated & (expansion.chooser[owners] == NOBODY)]] = False
-    kept_before = np.concatenate([[0], np.cumsum(keep)])
-    return replace(expansion, offsets=kept_before[expansion.offsets], moves=expansion.moves[keep])
+    return expansion.only(keep)
 
 
 def _history(items: list[Past]) -> History:

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import hashlib
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property, reduce
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache, reduce
+from operator import xor
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,6 +16,7 @@ from numpy.typing import NDArray
 from engines.jit import KernelCall, inner_kernel
 from engines.vocabulary import Vocabulary
 from gdl.errors import GGPError
+from gdl.percepts import NO_ROLE, chance_role
 
 # Play stops after this many plies, so that a game that cycles cannot hang anything.
 PLY_CAP = 2000
@@ -24,14 +27,26 @@ MOVES_AT_ONCE = 2**24
 # Stands in `Expansion.goals` where the rules give a role no goal, or several.
 NO_GOAL = -1
 
-# Stand in `Expansion.chooser` where no one role chooses. Any other kind of chooser, such as chance, is negative too.
+# Stand in `Expansion.chooser` where no one player chooses.
 NOBODY = -1
 SEVERAL = -2
 
 
-def default_goal(roles: int) -> int:
-    """What a role gets where the rules decide nothing: a draw, or nothing in a puzzle."""
-    return 50 if roles > 1 else 0
+def default_goal(players: int) -> int:
+    """What a player gets where the rules decide nothing: a draw, or nothing in a puzzle."""
+    return 50 if players > 1 else 0
+
+
+def players_among(roles: int, chance_role: int) -> list[int]:
+    return [role for role in range(roles) if role != chance_role]
+
+
+def with_defaults(goals: NDArray[np.int32], chance_role: int) -> NDArray[np.int32]:
+    """[n, roles]: with no NO_GOAL left."""
+    outcomes = np.where(goals == NO_GOAL, np.int32(default_goal(goals.shape[1] - (chance_role != NO_ROLE))), goals)
+    if chance_role != NO_ROLE:
+        outcomes[:, chance_role] = np.maximum(goals[:, chance_role], 0)
+    return outcomes
 
 
 @dataclass(frozen=True)
@@ -81,6 +96,11 @@ class Expansion:
     score: NDArray[np.float32] | None  # [n, roles]; None in a game without `score`
     offsets: NDArray[np.int64]  # [n * roles + 1]: role r of state s owns moves[offsets[s * roles + r]:...]
     moves: NDArray[np.int32]  # legal move ids; none in a terminal state
+    chance_role: int = NO_ROLE  # which does not choose: its move is drawn evenly from its legal ones
+
+    def __post_init__(self) -> None:
+        if self.chance_role != NO_ROLE:  # it needs no goal
+            self.goals[self.terminal & (self.goals[:, self.chance_role] == NO_GOAL), self.chance_role] = 0
 
     @cached_property
     def counts(self) -> NDArray[np.int64]:
@@ -89,20 +109,34 @@ class Expansion:
 
     @property
     def choosing(self) -> NDArray[np.bool_]:
-        """[n, roles]: which roles have a choice of moves."""
-        return self.counts > 1
+        """[n, roles]: which players have a choice of moves."""
+        choosing = self.counts > 1
+        if self.chance_role != NO_ROLE:
+            choosing[:, self.chance_role] = False
+        return choosing
+
+    @property
+    def players(self) -> list[int]:
+        return players_among(self.goals.shape[1], self.chance_role)
+
+    @property
+    def chances(self) -> NDArray[np.int64]:
+        """[n]: how many moves chance has to draw from; 1 in a game without it."""
+        return np.ones(len(self.terminal), int) if self.chance_role == NO_ROLE else self.counts[:, self.chance_role]
 
     @cached_property
     def chooser(self) -> NDArray[np.int64]:
-        """[n]: the one role that has a choice, or else NOBODY or SEVERAL."""
+        """[n]: the one player that has a choice, or else NOBODY or SEVERAL."""
         chooser = np.full(len(self.terminal), NOBODY)
-        _find_choosers(self.offsets, self.goals.shape[1], chooser)
+        _find_choosers(self.offsets, self.goals.shape[1], self.chance_role, chooser)
         return chooser
 
     @property
     def mover(self) -> NDArray[np.int64]:
-        """[n]: the role with the most moves, for those who treat every game as one of turns."""
-        return self.counts.argmax(axis=1)
+        """[n]: the player with the most moves, for those who treat every game as one of turns."""
+        if self.chance_role == NO_ROLE:
+            return self.counts.argmax(axis=1)
+        return np.take(self.players, self.counts[:, self.players].argmax(axis=1))
 
     @property
     def first_items(self) -> NDArray[np.int64]:
@@ -111,7 +145,7 @@ class Expansion:
 
     @property
     def forced_moves(self) -> NDArray[np.int32]:
-        """[n, roles]: each role's first legal move, which is its only one unless it is choosing."""
+        """[n, roles]: each role's first legal move, which is its only one unless it is choosing, or is chance."""
         return self.moves[self.first_items]
 
     @property
@@ -122,7 +156,7 @@ class Expansion:
     @property
     def outcomes(self) -> NDArray[np.int32]:
         """[n, roles]: the result if play stops here: the goals, with the default goal where there is none."""
-        return np.where(self.goals == NO_GOAL, np.int32(default_goal(self.goals.shape[1])), self.goals)
+        return with_defaults(self.goals, self.chance_role)
 
     def legal(self, state: int, role: int) -> NDArray[np.int32]:
         segment = state * self.goals.shape[1] + role
@@ -131,6 +165,35 @@ class Expansion:
     def random_moves(self, rng: np.random.Generator) -> NDArray[np.int32]:
         """[n, roles]: a uniformly random joint move for each state. None of them may be over."""
         return self.moves[self.first_items + rng.integers(self.counts)]
+
+    def draw_chance(self, joint: NDArray[np.int32], rng: np.random.Generator) -> NDArray[np.int32]:
+        """Put chance's moves into these joint moves, and return them."""
+        if (role := self.chance_role) != NO_ROLE:
+            joint[:, role] = self.moves[self.first_items[:, role] + rng.integers(self.chances)]
+        return joint
+
+    def is_legal(self, joint: NDArray[np.int32]) -> NDArray[np.bool_]:
+        """[n, roles]"""
+        legal = np.zeros(joint.size, bool)
+        segments = np.repeat(np.arange(joint.size), self.counts.ravel())
+        legal[segments[self.moves == joint.ravel()[segments]]] = True
+        return legal.reshape(joint.shape)
+
+    def roles_of_moves(self) -> NDArray[np.int64]:
+        """Along `moves`."""
+        return np.repeat(np.tile(np.arange(self.goals.shape[1]), len(self.terminal)), self.counts.ravel())
+
+    def only(self, kept: NDArray[np.bool_]) -> Expansion:
+        """With only some of its `moves`."""
+        return replace(self, offsets=np.concatenate([[0], np.cumsum(kept)])[self.offsets], moves=self.moves[kept])
+
+    def without_chance(self) -> tuple[Expansion, NDArray[np.bool_] | slice]:
+        """As a net sees it, with chance waiting on its first move; and which of `moves` are left."""
+        if self.chance_role == NO_ROLE:
+            return self, slice(None)
+        kept = self.roles_of_moves() != self.chance_role
+        kept[self.first_items[self.chances > 0, self.chance_role]] = True
+        return self.only(kept), kept
 
     def joint_moves(self) -> tuple[NDArray[np.int64], NDArray[np.int32]]:
         """Every joint move [m, roles] of every state, and the state [m] that each belongs to."""
@@ -153,14 +216,15 @@ class Expansion:
         segments = np.arange(self.goals.size).reshape(self.goals.shape).take(rows, axis=0).ravel()
         offsets, items = take_segments(self.offsets, segments)
         score = None if self.score is None else self.score.take(rows, axis=0)
-        return Expansion(self.terminal[rows], self.goals.take(rows, axis=0), score, offsets, self.moves[items])
+        goals = self.goals.take(rows, axis=0)
+        return Expansion(self.terminal[rows], goals, score, offsets, self.moves[items], self.chance_role)
 
 
 @inner_kernel
-def _find_choosers(offsets: NDArray[np.int64], roles: int, chooser: NDArray[np.int64]) -> None:
+def _find_choosers(offsets: NDArray[np.int64], roles: int, chance_role: int, chooser: NDArray[np.int64]) -> None:
     for state in range(len(chooser)):
         for role in range(roles):
-            if offsets[state * roles + role + 1] - offsets[state * roles + role] > 1:
+            if role != chance_role and offsets[state * roles + role + 1] - offsets[state * roles + role] > 1:
                 chooser[state] = role if chooser[state] == NOBODY else SEVERAL
 
 
@@ -197,13 +261,28 @@ class Playouts:
 
     lengths: NDArray[np.int32]  # [n]: plies played
     goals: NDArray[np.int32]  # [n, roles]: as `Expansion.outcomes` where play stopped
-    decided: NDArray[np.bool_]  # [n]: the game reached a terminal state with a single goal for each role
+    decided: NDArray[np.bool_]  # [n]: the game reached a terminal state with a single goal for each player
 
     @staticmethod
-    def of(lengths: NDArray[np.int32], goals: NDArray[np.int32]) -> Playouts:
+    def of(lengths: NDArray[np.int32], goals: NDArray[np.int32], chance_role: int = NO_ROLE) -> Playouts:
         """From goals that may include NO_GOAL."""
         missing = goals == NO_GOAL
-        return Playouts(lengths, np.where(missing, np.int32(default_goal(goals.shape[1])), goals), ~any_role(missing))
+        if chance_role != NO_ROLE:
+            missing[:, chance_role] = False
+        return Playouts(lengths, with_defaults(goals, chance_role), ~any_role(missing))
+
+
+Percepts = tuple[str, ...]  # what a role is told in one ply, as sorted KIF
+
+
+def percepts_key(percepts: Iterable[str]) -> int:
+    """64 bits that stand for them, whatever their order and case."""
+    return reduce(xor, map(_percept_key, percepts), 0)
+
+
+@lru_cache(100_000)
+def _percept_key(percept: str) -> int:
+    return int.from_bytes(hashlib.blake2b(percept.casefold().encode(), digest_size=8).digest())
 
 
 class Engine(ABC):
@@ -212,12 +291,39 @@ class Engine(ABC):
     kind: str  # "compiled" or "prolog"
     roles: tuple[str, ...]
     has_score: bool
+    has_percepts = False  # without any, every role is told every move
+    hidden = False  # whether some player may not know the state
     largest_batch = 4096  # states whose legal moves are sure to fit in memory together
 
     @property
     def vocabulary(self) -> Vocabulary:
         """Every fact and move that can occur. Only compiled rules have such a list."""
         raise GGPError("This needs a list of all facts and moves, which only compiled rules have.")
+
+    @cached_property
+    def chance_role(self) -> int:
+        """The index of `random`, or NO_ROLE."""
+        return chance_role(self.roles)
+
+    @property
+    def chance(self) -> bool:
+        return self.chance_role != NO_ROLE
+
+    @property
+    def players(self) -> list[int]:
+        """The indices of all roles but chance."""
+        return players_among(len(self.roles), self.chance_role)
+
+    def percepts(self, states: States, moves: NDArray[np.int32]) -> list[list[Percepts]]:
+        """[n][roles]: what the joint moves tell each role."""
+        if self.has_percepts:
+            return self._percepts(states, moves)
+        told = ((f"(did {role} {self.move_text(m)})" for role, m in zip(self.roles, j, strict=True)) for j in moves)
+        return [[tuple(sorted(percepts))] * len(self.roles) for percepts in told]
+
+    def percept_keys(self, states: States, moves: NDArray[np.int32], role: int) -> NDArray[np.uint64]:
+        """[n]: the `percepts_key` of what they tell one role."""
+        return np.array([percepts_key(told[role]) for told in self.percepts(states, moves)], np.uint64)
 
     def kernel_calls(self, playouts: bool) -> list[KernelCall]:
         """Those that are slow to compile."""
@@ -254,3 +360,11 @@ class Engine(ABC):
     @abstractmethod
     def move_text(self, move: int) -> str:
         """A move as KIF."""
+
+    @abstractmethod
+    def move_id(self, role: int, move: str) -> int | None:
+        """Of a move in tidy KIF, in any case. None if it is known that the role can never make it."""
+
+    @abstractmethod
+    def _percepts(self, states: States, moves: NDArray[np.int32]) -> list[list[Percepts]]:
+        """By the `sees` rules."""

@@ -1,14 +1,18 @@
 """Choosing and loading the engine for a game. Prolog and the compiler are imported only when they are needed."""
 
 from collections.abc import Callable
+from dataclasses import replace
+from functools import cache
 
 from engines.cache import CacheEntry
 from engines.circuit.circuit import Circuit
 from engines.circuit.engine import CompiledEngine
 from engines.interface import Engine
 from engines.resources import collector_paused
+from engines.secrecy import hides_something
 from engines.values import is_score
 from gdl.errors import GGPError, Notify, did_you_mean
+from gdl.percepts import tells_every_move
 from gdl.progress import announced
 from gdl.prolog.ground_rules import GroundingLimits, OverBudgetError
 from gdl.prolog.process import PrologLimitError
@@ -30,7 +34,7 @@ def load_engine(
         raise GGPError(f"There is no engine '{kind}'; choose from {', '.join(KINDS)}.{did_you_mean(kind, KINDS)}")
     notify = notify or (lambda _: None)
     if kind == "prolog":
-        return _prolog_engine(rules, lambda: _compiles_with_score(rules, notify, budget))
+        return _prolog_engine(rules, cache(lambda: _circuit_if_any(rules, notify, budget)))
     try:
         return CompiledEngine(load_circuit(rules, notify, budget))
     except CannotCompileError as error:
@@ -69,29 +73,31 @@ def _compile(rules: Rulesheet, budget: GroundingLimits) -> Circuit | OverBudgetE
         raise CannotCompileError(f"{rules.origin}: The rules could not be compiled. {error}") from error
     if rules.no_repeat:
         _refuse_simultaneous_start(CompiledEngine(circuit))
-    return circuit
+    return replace(circuit, hidden=circuit.hidden and hides_something(CompiledEngine(circuit)))
 
 
-def _prolog_engine(rules: Rulesheet, compiles_with_score: Callable[[], bool | None]) -> Engine:
+def _prolog_engine(rules: Rulesheet, compiled: Callable[[], Circuit | None]) -> Engine:
     from engines.prolog.engine import PrologEngine
     from gdl.prolog.scores import possible_scores
 
+    hidden = rules.has_percepts and not tells_every_move(rules.rules)
+    if hidden and (circuit := compiled()):
+        hidden = circuit.hidden
     # The quick estimate may include atoms that never occur. Where it is in doubt, the ground rules decide.
     roles, values = possible_scores(rules)
     well_formed = bool(values) and roles <= set(rules.roles) and all(map(is_score, values))
-    engine = PrologEngine(rules, has_score=well_formed)
+    engine = PrologEngine(rules, well_formed, hidden)
     in_doubt = bool(values) and not (well_formed and engine.starts_with_score())
-    if in_doubt and compiles_with_score() not in (None, well_formed):
-        engine = PrologEngine(rules, has_score=not well_formed)
+    if in_doubt and (circuit := compiled()) and (len(circuit.scores) > 0) != well_formed:
+        engine = PrologEngine(rules, not well_formed, hidden)
     if rules.no_repeat:
         _refuse_simultaneous_start(engine)
     return engine
 
 
-def _compiles_with_score(rules: Rulesheet, notify: Notify, budget: GroundingLimits) -> bool | None:
-    """None if the rules do not compile."""
+def _circuit_if_any(rules: Rulesheet, notify: Notify, budget: GroundingLimits) -> Circuit | None:
     try:
-        return len(load_circuit(rules, notify, budget).scores) > 0
+        return load_circuit(rules, notify, budget)
     except CannotCompileError:
         return None
 

@@ -1,4 +1,4 @@
-"""The names of a game's roles, facts and moves. Nets, boards and records need these, and no gates."""
+"""The names of a game's roles, facts, moves and percepts. Nets, boards and records need these, and no gates."""
 
 from dataclasses import dataclass
 
@@ -12,6 +12,8 @@ class Vocabulary:
     facts: tuple[str, ...]  # KIF; fact i is bit i % 64 of word i // 64 of a state's row
     moves: tuple[str, ...]  # KIF; the index is the move id
     move_roles: tuple[int, ...]  # the role that each move belongs to, ascending
+    percepts: tuple[str, ...] = ()  # KIF, with a bit each as facts have
+    percept_roles: tuple[int, ...] = ()  # the role that is told each
 
     @property
     def fact_names(self) -> list[str]:

@@ -9,6 +9,7 @@ from gdl.checks import validate
 from gdl.errors import GGPError, did_you_mean
 from gdl.options import apply_options, choose_options
 from gdl.paths import printable, user_path
+from gdl.percepts import has_percepts
 from gdl.rulesheet import Rulesheet
 from gdl.syntax.parser import parse_rules
 from gdl.syntax.terms import Rule, name_of, to_kif
@@ -50,6 +51,7 @@ def rules_from_text(
         no_repeat=extensions.no_repeat,
         identity=_identity(rules),
         option_values=allowed,
+        has_percepts=has_percepts(rules),
     )
 
 

@@ -20,6 +20,7 @@ class Rulesheet:
     identity: str  # a hash of the case-folded rules and the options: comments, layout and case do not change it
     # The values that each option may take, the default first.
     option_values: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    has_percepts: bool = False  # whether `sees` says what the roles are told
 
     @property
     def description(self) -> str:

@@ -11,7 +11,7 @@ if TYPE_CHECKING:  # `as` tells type checkers that a name is exported
     from engines.interface import Engine as Engine, Expansion as Expansion, Playouts as Playouts, States as States
     from gdl.errors import GGPError as GGPError
     from ggp.environment import pettingzoo as pettingzoo
-    from ggp.games import Game as Game, State as State, load as load
+    from ggp.games import Game as Game, State as State, View as View, load as load
     from ggp.matches import match as match
     from ggp.players import Analysis as Analysis, Player as Player, player as player
     from ggp.tournament import RatingReport as RatingReport, rate as rate
@@ -25,7 +25,7 @@ _EXPORTS = {
     "engines.interface": ("Engine", "Expansion", "Playouts", "States"),
     "gdl.errors": ("GGPError",),
     "ggp.environment": ("pettingzoo",),
-    "ggp.games": ("Game", "State", "load"),
+    "ggp.games": ("Game", "State", "View", "load"),
     "ggp.matches": ("match",),
     "ggp.players": ("Analysis", "Player", "player"),
     "ggp.tournament": ("RatingReport", "rate"),

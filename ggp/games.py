@@ -1,9 +1,9 @@
-"""Games and their states, one at a time and in KIF."""
+"""Games, their states and their views, one at a time and in KIF."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -11,13 +11,18 @@ import numpy as np
 from engines.interface import NO_GOAL, Engine, Expansion, Playouts, States
 from engines.loading import load_engine
 from engines.perft import perft
+from engines.views import RoleView
 from gdl.errors import GGPError, did_you_mean
 from gdl.loading import load_rules
 from gdl.progress import notify
 from gdl.rulesheet import Rulesheet
+from gdl.syntax.parser import parse_term
+from gdl.syntax.terms import variables_of
 from selfplay.arena.notation import LegalMoves
+from selfplay.hidden.beliefs import Beliefs
 
 MOST_PLAYOUTS = 100_000_000
+MOST_SAMPLES = 1_000_000
 DEEPEST_PERFT = 10_000
 
 
@@ -30,8 +35,6 @@ def load(game: str | os.PathLike[str], engine: str = "auto") -> Game:
 
 
 def game_of(rules: Rulesheet, engine: str) -> Game:
-    if any(role.casefold() == "random" for role in rules.roles):
-        notify(f"{rules.origin}: 'random' is an ordinary role here, played like any other.")
     return Game(rules, load_engine(rules, engine, notify))
 
 
@@ -54,6 +57,8 @@ class Game:
         self.rules = rules
         self.name = rules.label
         self.roles = engine.roles
+        self.players = tuple(engine.roles[player] for player in engine.players)
+        self.chance, self.hidden = engine.chance, engine.hidden
         self.engine = engine.kind
         self.batched = engine
 
@@ -63,6 +68,10 @@ class Game:
     @cached_property
     def initial(self) -> State:
         return State(self, self.batched.initial(1))
+
+    def view(self, role: str) -> View:
+        """What a player knows at the start."""
+        return View(self, RoleView(self._player_seat(role)))
 
     def playouts(self, n: int, seed: int | None = None) -> Playouts:
         """`n` uniformly random games from the start."""
@@ -80,6 +89,15 @@ class Game:
         if ours is theirs or "prolog" in (ours.kind, theirs.kind):
             return ours is theirs
         return self.rules.identity == other.rules.identity and ours.vocabulary == theirs.vocabulary
+
+    @cached_property
+    def _beliefs(self) -> Beliefs:
+        return Beliefs(self.batched, seed=0)
+
+    def _player_seat(self, role: str) -> int:
+        if (seat := self._seat(role)) == self.batched.chance_role:
+            raise GGPError(f"The role {role} is chance. The players are: {', '.join(self.players)}.")
+        return seat
 
     def _seat(self, role: str) -> int:
         folded = [name.casefold() for name in self.roles]
@@ -150,6 +168,10 @@ class State:
         joint = np.array([self._moves.joint(moves)], np.int32)
         return State(self._game, self._game.batched.advance(self._batch, joint))
 
+    def sees(self, moves: str | Sequence[str]) -> tuple[tuple[str, ...], ...]:
+        """What playing these moves tells each role, sorted. Without `sees` rules, it is `(did ROLE MOVE)`."""
+        return tuple(self._game.batched.percepts(self._batch, np.array([self._moves.joint(moves)], np.int32))[0])
+
     @cached_property
     def _expansion(self) -> Expansion:
         return self._game.batched.expand(self._batch)
@@ -166,3 +188,68 @@ class State:
     def _key(self) -> tuple[object, ...]:
         history = self._batch.history
         return self._game.rules.identity, self.facts, None if history is None else history[0]
+
+
+class View:
+    """What one player knows: its own moves, and what it was told after each. Immutable and hashable."""
+
+    def __init__(self, game: Game, view: RoleView) -> None:
+        if not (isinstance(game, Game) and isinstance(view, RoleView)):
+            raise GGPError("A View is not built directly. Start from game.view(role), and call after on it.")
+        self._game, self._view = game, view
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, View) and self._key == other._key
+
+    def __hash__(self) -> int:
+        return hash(self._key)
+
+    def __deepcopy__(self, memo: object) -> View:
+        return self
+
+    def __repr__(self) -> str:
+        return f"<View of {self._game.name} for {self.role}, after {self._view.plies} plies>"
+
+    @property
+    def game(self) -> Game:
+        return self._game
+
+    @property
+    def role(self) -> str:
+        return self._game.roles[self._view.role]
+
+    @property
+    def history(self) -> tuple[tuple[str, tuple[str, ...]], ...]:
+        return tuple((step.move, step.percepts) for step in self._view.steps())
+
+    @property
+    def legal(self) -> tuple[str, ...]:
+        """Sorted, and empty if the game is sure to be over."""
+        return tuple(sorted(map(self._game.batched.move_text, self._with_legal.moves.tolist())))
+
+    def after(self, move: str, percepts: Iterable[str]) -> View:
+        """One ply later, in which the role played this move and was told these percepts."""
+        if isinstance(percepts, str) or not isinstance(percepts, Iterable):
+            raise GGPError(f"The percepts are a list of terms, such as ['(card 2)'] or [], not {percepts!r}.")
+        return View(self._game, self._view.after(self._tidy(move), tuple(sorted({*map(self._tidy, percepts)}))))
+
+    def sample(self, n: int, seed: int | None = None) -> list[State]:
+        """States that agree with the view, each as often as it would if all other roles had moved at random."""
+        require_range("The number of states", n, 0, MOST_SAMPLES)
+        if not (belief := self._game._beliefs.of(self._view)).agrees:
+            raise GGPError("No state was found that agrees with this view. Check its moves and its percepts.")
+        states = belief.draw(n, generator(seed))
+        return [State(self._game, states[[row]]) for row in range(n)]
+
+    def _tidy(self, term: str) -> str:
+        if not isinstance(term, str) or variables_of(parsed := parse_term(term)):
+            raise GGPError(f"A move or a percept is KIF text with no variables, unlike {term!r}.")
+        return self._game.rules.spell(parsed)
+
+    @cached_property
+    def _with_legal(self) -> RoleView:
+        return self._view.with_legal(self._game._beliefs.legal(self._view))
+
+    @property
+    def _key(self) -> tuple[str, int]:
+        return self._game.rules.identity, self._view.key

@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -12,7 +12,8 @@ from engines.interface import PLY_CAP
 from engines.storage import write_atomically
 from gdl.errors import GGPError
 from gdl.paths import user_path
-from ggp.games import generator, require_range
+from gdl.percepts import CHANCE
+from ggp.games import Game, generator, require_range
 from ggp.protocol.messages import LONGEST_CLOCK
 from ggp.protocol.remote import remote_players
 from ggp.resolving import GameLike, PlayerLike, resolve_lineup
@@ -48,7 +49,8 @@ def match(
     start_clock: int = 30,
     play_clock: int = 5,
 ) -> MatchReport:
-    """Play one player for each role, rotated through the seats. Each random opening is played in every rotation.
+    """Play one player for each of `game.players`, rotated through the seats. Each rotation gets the same
+    random opening, and the same dice.
 
     A player is a spec such as "gen25:sims=800", or any object with a `choose(state, role)` method.
     `progress` is called at each ply, with its number and the number of games that are over. The games are
@@ -61,12 +63,17 @@ def match(
     if record is not None:
         _check_record_path(record := user_path(record))
     rng = generator(seed)
-    external = {number: str(one).strip() for number, one in enumerate(players) if is_human(one) or is_address(one)}
+    external = _external(players)
     lineup = resolve_lineup([one for n, one in enumerate(players) if n not in external], game, run, engine, net_builder)
     game, names = lineup.game, _in_order([recipe.name for recipe in lineup.recipes], external)
-    if len(names) != len(game.roles):
-        roles = f"each of its {len(game.roles)} roles" if len(game.roles) > 1 else "its one role"
-        raise GGPError(f"{game.name} needs one player for {roles} ({', '.join(game.roles)}), not {len(names)}.")
+    if (spare := _seated_as_chance(names, game)) is not None:
+        own_place = spare - sum(number < spare for number in external)
+        lineup = replace(lineup, recipes=[*lineup.recipes[:own_place], *lineup.recipes[own_place + 1 :]])
+        names, external = [*names[:spare], *names[spare + 1 :]], _external([*players[:spare], *players[spare + 1 :]])
+    if len(names) != len(game.players):
+        roles = f"each of its {len(game.players)} roles" if len(game.players) > 1 else "its one role"
+        roles += " beside chance" * game.chance
+        raise GGPError(f"{game.name} needs one player for {roles} ({', '.join(game.players)}), not {len(names)}.")
     if opening_plies is None:
         opening_plies = 0 if external else usual_opening(lineup.recipes)
     own = lineup.open(rng, device)
@@ -78,12 +85,24 @@ def match(
     humans = {name: HumanPlayer(screen, adviser) for name in external.values() if screen and is_human(name)}
     by_name: dict[str, Session] = {**humans, **remotes}
     sessions = _in_order(own, {number: by_name[name] for number, name in external.items()})
-    spectator = MatchPrinter(screen, names) if screen else None
+    spectator = MatchPrinter(screen, names, secret=game.hidden and bool(humans)) if screen else None
     played = play_series(game.batched, sessions, games, opening_plies, rng, progress, spectator)
     if record is not None:
         write_atomically(record, record_text(played, game.batched, game.name, names))
     report = report_match(played, game.name, game.roles, names, str(lineup.run.folder) if lineup.run else None)
     return replace(report, faults={name: remote.faults for name, remote in remotes.items()})
+
+
+def _external(players: Sequence[PlayerLike]) -> dict[int, str]:
+    return {number: str(one).strip() for number, one in enumerate(players) if is_human(one) or is_address(one)}
+
+
+def _seated_as_chance(names: list[str], game: Game) -> int | None:
+    """The player `random` may be named for that role too, though it needs none."""
+    spare = [number for number, name in enumerate(names) if name.strip().casefold() == CHANCE]
+    if not (game.chance and spare and len(names) == len(game.roles)):
+        return None
+    return game.batched.chance_role if game.batched.chance_role in spare else spare[-1]
 
 
 def _in_order(others: list[Item], external: dict[int, Item]) -> list[Item]:

@@ -3,7 +3,7 @@
 import itertools
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
@@ -12,10 +12,12 @@ from numpy.typing import NDArray
 
 from engines.budget import Budget
 from engines.interface import Engine
+from engines.views import RoleView
 from gdl.errors import GGPError
 from gdl.rulesheet import Rulesheet
-from ggp.games import Game, State
+from ggp.games import Game, State, View
 from nets.plugins import PLUGIN, NetBuilder, Plugin
+from selfplay.arena.notation import legal_move_id
 from selfplay.players.recipes import PlayerRecipe
 from selfplay.players.session import Session, Turn
 from selfplay.players.specs import GENERATION, KINDS
@@ -24,7 +26,8 @@ _OWN_PLAYER = re.compile(rf"(?P<plugin>{PLUGIN.pattern})(:(?P<settings>.*))?")
 
 
 class StatelessPlayer(Protocol):
-    def choose(self, state: State, role: str) -> str: ...
+    def choose(self, state: Any, role: str) -> str:
+        """From a `State`, or in a hidden game a `View`."""
 
 
 @dataclass(frozen=True)
@@ -73,6 +76,17 @@ class StatelessSession(Session):
     def choose(self, turn: Turn, budget: Budget) -> NDArray[np.int32]:
         states = (State(self._game, turn.states[[row]]) for row in range(len(turn.states)))
         return np.array([self._choose(state, turn.role) for state in states], np.int32)
+
+    def decide(self, views: Sequence[RoleView], budget: Budget) -> NDArray[np.int32]:
+        return np.array([*map(self._decide, views)], np.int32)
+
+    def _decide(self, known: RoleView) -> int:
+        view = View(self._game, known)
+        move = self._player.choose(view, view.role)
+        try:
+            return legal_move_id(self._game.batched, known.role, known.moves, move)
+        except GGPError as error:
+            raise GGPError(f"{self._name}: {error}") from None
 
     def _choose(self, state: State, role: int) -> int:
         move = self._player.choose(state, self._game.roles[role])

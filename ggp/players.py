@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engines.budget import UNLIMITED
-from engines.interface import States
+from engines.views import RoleView
 from gdl.errors import GGPError
-from ggp.games import Game, State, generator
+from ggp.games import Game, State, View, generator
 from ggp.resolving import resolve_lineup
 from nets.plugins import NetBuilder
 from selfplay.players.recipes import PlayerRecipe
@@ -32,7 +32,7 @@ def player(
     if not isinstance(game, Game):
         raise GGPError(f"A player needs a game from ggp.load, not {game!r}.")
     lineup = resolve_lineup([spec], game, run, net_builder=net_builder)
-    return Player(game, lineup.recipes[0], lineup.open(generator(seed), device)[0])
+    return Player(game, lineup.recipes[0], lineup.open(rng := generator(seed), device)[0], rng)
 
 
 @dataclass(frozen=True)
@@ -46,25 +46,37 @@ class Analysis:
 
 
 class Player:
-    """Made by `ggp.player`. It chooses from the state alone, so it may play any role, in many games."""
+    """Made by `ggp.player`. It chooses from the state or the view alone, so it may play any role, in many games."""
 
-    def __init__(self, game: Game, recipe: PlayerRecipe, session: Session) -> None:
+    def __init__(
+        self, game: Game, recipe: PlayerRecipe, session: Session, rng: np.random.Generator | None = None
+    ) -> None:
         if not isinstance(session, Session):
             raise GGPError("A Player is not built directly. Get one from ggp.player.")
         self.name, self.game = recipe.name, game
-        self._recipe, self._session = recipe, session
+        self._recipe, self._session, self._rng = recipe, session, rng or generator(None)
 
     def __repr__(self) -> str:
         return f"<Player {self.name} of {self.game.name}>"
 
-    def choose(self, state: State, role: str) -> str:
-        turn = Turn.alone(role=self.game._seat(role), state=self._batch_of(state))
+    def choose(self, state: State | View, role: str) -> str:
+        """In a hidden game it takes the role's view, and in any other a state or a view."""
+        if isinstance(state, View) and self.game._player_seat(role) != state._view.role:
+            raise GGPError(f"This is the view of {state.role}, so no move of {role} can be chosen from it.")
+        if self.game.hidden:
+            return self.game.batched.move_text(self._session.decide([self._view_of(state)], UNLIMITED)[0])
+        state = self._state_of(state)
+        turn = Turn.alone(state._batch, self.game._seat(role))
+        if turn.role == self.game.batched.chance_role:
+            return self.game.batched.move_text(state._expansion.random_moves(self._rng)[0, turn.role])
         legal = state.legal(role)
         return legal[0] if len(legal) == 1 else self.game.batched.move_text(self._session.choose(turn, UNLIMITED)[0])
 
-    def analyse(self, state: State) -> Analysis:
-        """For players that search: nets and `uct`."""
-        if (found := self._session.analyse(self._batch_of(state), UNLIMITED)) is None:
+    def analyse(self, state: State | View) -> Analysis:
+        """For nets and `uct`, and in a hidden game for `perfect` too. A view's analysis covers only its own role."""
+        if self.game.hidden:
+            return self._weigh(self._view_of(state))
+        if (found := self._session.analyse(self._state_of(state)._batch, UNLIMITED)) is None:
             raise GGPError(f"The player {self.name} does not search, so it has no analysis.")
         moves, offsets = [*map(self.game.batched.move_text, found.expansion.moves)], found.expansion.offsets
 
@@ -78,11 +90,34 @@ class Player:
     def _session_for(self, game: Game) -> Session | None:
         return self._session if self.game._shares_states_with(game) else None
 
-    def _batch_of(self, state: State) -> States:
+    def _weigh(self, view: RoleView) -> Analysis:
+        if (opinion := self._session.weigh(view, UNLIMITED)) is None:
+            raise GGPError(f"The player {self.name} does not search, so it has no analysis.")
+        role, moves = self.game.roles[view.role], [*map(self.game.batched.move_text, view.moves.tolist())]
+        policy, visits = ({role: dict(zip(moves, own.tolist(), strict=True))} for own in opinion[:2])
+        priors = {role: dict.fromkeys(moves, 1 / len(moves))} if opinion.visits.any() else policy
+        return Analysis(priors, visits, tuple(opinion.values.tolist()), policy)
+
+    def _view_of(self, view: State | View) -> RoleView:
+        if not isinstance(view, View):
+            raise GGPError(
+                f"{self.game.name} hides information, so a player is given a view and never a state. "
+                "Start from game.view(role), and follow the game with view.after(move, percepts)."
+            )
+        self._require_own(view)
+        if not view.legal:
+            raise GGPError("There is no move to choose: the game is over.")
+        return view._with_legal
+
+    def _state_of(self, state: State | View) -> State:
+        state = state.sample(1, seed=0)[0] if isinstance(state, View) else state
         if not isinstance(state, State):
             raise GGPError(f"A player needs a state of its game, such as game.initial, not {state!r}.")
-        if not self.game._shares_states_with(state.game):
-            raise GGPError(f"This player was made for {self.game!r}, and the state is of another: {state.game!r}.")
+        self._require_own(state)
         if state._expansion.over[0]:
             raise GGPError("There is no move to choose: the game is over.")
-        return state._batch
+        return state
+
+    def _require_own(self, known: State | View) -> None:
+        if not self.game._shares_states_with(known.game):
+            raise GGPError(f"This player was made for {self.game!r}, and the state is of another: {known.game!r}.")

@@ -22,6 +22,8 @@ FEWEST_GAMES, MOST_GAMES = 10, 100
 
 def strength_of(report: TrainingReport, request: TrainingRequest, contest: bool) -> str:
     """A line from a match against `uct` at equal time or, if none fits, from the last generation's own match."""
+    if report.generations and (points := report.generations[-1].exploitability) is not None:
+        return f"The best possible reply to gen{report.generation} would gain {points:.2f} goal points a game.\n"
     if not report.generations or not (on_ladder := report.generations[-1].against_uct):
         return ""
     started = working_seconds() - report.seconds
@@ -39,7 +41,7 @@ def _at_equal_time(report: TrainingReport, request: TrainingRequest) -> str | No
     name = f"gen{report.generation}"
     game = resolve_lineup([], None, report.run).game
     survey = survey_game(game.batched)
-    plies = survey.decisions * (1 if survey.contest else 2) * (len(game.roles) if survey.simultaneous else 1)
+    plies = survey.decisions * (1 if survey.contest else 2) * (len(game.players) if survey.simultaneous else 1)
     games = {ms: min(MOST_GAMES, int(SHARE * report.seconds / (plies * ms / 1000)) // 2 * 2) for ms in MILLISECONDS}
     shortest = 1000 * PLAYOUTS_ON_THE_CLOCK * survey.playout_seconds  # `uct` cannot stop within a batch
     fitting = [ms for ms in MILLISECONDS if games[ms] >= FEWEST_GAMES and ms >= shortest]

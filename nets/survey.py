@@ -24,8 +24,8 @@ class Survey:
 
     @property
     def contest(self) -> bool:
-        """Whether there are two roles whose goals always had the same sum."""
-        goals = self.expansion.outcomes[self.expansion.over]
+        """Whether there are two players whose goals always had the same sum."""
+        goals = self.expansion.outcomes[self.expansion.over][:, self.expansion.players]
         return goals.shape[1] == 2 and len(np.unique(goals.sum(axis=1))) <= 1
 
 

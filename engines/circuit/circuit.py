@@ -11,7 +11,7 @@ from engines.storage import Format, StorageError
 from engines.vocabulary import Vocabulary
 from gdl.syntax.terms import Position
 
-FORMAT = Format("machine", 1)
+FORMAT = Format("machine", 2)
 
 Integers = NDArray[np.int32]
 
@@ -45,6 +45,8 @@ class Circuit:
     score_wires: Integers  # [scores]
 
     silent_rules: tuple[Position, ...]  # where the rules stand that play depends on, but that can never fire
+    sees: Integers | None = None  # [percepts]: wires, like `next`; None in a game without percepts
+    hidden: bool = False  # whether some player may not know the state
 
     @property
     def first_gate(self) -> int:
@@ -67,8 +69,10 @@ class Circuit:
         stored: dict[str, Any] = {name: tuple(v) if isinstance(v, list) else v for name, v in header.items()} | arrays
         try:
             move_roles = tuple(stored["move_roles"].tolist())
-            stored["vocabulary"] = Vocabulary(stored["roles"], stored["facts"], stored["moves"], move_roles)
+            percepts = stored.get("percepts", ()), stored.get("percept_roles", ())  # version 1 has none
+            stored["vocabulary"] = Vocabulary(stored["roles"], stored["facts"], stored["moves"], move_roles, *percepts)
             stored["silent_rules"] = tuple(Position(*position) for position in stored["silent_rules"])
+            stored = {"sees": None, "hidden": False} | stored
             return Circuit(**{field.name: stored[field.name] for field in fields(Circuit)})
         except KeyError as error:
             raise StorageError(f"{path} is not a whole machine: it lacks {error}.") from error

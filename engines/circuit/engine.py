@@ -15,10 +15,10 @@ from engines.circuit.code import Routine, Steps, Words, encode
 from engines.circuit.lanes import NARROW, Sheet, new_sheet
 from engines.circuit.layout import Layout, lay_out
 from engines.circuit.random_play import RandomPlay
-from engines.interface import MOVES_AT_ONCE, NO_GOAL, Engine, Expansion, Playouts, States
+from engines.interface import MOVES_AT_ONCE, NO_GOAL, Engine, Expansion, Percepts, Playouts, States, percepts_key
 from engines.jit import KernelCall
 from engines.values import goal_value
-from engines.vocabulary import Vocabulary, pack, unpack, words_for
+from engines.vocabulary import Vocabulary, move_name, pack, unpack, words_for
 
 _NO_MOVES = np.empty((0, 0), np.int32)
 
@@ -39,6 +39,7 @@ class CompiledEngine(Engine):
         self.circuit, self.roles = circuit, circuit.vocabulary.roles
         self._move_roles = np.array(self.vocabulary.move_roles, np.int32)
         self.has_score = len(circuit.scores) > 0
+        self.has_percepts, self.hidden = circuit.sees is not None, circuit.hidden
         self.largest_batch = max(NARROW, MOVES_AT_ONCE // max(1, len(circuit.vocabulary.moves)))
         self._fact_words = words_for(len(circuit.vocabulary.facts))
         self._move_words = words_for(len(circuit.vocabulary.moves))
@@ -78,22 +79,17 @@ class CompiledEngine(Engine):
         score = None
         if self.has_score:
             score = self._score_values[self._single_atoms(bits, self._move_words + 1, circuit.score_roles)]
-        expansion = Expansion(terminal, goals, score, offsets, moves)
+        expansion = Expansion(terminal, goals, score, offsets, moves, self.chance_role)
         return expansion if states.history is None else history.strike_repeats(expansion, states, self._positions_after)
 
     def advance(self, states: States, moves: NDArray[np.int32]) -> States:
-        moves = np.ascontiguousarray(moves, np.int32)
-        # Kernels check no bounds. Seen as unsigned, a negative id is too large as well.
-        in_range = not moves.size or moves.view(np.uint32).max() < len(self.vocabulary.moves)
-        if moves.shape != (len(states), len(self.roles)) or not in_range:
-            raise ValueError("advance needs one of this engine's move ids for each state and role")
-        rows = self._ask(self._about_successor, states.rows, moves)
+        rows = self._ask(self._about_successor, states.rows, self._checked_moves(moves, len(states)))
         return States(rows, None if states.history is None else history.extend(states.history, self._positions(rows)))
 
     def playouts(self, states: States, seed: int) -> Playouts:
         starts = States(self._checked(states.rows), states.history if self.circuit.no_repeat else None)
         lengths, goal_atoms = self._random_play.play(starts, seed)
-        return Playouts.of(lengths, self._goal_values[goal_atoms])
+        return Playouts.of(lengths, self._goal_values[goal_atoms], self.chance_role)
 
     def repeats(self, states: States) -> NDArray[np.bool_]:
         return history.repeats(states)
@@ -113,6 +109,27 @@ class CompiledEngine(Engine):
     def move_text(self, move: int) -> str:
         return self.vocabulary.moves[move]
 
+    def move_id(self, role: int, move: str) -> int | None:
+        return self._move_ids.get(move_name(self.roles[role], move))
+
+    def percept_bits(self, states: States, moves: NDArray[np.int32]) -> Bits:
+        """[n, words]: a bit for each of the vocabulary's percepts."""
+        return self._ask(self._about_percepts, states.rows, self._checked_moves(moves, len(states)))
+
+    def percept_keys(self, states: States, moves: NDArray[np.int32], role: int) -> NDArray[np.uint64]:
+        if not self.has_percepts:
+            return super().percept_keys(states, moves, role)
+        keys = np.zeros(len(states), np.uint64)
+        batches.hash_positions(self.percept_bits(states, moves), self._percept_keys[role], keys)
+        return keys
+
+    def _percepts(self, states: States, moves: NDArray[np.int32]) -> list[list[Percepts]]:
+        names, owners = self.vocabulary.percepts, self.vocabulary.percept_roles
+        return [
+            [tuple(sorted(names[bit] for bit in bits if owners[bit] == role)) for role in range(len(self.roles))]
+            for bits in _set_bits(self.percept_bits(states, moves), len(names))
+        ]
+
     def _ask(self, question: _Question, rows: Bits, moves: Integers = _NO_MOVES) -> Bits:
         return self._probe(question, self._checked(rows), moves)
 
@@ -131,6 +148,14 @@ class CompiledEngine(Engine):
         if rows.shape[1:] != (self._fact_words,):
             raise ValueError("these are not this engine's states")
         return np.ascontiguousarray(rows, np.uint64)
+
+    def _checked_moves(self, moves: NDArray[np.int32], states: int) -> NDArray[np.int32]:
+        moves = np.ascontiguousarray(moves, np.int32)
+        # Kernels check no bounds. Seen as unsigned, a negative id is too large as well.
+        in_range = not moves.size or moves.view(np.uint32).max() < len(self.vocabulary.moves)
+        if moves.shape != (states, len(self.roles)) or not in_range:
+            raise ValueError("advance needs one of this engine's move ids for each state and role")
+        return moves
 
     def _single_atoms(self, bits: Bits, first_word: int, atom_roles: Integers) -> Integers:
         chosen = np.full((len(bits), len(self.roles)), -1, np.int32)
@@ -171,6 +196,22 @@ class CompiledEngine(Engine):
     @cached_property
     def _about_successor(self) -> _Question:
         return self._question(self.circuit.next)
+
+    @cached_property
+    def _about_percepts(self) -> _Question:
+        assert self.circuit.sees is not None
+        return self._question(self.circuit.sees)
+
+    @cached_property
+    def _percept_keys(self) -> list[NDArray[np.uint64]]:
+        """For each role: 0 for the percepts of the others."""
+        keys = np.array([percepts_key([percept]) for percept in self.vocabulary.percepts], np.uint64)
+        owners = np.array(self.vocabulary.percept_roles)
+        return [_padded(keys * (owners == role), 64 * words_for(len(keys))) for role in range(len(self.roles))]
+
+    @cached_property
+    def _move_ids(self) -> dict[str, int]:
+        return {name: move for move, name in enumerate(self.vocabulary.move_names)}
 
     @cached_property
     def _about_position(self) -> tuple[_Question, _Question]:

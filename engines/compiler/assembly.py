@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 from itertools import chain
+from typing import Any
 
 import numpy as np
 
@@ -41,17 +42,19 @@ def assemble(rules: Rulesheet, ground: GroundRules) -> Circuit:
     goals = _by_role(atoms["goal"], rules.roles)
     special = all(role in rules.roles and is_score(value) for role, value in atoms["score"])
     scores = _by_role(atoms["score"], rules.roles) if special else {}
+    percepts = _by_role(atoms.get("sees", {}), rules.roles)
     [terminal] = wires([atoms["terminal"].get(())])
     outputs = {
         "legal": list(legal.values()),
         "next": wires(atoms["next"].get((fact,)) for fact in facts),
         "goal_wires": wires(goals.values()),
         "score_wires": wires(scores.values()),
+        **({"sees": wires(percepts.values())} if rules.has_percepts else {}),
     }
     netlist = Netlist(gates, [wire >> 1 for wire in fact_wires] + move_nodes, [terminal, *chain(*outputs.values())])
-    numbered: dict[str, np.ndarray] = {name: netlist.wires(wires) for name, wires in outputs.items()}
+    numbered: dict[str, Any] = {name: netlist.wires(wires) for name, wires in outputs.items()}
     return Circuit(
-        vocabulary=Vocabulary(rules.roles, tuple(facts), tuple(m for _, m in legal), tuple(r for r, _ in legal)),
+        vocabulary=Vocabulary(rules.roles, tuple(facts), *_named(legal), *_named(percepts)),
         initial=np.array([wire == TRUE for wire in wires(atoms["init"].get((fact,)) for fact in facts)], bool),
         no_repeat=rules.no_repeat,
         terminal=int(netlist.wires([terminal])[0]),
@@ -59,6 +62,7 @@ def assemble(rules: Rulesheet, ground: GroundRules) -> Circuit:
         goal_roles=_roles_of(goals),
         scores=np.array([float(value) for _, value in scores], np.float32),
         score_roles=_roles_of(scores),
+        hidden=rules.has_percepts,  # until the gates show otherwise
         silent_rules=tuple(ground.silent_rules),
         **numbered,
         **netlist.arrays(),
@@ -81,6 +85,10 @@ def _add_moves(legal: ByRole, does: ByRole, gates: Gates, definitions: Definitio
 def _by_role(atoms: Mapping[tuple[str, ...], int], roles: tuple[str, ...]) -> ByRole:
     found = {(roles.index(role), value): atom for (role, value), atom in atoms.items() if role in roles}
     return {key: found[key] for key in sorted(found, key=lambda key: (key[0], _natural_order(key[1])))}
+
+
+def _named(atoms: ByRole) -> tuple[tuple[str, ...], tuple[int, ...]]:
+    return tuple(name for _, name in atoms), tuple(role for role, _ in atoms)
 
 
 def _roles_of(atoms: ByRole) -> np.ndarray:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from engines import history
 from engines.budget import raise_if_stopped
-from engines.interface import NO_GOAL, PLY_CAP, Engine, Expansion, Playouts, States
+from engines.interface import NO_GOAL, PLY_CAP, Engine, Expansion, Percepts, Playouts, States
 from engines.values import goal_value
 from gdl.prolog.interpreter import ByRole, Description, Interpreter, State
 from gdl.rulesheet import Rulesheet
@@ -41,9 +41,9 @@ class PrologEngine(Engine):
 
     kind = "prolog"
 
-    def __init__(self, rules: Rulesheet, has_score: bool) -> None:
+    def __init__(self, rules: Rulesheet, has_score: bool, hidden: bool = False) -> None:
         self.roles = rules.roles
-        self.has_score = has_score
+        self.has_score, self.has_percepts, self.hidden = has_score, rules.has_percepts, hidden
         self._watched = rules.no_repeat
         self._interpreter = Interpreter(rules, has_score)
         self._states = _Numbering[State]()
@@ -73,6 +73,7 @@ class PrologEngine(Engine):
             score=np.array(scores, np.float32).reshape(shape) if self.has_score else None,
             offsets=np.cumsum([0, *map(len, legal)], dtype=np.int64),
             moves=np.array([move for moves in legal for move in moves], np.int32),
+            chance_role=self.chance_role,
         )
         if states.history is None:
             return expansion
@@ -88,7 +89,7 @@ class PrologEngine(Engine):
         pasts = [None] * len(states) if states.history is None else states.history
         games = [self._play(state, past, rng) for state, past in zip(self._unpack(states), pasts, strict=True)]
         goals = np.array([goals for _, goals in games], np.int32).reshape(len(states), len(self.roles))
-        return Playouts.of(np.array([length for length, _ in games], np.int32), goals)
+        return Playouts.of(np.array([length for length, _ in games], np.int32), goals, self.chance_role)
 
     def repeats(self, states: States) -> NDArray[np.bool_]:
         return history.repeats(states)
@@ -102,6 +103,13 @@ class PrologEngine(Engine):
 
     def move_text(self, move: int) -> str:
         return self._interpreter.to_kif(self._moves.items[move][1])
+
+    def move_id(self, role: int, move: str) -> int | None:
+        return self._moves.number((role, self._interpreter.from_kif(move)))
+
+    def _percepts(self, states: States, moves: NDArray[np.int32]) -> list[list[Percepts]]:
+        told = map(self._interpreter.percepts, self._unpack(states), self._joints(moves))
+        return [[tuple(sorted(map(self._interpreter.to_kif, own))) for own in by_role] for by_role in told]
 
     def _play(self, state: State, past: history.Past | None, rng: random.Random) -> tuple[int, list[int]]:
         seen = None if past is None else history.positions_in(past)
@@ -137,8 +145,10 @@ class PrologEngine(Engine):
         return self._positions(self._successors(states[owners], moves))
 
     def _successors(self, states: States, moves: NDArray[np.int32]) -> list[State]:
-        joints = [[self._moves.items[move][1] for move in joint] for joint in moves]
-        return [self._interpreter.successor(*step) for step in zip(self._unpack(states), joints, strict=True)]
+        return list(map(self._interpreter.successor, self._unpack(states), self._joints(moves)))
+
+    def _joints(self, moves: NDArray[np.int32]) -> list[list[str]]:
+        return [[self._moves.items[move][1] for move in joint] for joint in moves]
 
     def _goals(self, description: Description) -> list[int]:
         return [goal_value(text) if (text := self._single(values)) else NO_GOAL for values in description.goals]

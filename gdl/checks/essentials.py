@@ -1,11 +1,13 @@
-"""What every game needs: roles, moves, an end and goals, all in plain GDL."""
+"""What every game needs: roles, moves, an end and goals."""
 
 import re
 from collections.abc import Iterator
 
+from gdl.checks.extensions import no_repeat_relations
 from gdl.checks.program import ParsedRules
+from gdl.percepts import NO_ROLE, SEES, chance_role, has_percepts
 from gdl.syntax.problems import Problem
-from gdl.syntax.terms import Rule, Term, arguments_of, is_variable, name_of
+from gdl.syntax.terms import Rule, Term, is_variable, name_of
 
 GOAL_VALUE = re.compile(r"0*(100|[0-9]{1,2})")
 _REQUIRED = {
@@ -42,29 +44,18 @@ def goal_errors(program: ParsedRules) -> Iterator[Problem]:
             yield program.error(message, rule, rule.head, value)
 
 
-def sees_errors(program: ParsedRules) -> Iterator[Problem]:
-    """A `sees` that is both defined and read is an ordinary relation, such as a line of sight."""
-    if ("sees", 2) in program.definitions and ("sees", 2) in program.used:
-        return
-    for rule, atom in program.atoms() if ("sees", 2) in program.layers else ():
-        if name_of(atom) == "sees" and len(arguments_of(atom)) == 2:
-            message = (
-                "'sees' belongs to GDL-II, for games with hidden information, which is not supported. "
-                "Remove the 'sees' rules to play with the whole state in view."
-            )
-            yield program.error(message, rule, atom)
-            return
+def gdl_ii_errors(program: ParsedRules) -> Iterator[Problem]:
+    roles = [name_of(rule.head[1]) for rule in program.rules_for("role", 1)]
+    if no_repeat_relations(program) and (chance_role(roles) != NO_ROLE or has_percepts(program.rules)):
+        message = "'no_repeat' cannot be used with the role 'random' or with 'sees'. Count the plies instead."
+        yield program.error(message, program.rules_for("no_repeat", 1)[0])
 
 
 def gdl_ii_notices(program: ParsedRules) -> Iterator[Problem]:
-    for rule in program.rules_for("role", 1):
-        if rule.head[1] == "random":
+    for rule in program.rules_for(*SEES)[:1]:
+        if not has_percepts(program.rules):
             message = (
-                "The role 'random' is an ordinary role here: a player chooses its moves, not chance as in GDL-II. "
-                "Seat the player 'random' there to have it move by chance."
+                "'sees' is an ordinary relation here, so every role sees the whole state. To hide some of it, "
+                "give 'sees' a role as its first argument, and let it depend on 'does'."
             )
-            yield program.problem("notice", message, rule, "random")
-    if ("sees", 2) in program.used:
-        for rule in program.rules_for("sees", 2)[:1]:
-            message = "'sees' is an ordinary relation here: unlike in GDL-II, every role sees the whole state."
             yield program.problem("notice", message, rule, rule.head)

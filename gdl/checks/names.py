@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from gdl.checks.program import ParsedRules
 from gdl.checks.shapes import USAGE
+from gdl.percepts import CHANCE
 from gdl.syntax.matching import signature_of
 from gdl.syntax.problems import Problem
 from gdl.syntax.terms import Rule, Term, arguments_of, is_variable, name_of
@@ -64,7 +65,7 @@ def neglected_roles(program: ParsedRules) -> Iterator[Problem]:
         if not served or any(map(is_variable, served)) or keyword in program.unread:
             continue
         for rule in program.rules_for("role", 1):
-            if (role := rule.head[1]) not in served:
+            if (role := rule.head[1]) not in served and (keyword, role) != ("goal", CHANCE):
                 message = f"No '{keyword}' rule is for the role {program.quote(role)}. {advice[keyword]}"
                 yield program.warning(message, rule, role)
 

@@ -60,6 +60,14 @@ class ParsedRules:
         """Relations that depend on each other share a layer, and none reads a higher layer than its own."""
         return components(self.dependencies)
 
+    def behind(self, relations: Iterable[Signature]) -> set[Signature]:
+        """These relations, and all that they read, however indirectly."""
+        found = set(pending := list(relations))
+        while pending:
+            pending += (new := set(self.dependencies.get(pending.pop(), ())) - found)
+            found |= new
+        return found
+
     def layer(self, atom: Term) -> int:
         return self.layers[signature_of(atom)]
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from gdl.checks.program import ParsedRules
+from gdl.percepts import SEES
 from gdl.syntax.forms import INFIX
 from gdl.syntax.literals import count_alternatives
 from gdl.syntax.matching import signature_of
@@ -92,7 +93,8 @@ def _head_complaint(program: ParsedRules, rule: Rule) -> str | None:
 
 def _body_complaint(program: ParsedRules, rule: Rule, literal: Term) -> str | None:
     name = name_of(literal)
-    if name in _NEVER_IN_A_BODY and (name, name_of(rule.head)) != ("init", "base"):
+    excused = (name, name_of(rule.head)) == ("init", "base") or (name == "next" and _only_tells(program, rule))
+    if name in _NEVER_IN_A_BODY and not excused:
         return f"The keyword '{name}' cannot be in the body of a rule. {_NEVER_IN_A_BODY[name]}"
     if literal == "or":
         return "The keyword 'or' needs conditions. Write (or condition condition ...)."
@@ -102,6 +104,12 @@ def _body_complaint(program: ParsedRules, rule: Rule, literal: Term) -> str | No
         if name == "and":
             return "GDL has no 'and'. List the conditions in the body, or move them into a relation of their own."
     return _atom_complaint(program, literal)
+
+
+def _only_tells(program: ParsedRules, rule: Rule) -> bool:
+    """Whether the rule serves `sees` and nothing else of play. Public games read `next` there."""
+    play = [signature_of(usage) for usage in USAGE.values()]
+    return signature_of(rule.head) in program.behind([SEES]) - program.behind(play)
 
 
 def _atom_complaint(program: ParsedRules, atom: Term) -> str | None:

@@ -20,7 +20,6 @@ _ERROR_CHECKS = (
     essentials.missing_keywords,
     essentials.role_errors,
     essentials.goal_errors,
-    essentials.sees_errors,
     unsafe_variables,
     timing_errors,
     unstratified_negation,
@@ -35,7 +34,6 @@ _WARNING_CHECKS = (
     names.logic_in_state_facts,
     firing.rules_that_never_fire,
     extensions.extension_warnings,
-    essentials.gdl_ii_notices,
 )
 
 
@@ -53,6 +51,7 @@ def validate(parsed: Parsed) -> Extensions:
         raise RulesError(parsed.problems)
     program, shape_problems = _well_shaped(_program(parsed))
     errors = [*parsed.problems, *shape_problems, *_run(_ERROR_CHECKS, program)]
+    errors = errors or _run([essentials.gdl_ii_errors], program)  # which needs safe rules
     if not errors:
         try:
             return Extensions(extensions.read_options(program), extensions.no_repeat_relations(program))
@@ -64,7 +63,7 @@ def validate(parsed: Parsed) -> Extensions:
 def find_warnings(rules: Rulesheet) -> list[Problem]:
     """The warnings and notices for valid rules, in file order. They hold whichever options are chosen."""
     program = _program(parse_rules(rules.text, rules.origin))
-    return sorted(_run(_WARNING_CHECKS, program), key=lambda problem: problem.position)
+    return sorted(_run([*_WARNING_CHECKS, essentials.gdl_ii_notices], program), key=lambda problem: problem.position)
 
 
 def _program(parsed: Parsed) -> ParsedRules:

@@ -14,7 +14,7 @@ from gdl.prolog.ground_rules import GroundingLimits, GroundRules, OverBudgetErro
 from gdl.prolog.names import Names, listed
 from gdl.prolog.planning import Planner
 from gdl.prolog.process import PrologProcess
-from gdl.prolog.program import DOES, OUTPUTS, ROLE, SCORE, TRUE, Program
+from gdl.prolog.program import DOES, ROLE, SCORE, TRUE, Program
 from gdl.prolog.triggers import Triggers
 from gdl.rulesheet import Rulesheet
 from gdl.syntax.terms import Position, name_of
@@ -39,7 +39,7 @@ class _Grounder:
         self._rules = rules
         self._budget = budget
         self._process = process
-        self._program = Program(flatten(rules.rules))
+        self._program = Program(flatten(rules.rules), rules.has_percepts)
         self._names = Names(rules.spelling)
         self._planner = Planner(Domains(self._program))
         self._triggers = Triggers(self._names, self._planner)
@@ -120,18 +120,19 @@ class _Grounder:
 
     def _result(self, varying: list[Clause]) -> GroundRules:
         bodies: dict[int, list[list[int]]] = defaultdict(list)
+        outputs = self._program.outputs
         for clause, instances in zip(self._clauses, self._instances, strict=True):
-            if not clause.guard and (clause.head.relation in self._varying or clause.head.relation in OUTPUTS):
+            if not clause.guard and (clause.head.relation in self._varying or clause.head.relation in outputs):
                 for instance in instances:
                     bodies[instance[1]].append(instance[2:])
         heads = self._heads()
-        static = Stratum([atom for output in OUTPUTS if output not in self._varying for atom in heads[output]], False)
+        static = Stratum([atom for output in outputs if output not in self._varying for atom in heads[output]], False)
         strata = [
             Stratum(sorted(atom for relation in component.relations for atom in heads[relation]), component.recursive)
-            for component in Program(varying).components
+            for component in Program(varying, self._rules.has_percepts).components
             if component.clauses
         ]
-        atoms = {relation[0]: self._atoms(relation) for relation in (TRUE, DOES, *OUTPUTS) if relation != ROLE}
+        atoms = {relation[0]: self._atoms(relation) for relation in (TRUE, DOES, *outputs) if relation != ROLE}
         if SCORE in self._program.depending_on([DOES]):
             atoms["score"] = {}
         return GroundRules(dict(bodies), [static, *strata], atoms, self._silent_rules())

@@ -1,6 +1,6 @@
 % Answers questions about one state at a time. interpreter.py adds the game's clauses, and these:
 %   fact(F), move(R, M)     the goals that stand for `true` and `does`, as fact(F, Goal) and move(R, M, Goal)
-%   output(Name, Term)      each answer to init, legal, goal, score, terminal and next
+%   output(Name, Term)      each answer to init, legal, goal, score, terminal, next and sees
 %   stale(Cause, Goal)      the tabled goals whose answers change with the state or with the moves
 
 :- dynamic fact/2, move/3, output/2, stale/2.
@@ -40,7 +40,7 @@ describe(Facts) :-
     ;   nl, show(legal)
     ).
 
-successor(Facts, Moves) :-
+after(Facts, Moves, Name) :-
     set_state(Facts),
     set_moves(Moves),
-    show(next).
+    show(Name).

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from gdl.percepts import SEES
 from gdl.prolog.clauses import Clause, Kind, Literal, Relation, bound_by, flatten, is_helper, literal_of, used_by
 from gdl.prolog.names import Names, call, listed, rule
 from gdl.prolog.process import PrologLimitError, PrologProcess
@@ -35,7 +36,7 @@ class Interpreter:
         self._origin = rules.origin
         self._names = Names(rules.spelling)
         self._roles = [self.from_kif(role) for role in rules.roles]
-        self._translation = _Translation(Program(flatten(rules.rules)), self._names)
+        self._translation = _Translation(Program(flatten(rules.rules), rules.has_percepts), self._names)
         self._setup = self._translation.setup(with_score)
         self._process: PrologProcess | None = None
         self._lock = threading.Lock()
@@ -49,8 +50,10 @@ class Interpreter:
         return Description(bool(terminal), self._by_role(legal), self._by_role(goals), self._by_role(scores))
 
     def successor(self, state: State, moves: Sequence[str]) -> State:
-        joint = listed(f"{role}-{move}" for role, move in zip(self._roles, moves, strict=True))
-        return tuple(self._ask(f"successor({listed(state)},{joint})").split())
+        return tuple(self._ask(f"after({listed(state)},{self._joint(moves)},next)").split())
+
+    def percepts(self, state: State, moves: Sequence[str]) -> ByRole:
+        return self._by_role(self._ask(f"after({listed(state)},{self._joint(moves)},sees)"))
 
     def solve(self, state: State, conditions: Sequence[Condition]) -> Bindings | None:
         """The first values of their variables under which all the conditions hold, if there are any."""
@@ -68,6 +71,9 @@ class Interpreter:
     def from_kif(self, text: str) -> str:
         """The text must be a ground term."""
         return self._names.term(parse_term(text))
+
+    def _joint(self, moves: Sequence[str]) -> str:
+        return listed(f"{role}-{move}" for role, move in zip(self._roles, moves, strict=True))
 
     def _by_role(self, line: str) -> ByRole:
         answers: dict[str, list[str]] = {role: [] for role in self._roles}
@@ -152,7 +158,7 @@ class _Translation:
         yield rule("output(terminal,yes)", [name(TERMINAL)])
         for relation in (INIT, NEXT):
             yield rule(f"output({relation[0]},F)", [f"{name(relation)}(F)"])
-        for relation in (LEGAL, GOAL, SCORE) if with_score else (LEGAL, GOAL):
+        for relation in (LEGAL, GOAL, *[SCORE] * with_score, *[SEES] * (SEES in self._program.outputs)):
             yield rule(f"output({relation[0]},R-X)", [f"{name(relation)}(R,X)"])
 
     def _stale_tables(self) -> Iterator[str]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import networkx as nx
 
+from gdl.percepts import SEES
 from gdl.prolog.clauses import Clause, Kind, Relation
 
 TRUE, DOES, INIT, NEXT = ("true", 1), ("does", 2), ("init", 1), ("next", 1)
@@ -32,16 +33,17 @@ class Component:
 
 
 class Program:
-    """Clauses that nothing in OUTPUTS depends on, such as those of `base` and `input`, are left out."""
+    """Clauses that nothing in `outputs` depends on, such as those of `base` and `input`, are left out."""
 
-    def __init__(self, clauses: Iterable[Clause]) -> None:
+    def __init__(self, clauses: Iterable[Clause], percepts: bool = False) -> None:
+        self.outputs = outputs = (*OUTPUTS, SEES) if percepts else OUTPUTS
         definitions = defaultdict(list)
         graph = nx.DiGraph()  # from a relation to those that it reads
-        graph.add_nodes_from([TRUE, DOES, *OUTPUTS])
+        graph.add_nodes_from([TRUE, DOES, *outputs])
         for clause in clauses:
             definitions[clause.head.relation].append(clause)
             graph.add_edges_from((clause.head.relation, atom.relation) for atom in clause.atoms)
-        needed = {TRUE, DOES, *OUTPUTS}.union(*(nx.descendants(graph, output) for output in OUTPUTS))
+        needed = {TRUE, DOES, *outputs}.union(*(nx.descendants(graph, output) for output in outputs))
         graph.remove_nodes_from(set(graph) - needed)
         self._graph = graph
         self.relations: list[Relation] = list(graph)

@@ -20,16 +20,23 @@ def compare_engines(engines: tuple[Engine, Engine], rng: np.random.Generator) ->
             (ours, our_ids), (theirs, their_ids) = map(_observe, engines, states)
             compared += 1
             if differing := [aspect for aspect in ours if ours[aspect] != theirs[aspect]]:
-                message = f"The two engines disagree about {differing[0]}. This is a fault in ggp: please report it."
-                return compared, Fault("error", "role", message, path)
+                return compared, _disagreement(differing[0], path)
             if not all(our_ids):
                 break
             path.append([sorted(ids)[rng.integers(len(ids))] for ids in our_ids])
             joints = (
                 [by_text[move] for by_text, move in zip(ids, path[-1], strict=True)] for ids in (our_ids, their_ids)
             )
-            states = [e.advance(s, np.array([j], np.int32)) for e, s, j in zip(engines, states, joints, strict=True)]
+            steps = [(e, s, np.array([j], np.int32)) for e, s, j in zip(engines, states, joints, strict=True)]
+            if len({tuple(engine.percepts(state, joint)[0]) for engine, state, joint in steps}) > 1:
+                return compared, _disagreement("the percepts", path)
+            states = [engine.advance(state, joint) for engine, state, joint in steps]
     return compared, None
+
+
+def _disagreement(aspect: str, path: list[list[str]]) -> Fault:
+    message = f"The two engines disagree about {aspect}. This is a fault in ggp: please report it."
+    return Fault("error", "role", message, path)
 
 
 def _observe(engine: Engine, state: States) -> tuple[dict[str, object], list[dict[str, int]]]:

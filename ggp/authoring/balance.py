@@ -18,7 +18,9 @@ from ggp.matches import MOST_GAMES
 from ggp.resolving import resolve_lineup, resolve_player
 from selfplay.arena.report import Z_95, drawn, score_interval, winners
 from selfplay.arena.series import PlayedGames, play_series
-from selfplay.players.perfect import PerfectPlayer, Solution, UnsolvableError
+from selfplay.hidden.tree import UnsolvableError
+from selfplay.players.perfect import Solution
+from selfplay.players.recipes import solver
 from selfplay.players.session import Session
 
 RANDOM_GAMES = 20_000
@@ -81,9 +83,10 @@ def balance(
         raise GGPError(f"--seconds must be above 0 and at most {MOST_SECONDS:,}, not {seconds:g}.")
     limit = seconds or (math.inf if games or playouts else SECONDS)
     end = working_seconds() + limit
-    rng, trained = generator(seed), [TRAINED] if run else []
-    lineup = resolve_lineup(trained, game, run, net_builder=net_builder)
-    engine, roles = lineup.game.batched, lineup.game.roles
+    rng, lineup = generator(seed), resolve_lineup([], game, run)
+    trained = ["latest" if lineup.game.hidden else TRAINED] * bool(run)
+    lineup = resolve_lineup(trained, lineup.game, run, net_builder=net_builder)
+    engine, roles = lineup.game.batched, lineup.game.players
 
     resolve_player("uct", None).open(lineup.game.rules, engine, generator(0), "cpu")  # compiles the kernels
     progress("Playing at random", None)
@@ -97,23 +100,26 @@ def balance(
         playouts = int(np.clip(affordable / (games or GAMES), FEWEST_PLAYOUTS, PLAYOUTS))
     games = games or int(np.clip(affordable / max(1, playouts), FEWEST_GAMES, GAMES))
 
-    levels, unplayed = [_level("random", roles, at_random)], []
+    levels, unplayed = [_level("random", engine, at_random)], []
     recipes = [resolve_player(f"uct:playouts={playouts}", None), *lineup.recipes]
     for number, recipe in enumerate(recipes):
         player = recipe.open(lineup.game.rules, engine, rng, "auto")
-        name = "trained" if recipe.name == TRAINED else recipe.name
+        name = "trained" if recipe.checkpoint else recipe.name
         share = (1 - SOLVING_SHARE) / (len(recipes) - number)
         with Deadline((now := working_seconds()) + share * (end - now)).enforced():
             results = _self_play(engine, player, games, rng, name, progress)
         if results:
-            levels.append(_level(name, roles, results))
+            levels.append(_level(name, engine, results))
         else:
             unplayed.append(f"No game of {name} play ended in time. Raise --seconds.")
 
     progress("Solving", None)
     with Deadline(end).enforced():
         exact, solved = _solve(engine, rng)
-    disagreements = [*_against_perfection(levels[-1], exact), *_disagreements(levels)]
+    disagreements = [
+        *_against_perfection(levels[-1], None if engine.chance or engine.hidden else exact),
+        *_disagreements(levels),
+    ]
     conclusions = [*map(_verdict, levels), *unplayed, solved, *disagreements[:2]]
     return BalanceReport(lineup.game.name, list(roles), levels, exact, bool(disagreements), conclusions)
 
@@ -140,11 +146,15 @@ def _self_play(
 
 def _solve(engine: Engine, rng: np.random.Generator) -> tuple[Solution | None, str]:
     try:
-        exact = PerfectPlayer(engine, rng).solution()
+        exact = solver(engine, rng).solution()
     except StoppedError:
         return None, "There is no exact value: the time ran out before the game was solved. Raise --seconds."
     except UnsolvableError as error:
         return None, f"There is no exact value. {str(error).partition(' Try')[0]}"
+    if engine.chance or engine.hidden:
+        goals = ", ".join(f"{engine.roles[player]} {exact.goals[player]:.2f}" for player in engine.players)
+        size = f"{exact.states:,} {'plays' if engine.hidden else 'states'}"
+        return exact, f"With perfect play, the expected goals are: {goals} ({size})."
     winner = _winner(exact, engine.roles)
     result = f"{winner} wins" if winner else "it is a draw" if len(engine.roles) > 1 else "the puzzle cannot be solved"
     if not winner and len(engine.roles) > 1 and set(exact.goals) != {50}:
@@ -177,11 +187,12 @@ def _random_games(engine: Engine, rng: np.random.Generator) -> tuple[Playouts, f
     return results, games / max(elapsed, 1e-6)
 
 
-def _level(player: str, roles: Sequence[str], results: Playouts) -> Level:
+def _level(player: str, engine: Engine, results: Playouts) -> Level:
     def share(happened: NDArray[np.bool_]) -> Estimate:
         return Estimate(float(happened.mean()), *score_interval(happened.astype(float)))
 
-    won, lengths = winners(results.goals), results.lengths
+    roles, goals = [engine.roles[player] for player in engine.players], results.goals[:, engine.players]
+    won, lengths = winners(goals), results.lengths
     wins = dict(zip(roles, map(share, won.T), strict=True))
     mean, reach = float(lengths.mean()), float(Z_95 * lengths.std() / np.sqrt(len(lengths)))
     first, *others = sorted(roles, key=lambda role: -wins[role].mean)
@@ -189,8 +200,8 @@ def _level(player: str, roles: Sequence[str], results: Playouts) -> Level:
         player=player,
         games=len(lengths),
         wins=wins,
-        draws=share(drawn(results.goals)),
-        goals=dict(zip(roles, results.goals.mean(axis=0).tolist(), strict=True)),
+        draws=share(drawn(goals)),
+        goals=dict(zip(roles, goals.mean(axis=0).tolist(), strict=True)),
         length=Estimate(mean, mean - reach, mean + reach),
         undecided=int((~results.decided).sum()),
         favoured=first if others and wins[first].low > wins[others[0]].high else None,

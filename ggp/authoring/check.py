@@ -16,6 +16,7 @@ from gdl.progress import notify
 from gdl.rulesheet import Rulesheet
 from gdl.syntax.terms import Position, name_of
 from ggp.authoring.agreement import compare_engines
+from ggp.authoring.knowledge import unknowable_moves
 from ggp.authoring.playtest import Fault, Playtest
 from ggp.games import generator
 from nets.encoding.layout import lay_out
@@ -35,6 +36,7 @@ class Finding:
     line: int | None = None
     column: int | None = None
     moves: list[list[str]] | None = None  # joint moves that reproduce it
+    other_moves: list[list[str]] | None = None  # where it takes two plays
 
     def __str__(self) -> str:
         return self.text
@@ -52,6 +54,8 @@ class CheckReport:
     game: str
     engine: str | None = None
     roles: list[str] | None = None
+    chance: bool | None = None
+    hidden: bool | None = None  # information
     facts: int | None = None
     moves: int | None = None
     board: list[int] | None = None
@@ -97,14 +101,17 @@ def _load(rules: Rulesheet, report: CheckReport) -> Engine:
         message = f"{error} They run on the Prolog engine, which can be matched and searched, but not trained."
         report.problems.append(Finding("notice", message, message))
         engine = load_engine(rules, "prolog")
-    report.engine = engine.kind
+    report.engine, report.chance, report.hidden = engine.kind, engine.chance, engine.hidden
     report.summary = {"game": rules.label, "roles": ", ".join(rules.roles), "engine": engine.kind}
+    report.summary["chance"] = f"yes, by the role {rules.roles[engine.chance_role]}" if engine.chance else "none"
+    report.summary["hidden"] = "yes: each player knows only what it `sees`" if engine.hidden else "nothing"
     return engine
 
 
 def _play(rules: Rulesheet, engine: Engine, rng: np.random.Generator, report: CheckReport) -> None:
     playtest = Playtest(engine, rng)
-    report.problems += [_located(fault, rules) for fault in playtest.faults()]
+    faults = playtest.faults() + (unknowable_moves(engine, rng) if engine.hidden else [])
+    report.problems += [_located(fault, rules) for fault in faults]
     if lengths := playtest.lengths:
         report.length = float(np.mean(lengths))
         spread = f"{min(lengths)} to {max(lengths)}, in {len(lengths):,} random games"
@@ -131,6 +138,8 @@ def _examine_compiled(
     verdict = "" if fault else f"; agrees with Prolog on {compared:,} states"
     report.summary["engine"] = f"compiled: {report.facts:,} facts, {report.moves:,} moves{verdict}"
 
+    if engine.hidden:  # a net is given no board, and no symmetries
+        return
     progress("Finding the board and its symmetries")
     structure = infer_structure(rules, engine, survey_game(engine))
     encoding = lay_out(structure, symmetries := find_symmetries(structure))
@@ -153,11 +162,23 @@ def _located(fault: Fault, rules: Rulesheet) -> Finding:
     position = next(rule.position for rule in rules.rules if name_of(rule.head) == fault.keyword)
     lines = [f"{rules.origin}:{position.line}:{position.column}: {fault.severity}: {fault.message}"]
     if fault.moves:
-        lines.append(f"    To see it, play these moves ({', '.join(rules.roles)}):")
-        lines += [f"    {ply:3}. {'  '.join(joint)}" for ply, joint in enumerate(fault.moves[:PLIES_SHOWN], start=1)]
-        if len(fault.moves) > PLIES_SHOWN:
-            lines.append(f"    and {len(fault.moves) - PLIES_SHOWN:,} more, which --json lists.")
+        lines += [f"    To see it, play these moves ({', '.join(rules.roles)}):", *_numbered(fault.moves)]
+        lines += ["    And these:", *_numbered(fault.other_moves)] if fault.other_moves else []
     elif fault.moves is not None:
         lines.append("    This is so in the initial state.")
     text = "\n".join(lines)
-    return Finding(fault.severity, fault.message, text, rules.origin, position.line, position.column, fault.moves)
+    return Finding(
+        fault.severity,
+        fault.message,
+        text,
+        rules.origin,
+        position.line,
+        position.column,
+        fault.moves,
+        fault.other_moves,
+    )
+
+
+def _numbered(moves: list[list[str]]) -> list[str]:
+    lines = [f"    {ply:3}. {'  '.join(joint)}" for ply, joint in enumerate(moves[:PLIES_SHOWN], start=1)]
+    return lines + [f"    and {len(moves) - PLIES_SHOWN:,} more, which --json lists."] * (len(moves) > PLIES_SHOWN)

@@ -25,6 +25,7 @@ class Fault:
     keyword: str  # of the rules to look at
     message: str
     moves: list[list[str]] | None = None  # joint moves from the initial state
+    other_moves: list[list[str]] | None = None  # where it takes two plays to show it
 
 
 class Playtest:
@@ -33,7 +34,7 @@ class Playtest:
         self.choices = np.zeros(2)  # how often a role had a choice in them, and the moves it had in all
         self._engine = engine
         self._found: dict[tuple[str, int], Fault] = {}
-        self._won = np.zeros(len(engine.roles), bool)
+        self._won = np.zeros(len(engine.players), bool)
         self._ended = False
         self._capped: list[list[int]] | None = None
         self._cycle: tuple[int, list[list[int]]] | None = None  # the ply that is returned to, and the way there
@@ -70,7 +71,7 @@ class Playtest:
 
     def _inspect(self, layer: Layer) -> None:
         expansion, terminal = layer.expansion, layer.expansion.terminal
-        goals = expansion.outcomes[terminal]
+        goals = expansion.outcomes[terminal][:, expansion.players]
         self._won |= (winners(goals) | (goals == 100)).any(axis=0)
         self._ended |= bool(expansion.over.any())
         if not layer.ply and terminal[0]:
@@ -97,7 +98,7 @@ class Playtest:
             if self._capped or not self._ended:
                 message = f"The game does not end: random play goes round in circles. These moves lead back to {back}."
                 yield Fault("error", "terminal", f"{message} {advice}", self._spelled(path))
-            else:
+            elif not self._engine.chance:  # with dice, a game may well be able to return to its start
                 message = f"The game does not end if the players repeat themselves. These moves lead back to {back}."
                 stop = f"Play is stopped at {PLY_CAP} plies."
                 yield Fault("warning", "terminal", f"{message} {stop} {advice}", self._spelled(path))
@@ -106,7 +107,7 @@ class Playtest:
             yield Fault("error", "terminal", message, self._spelled(self._capped))
 
     def _losers(self) -> Iterator[Fault]:
-        for role in np.array(self._engine.roles)[~self._won] if self._ended else ():
+        for role in np.take(self._engine.roles, self._engine.players)[~self._won] if self._ended else ():
             if self._breadth_first.complete:
                 message = f"{role} never wins, whatever is played: every state was tried."
             else:

@@ -32,7 +32,7 @@ USUAL_GAMES = 100
 @net_builder_option
 @json_option
 def match(players: tuple[str, ...], as_json: bool, show: bool, games: int | None, **options: Any) -> None:
-    """Play a match, with one player for each role.
+    """Play a match, with one player for each role but chance.
 
     The players are rotated through the seats. A player is one of:
 
@@ -87,12 +87,16 @@ def _print_report(report: "MatchReport") -> None:
     print_table(rows)
     if report.score is not None and report.interval and report.elo is not None:
         (first, second), (low, high) = report.players, report.interval
-        verdict = f"{first if low > 0.5 else second} is stronger" if low > 0.5 or high < 0.5 else "too close to call"
+        better = "wins more often" if report.chance else "is stronger"  # at cards, the stakes may say otherwise
+        verdict = f"{first if low > 0.5 else second} {better}" if low > 0.5 or high < 0.5 else "too close to call"
         click.echo(
             f"\n{first} scores {report.score:.1%} (95% interval {low:.1%} to {high:.1%}), "
             f"{report.elo:+.0f} Elo: {verdict}."
         )
-    if 2 * report.distinct_games < report.games:
+    if report.chance:
+        (low, high), gap = report.goal_intervals[0], "" if report.interval else "\n"
+        click.echo(f"{gap}{report.players[0]} has a mean goal of {report.goals[0]:.1f} ({low:.1f} to {high:.1f}).")
+    if 2 * report.distinct_games < report.games and not report.chance:
         click.echo("Most games were repeats, and the interval counts each only once. See --opening-plies.")
     for address, faults in report.faults.items():
         if counts := ", ".join(f"{count} {kind}" for kind, count in faults.items() if count):

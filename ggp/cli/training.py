@@ -159,6 +159,8 @@ def _cells(report: GenerationReport, run: Started) -> dict[str, str]:
         cells["vs fixed"] = standing(report.against_opponent)
     if report.against_uct:
         cells |= {"uct size": f"{playouts_of(report.against_uct):,}", "vs uct": standing(report.against_uct)}
+    if report.exploitability is not None:
+        cells["exploit- ability"] = f"{report.exploitability:.2f}"
     if report.against_best:
         cells |= {"vs best": f"{report.against_best.score:.0%}", "best": f"gen{report.best}"}
     return cells

@@ -4,6 +4,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from engines.interface import players_among
+from gdl.percepts import chance_role
 from nets.encoding.layout import SWAPPED, Encoding
 from nets.encoding.leads import over_the_others
 from nets.models.model import Model
@@ -28,6 +30,7 @@ class WholeNet(nn.Module):
     lead_slots: Tensor  # [roles, roles]
     move_slots: Tensor  # [roles, moves]
     seats: Tensor  # [roles, roles]
+    chosen: Tensor  # [moves]: 0 for those of chance, which the net is never asked about
     blanks: Tensor  # [roles, input size]: the inputs where no fact holds
     leads: Tensor  # [roles, roles]: from scores to leads, in units of their spread
 
@@ -39,6 +42,7 @@ class WholeNet(nn.Module):
         self.reads_legal = model.architecture.patterns
         self.reads_score = bool(len(encoding.lead_slots))
 
+        players = players_among(roles, chance_role(encoding.roles))
         views = encoding.views
         taken = views.roles.argmin(axis=0)
         facts, moves, seats = (table[taken] for table in views)
@@ -51,8 +55,9 @@ class WholeNet(nn.Module):
             "lead_slots": encoding.lead_slots[seats] if self.reads_score else seats,
             "move_slots": encoding.move_slots[moves],
             "seats": seats,
+            "chosen": np.isin(np.arange(roles), players).repeat(self.move_counts).astype(np.float32),
             "blanks": blanks,
-            "leads": over_the_others(np.eye(roles, dtype=np.float32)) / encoding.lead_spread,
+            "leads": over_the_others(np.eye(roles, dtype=np.float32), players) / encoding.lead_spread,
         }
         for name, table in tables.items():
             self.register_buffer(
@@ -61,6 +66,7 @@ class WholeNet(nn.Module):
 
     def forward(self, facts: Tensor, legal: Tensor, score: Tensor | None = None) -> tuple[Tensor, Tensor]:
         """From [n, facts], [n, moves] and [n, roles], the policy [n, moves] and the values [n, roles]."""
+        legal = legal * self.chosen
         counts = torch.stack([own.sum(dim=1) for own in legal.split(self.move_counts, dim=1)], dim=1)
         mover = (counts > 1).float().argmax(dim=1)
         added = (facts.unsqueeze(2) * self.fact_values[mover]).flatten(1)

@@ -10,9 +10,12 @@ from numpy.typing import NDArray
 from pettingzoo import AECEnv
 
 from engines.interface import PLY_CAP
+from engines.views import RoleView
 from engines.vocabulary import unpack
 from gdl.errors import GGPError
 from ggp.games import Game, State
+from nets.encoding.recall import Recall
+from nets.survey import survey_game
 
 RENDER_MODES = ["ansi", "human"]
 IDLE_MOVE = "noop"  # by GDL's custom
@@ -22,11 +25,11 @@ class TurnsEnvironment(AECEnv):
     """In each ply the roles that have a choice act in role order, and none sees another's action until all have.
 
     Observations follow `facts`, and a role's actions follow `moves[role]`. Both are sorted, so that they do not
-    depend on how the compiler numbers things.
+    depend on how the compiler numbers things. Chance moves by itself. In a hidden game, `facts` names the inputs
+    that ggp's own nets get from a view.
     """
 
     agent_selection: str
-    position: State
 
     def __init__(self, game: Game, render_mode: str | None = None) -> None:
         super().__init__()
@@ -36,21 +39,22 @@ class TurnsEnvironment(AECEnv):
             raise GGPError(f"The render_mode must be 'ansi', 'human' or None, not {render_mode!r}.")
         self.metadata = {"name": game.name, "render_modes": RENDER_MODES, "is_parallelizable": False}
         self.render_mode = render_mode
-        self.possible_agents = list(game.roles)
+        self.possible_agents = list(game.players)
 
         vocabulary = game.batched.vocabulary
-        self._start = game.initial
+        self._game, self._rng = game, np.random.default_rng()
+        self._recall = Recall.fitting(game.batched, survey_game(game.batched).length) if game.hidden else None
         self._fact_order = np.argsort(vocabulary.facts)
-        self.facts = tuple(sorted(vocabulary.facts))
+        self.facts = tuple(self._recall.names if self._recall else sorted(vocabulary.facts))
         by_text = np.argsort(vocabulary.moves)
         self._move_ids = {
-            role: by_text[np.take(vocabulary.move_roles, by_text) == seat] for seat, role in enumerate(game.roles)
+            role: by_text[np.take(vocabulary.move_roles, by_text) == game._seat(role)] for role in game.players
         }
         self.moves = {role: tuple(vocabulary.moves[move] for move in ids) for role, ids in self._move_ids.items()}
         if idle := [role for role, moves in self.moves.items() if not moves]:
             raise GGPError(f"The rules of {game.name} never give {idle[0]} a legal move.")
 
-        self.state_space = _bits(len(self.facts))
+        self.state_space = _bits(len(vocabulary.facts))
         self.action_spaces = {role: spaces.Discrete(len(moves)) for role, moves in self.moves.items()}
         self.observation_spaces = {
             role: spaces.Dict({"observation": _bits(len(self.facts)), "action_mask": _bits(len(moves))})
@@ -65,20 +69,33 @@ class TurnsEnvironment(AECEnv):
         return self.action_spaces[agent]
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
-        """The rules leave nothing to chance, so the seed has no effect."""
+        """The seed is for the moves of chance."""
+        self._rng = self._rng if seed is None else np.random.default_rng(seed)
+        self._memories = {role: self._recall.start(self._game._seat(role)) for role in self.moves if self._recall}
         self.agents = list(self.possible_agents)
         self.rewards = dict.fromkeys(self.agents, 0.0)
         self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
         self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in self.agents}
-        self._enter(self._start, plies=0)
+        self._enter(self._game.initial, plies=0)
+
+    @property
+    def position(self) -> State:
+        if self._game.hidden and self._waiting:
+            raise GGPError(f"{self._game.name} hides its state until the game is over. Use observe(agent).")
+        return self._position
 
     def state(self) -> NDArray[np.int8]:
-        return unpack(self.position._batch.rows, len(self.facts))[0, self._fact_order].astype(np.int8)
+        return unpack(self.position._batch.rows, len(self._fact_order))[0, self._fact_order].astype(np.int8)
 
     def observe(self, agent: str) -> dict[str, NDArray[np.int8]]:
         """The mask is all zeros for an agent that has no action to give in this ply."""
         legal = self._legal(agent) if agent in self._waiting else ()
-        return {"observation": self.state(), "action_mask": np.isin(self._move_ids[agent], legal).astype(np.int8)}
+        mask = np.isin(self._move_ids[agent], legal).astype(np.int8)
+        if not self._recall:
+            return {"observation": self.state(), "action_mask": mask}
+        numbers = np.array(self._recall.numbers("does", self._position.legal(agent)), np.int64)
+        inputs = self._recall.with_legal(self._memories[agent], np.zeros_like(numbers), numbers)
+        return {"observation": inputs[0].astype(np.int8), "action_mask": mask}
 
     def step(self, action: int | None) -> None:
         if not self.agents:
@@ -86,18 +103,20 @@ class TurnsEnvironment(AECEnv):
         if not self._waiting:
             self._was_dead_step(action)
             return
-        self._joint[self.possible_agents.index(self.agent_selection)] = self._move_for(self.agent_selection, action)
+        self._joint[self._game._seat(self.agent_selection)] = self._move_for(self.agent_selection, action)
         del self._waiting[0]
         if self._waiting:
             self.agent_selection = self._waiting[0]
             return
-        game = self.position.game
-        self._enter(State(game, game.batched.advance(self.position._batch, self._joint[None])), self._plies + 1)
+        self._enter(self._next_position(), self._plies + 1)
         if self.render_mode == "human":
             self.render()
 
     def render(self) -> str | None:
-        text = " ".join(sorted(self.position.facts))
+        if self._game.hidden and self._waiting:
+            text = " ".join(compress(self.facts, self.observe(self.agent_selection)["observation"]))
+        else:
+            text = " ".join(sorted(self.position.facts))
         if self.render_mode == "human":
             print(text)
         return text if self.render_mode == "ansi" else None
@@ -105,27 +124,41 @@ class TurnsEnvironment(AECEnv):
     def close(self) -> None:
         """There is nothing to release, but PettingZoo asks for this beside `render`."""
 
+    def _next_position(self) -> State:
+        game, before, joint = self._game, self._position._batch, self._joint[None]
+        if recall := self._recall:
+            told = game.batched.percepts(before, joint)[0]
+            for role, seat in zip(game.players, game.batched.players, strict=True):
+                step = RoleView(seat).after(game.batched.move_text(joint[0, seat]), told[seat])
+                self._memories[role] = recall.after_view(self._memories[role], step)
+        return State(game, game.batched.advance(before, joint))
+
     def _enter(self, position: State, plies: int) -> None:
-        self.position, self._plies = position, plies
-        expansion = position._expansion
-        over = bool(expansion.over[0])
+        """Plies in which only chance has a choice are played at once."""
+        self._position, self._plies = position, plies
+        while not (over := bool((expansion := self._position._expansion).over[0])) and self._plies < PLY_CAP:
+            self._joint = expansion.draw_chance(expansion.forced_moves, self._rng)[0]
+            if expansion.choosing.any() or expansion.chances[0] == 1:
+                break
+            self._position, self._plies = self._next_position(), self._plies + 1
         self.terminations = dict.fromkeys(self.agents, over)
-        self.truncations = dict.fromkeys(self.agents, not over and plies >= PLY_CAP)
-        if over or plies >= PLY_CAP:
-            self.rewards = dict(zip(self.agents, (expansion.outcomes[0] / 100).tolist(), strict=True))
+        self.truncations = dict.fromkeys(self.agents, not over and self._plies >= PLY_CAP)
+        if over or self._plies >= PLY_CAP:
+            self.rewards = dict(
+                zip(self.agents, (expansion.outcomes[0, expansion.players] / 100).tolist(), strict=True)
+            )
             self._accumulate_rewards()
             self._waiting: list[str] = []
         else:
-            self._joint = expansion.forced_moves[0]
-            self._waiting = [*compress(self.agents, expansion.choosing[0])] or [self._forced_mover()]
+            self._waiting = [*compress(self._game.roles, expansion.choosing[0])] or [self._forced_mover()]
         self.agent_selection = (self._waiting or self.agents)[0]
 
     def _forced_mover(self) -> str:
         """A ply in which nobody has a choice is still a step, of the first role that does something."""
-        return min(self.possible_agents, key=lambda role: self.position.legal(role)[0].casefold() == IDLE_MOVE)
+        return min(self.possible_agents, key=lambda role: self._position.legal(role)[0].casefold() == IDLE_MOVE)
 
     def _legal(self, agent: str) -> NDArray[np.int32]:
-        return self.position._expansion.legal(0, self.possible_agents.index(agent))
+        return self._position._expansion.legal(0, self._game._seat(agent))
 
     def _move_for(self, agent: str, action: Any) -> int:
         moves = self.moves[agent]

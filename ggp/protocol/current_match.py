@@ -10,7 +10,7 @@ from gdl.syntax.parser import parse_term
 from ggp.protocol.background import in_background
 from ggp.protocol.dialects import read_sent_rules
 from ggp.protocol.fallback import FallbackPlayer
-from ggp.protocol.messages import Start, spaced
+from ggp.protocol.messages import Start, Step, spaced
 from ggp.protocol.search_process import SearchProcess
 from ggp.protocol.search_service import Choose, Prepare, Prepared
 from ggp.protocol.transport import MalformedError
@@ -33,7 +33,7 @@ class CurrentMatch:
     def __init__(self, start: Start, process: SearchProcess, seed: int | None, log: Notify) -> None:
         self.start = start
         self._process, self._seed, self._log = process, seed, log
-        self._history: list[tuple[str, ...]] = []
+        self._history: list[Step] = []
         self._heard = time.monotonic()
         self._restarts = 0
         self._was_late = False
@@ -56,14 +56,14 @@ class CurrentMatch:
             elif self._prepared.exception() and self._await(self._fallback_ready, deadline):
                 self._fallback_ready.result()
 
-    def play(self, previous: tuple[str, ...], received: float) -> str:
-        """Our move, after the joint move that the manager reports. `nil` has the manager choose one."""
+    def play(self, previous: Step | None, received: float) -> str:
+        """Our move, after the ply that the manager reports. `nil` has the manager choose one."""
         self._heard, clock = received, self.start.play_clock
         stop, deadline = received + time_to_think(clock), received + time_to_answer(clock)
         readable = self._await(self._read, deadline) and not self._read.exception()
-        if readable and previous and len(previous) != len(self._rules.roles):
-            raise MalformedError(f"A joint move has {len(self._rules.roles)} moves here, not {len(previous)}.")
-        self._history += [previous] * bool(previous)
+        if readable and previous and previous.percepts is None and len(previous.moves) != len(self._rules.roles):
+            raise MalformedError(f"A joint move has {len(self._rules.roles)} moves here, not {len(previous.moves)}.")
+        self._history += [previous] if previous else []
         move = self._choose(stop, deadline) if readable else None
         reply = "nil" if move is None else spaced(self._dialect.theirs(self._rules.spell(parse_term(move))))
         self._log(f"{len(self._history) + 1}. {reply} ({time.monotonic() - received:.1f} s)")
@@ -102,7 +102,7 @@ class CurrentMatch:
             self._log(f"Playing with {prepared.result().player} on the {prepared.result().engine} engine.")
 
     def _choose(self, stop: float, deadline: float) -> str | None:
-        history = tuple(tuple(map(self._dialect.ours, joint)) for joint in self._history)
+        history = tuple(step.reworded(self._dialect.ours) for step in self._history)
         fallback, guesses = self._fallback, list[str]()
 
         def guess(until: float, rival: Future[Any]) -> None:

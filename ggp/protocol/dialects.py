@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 from gdl.checks import find_warnings
 from gdl.errors import GGPError
 from gdl.loading import rules_from_text
+from gdl.percepts import tells_every_move
 from gdl.rulesheet import Rulesheet
 from gdl.syntax.forms import Tokens
 from gdl.syntax.terms import Rule, Term, is_variable, rename, variables_of, words_of
@@ -14,7 +15,7 @@ from gdl.syntax.terms import Rule, Term, is_variable, rename, variables_of, word
 # What every scrambler leaves alone, with the integers. Some rename `base` and `input`.
 _UNSCRAMBLED = {"role", "init", "true", "next", "legal", "does", "goal", "terminal", "random"}
 _UNSCRAMBLED |= {"<=", "not", "or", "distinct"}
-_KEYWORDS = _UNSCRAMBLED | {"base", "input"}  # which are read in any case
+_KEYWORDS = _UNSCRAMBLED | {"base", "input", "sees"}  # which are read in any case
 _WORD = re.compile(r"[^\s();]+")
 
 NAME = "the manager's game"
@@ -53,7 +54,9 @@ def read_sent_rules(text: str) -> tuple[Rulesheet, Dialect]:
 
 def dialect_between(sent: Rulesheet, known: Rulesheet) -> Dialect | None:
     """From case-folded `sent` to `known`, if they are one game: its rules in any order, or in order but scrambled."""
-    theirs, ours = [*map(_with_plain_variables, sent.rules)], [*map(_with_plain_variables, known.rules)]
+    # A GDL-II manager adds such a rule to a game that has no percepts.
+    own = [rule for rule in sent.rules if known.has_percepts or not tells_every_move([rule])]
+    theirs, ours = [*map(_with_plain_variables, own)], [*map(_with_plain_variables, known.rules)]
     roles = [[role.casefold() for role in rules.roles] for rules in (sent, known)]
     if set(theirs) == set(ours) and roles[0] == roles[1]:
         return Dialect({})

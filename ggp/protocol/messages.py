@@ -1,7 +1,7 @@
 """The messages that a game manager sends: reading them, and writing them as ggp-base does."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from gdl.errors import GGPError
@@ -40,9 +40,22 @@ class Start:
 
 
 @dataclass(frozen=True)
+class Step:
+    """What a player is told of one ply: the joint move or, in GDL-II, its own move alone and its percepts."""
+
+    moves: tuple[str, ...]
+    percepts: tuple[str, ...] | None = None
+
+    def reworded(self, reword: Callable[[str], str]) -> "Step":
+        return Step(
+            tuple(map(reword, self.moves)), None if self.percepts is None else tuple(map(reword, self.percepts))
+        )
+
+
+@dataclass(frozen=True)
 class Play:
     match: str
-    moves: tuple[str, ...]  # the previous joint move; empty at first
+    previous: Step | None  # None at first
 
 
 @dataclass(frozen=True)
@@ -70,8 +83,12 @@ def read_message(text: str) -> Message:
         case "START", [match, role, rules, start_clock, play_clock, *_]:
             return Start(match, role, _rules(rules), _clock(start_clock), _clock(play_clock))
         case "PLAY", [match, moves]:
-            return Play(match, _moves(moves))
-        case "STOP", [match, _]:
+            return Play(match, Step(joint) if (joint := _terms(moves)) else None)
+        case "PLAY", [match, turn, move, percepts]:
+            if not turn.isdecimal():
+                raise MalformedError("The turn is not a number.")
+            return Play(match, Step(_terms(f"({move})"), _terms(percepts)) if turn.strip("0") else None)
+        case "STOP", [match, _] | [match, _, _, _]:
             return Stop(match)
         case "ABORT", [match]:
             return Abort(match)
@@ -122,7 +139,7 @@ def _rules(item: str) -> str:
     return "\n".join(items_of(item))
 
 
-def _moves(item: str) -> tuple[str, ...]:
+def _terms(item: str) -> tuple[str, ...]:
     """Any word in place of the list stands for `nil`."""
     moves = tuple(items_of(item)) if item.startswith("(") else ()
     try:
@@ -130,7 +147,7 @@ def _moves(item: str) -> tuple[str, ...]:
     except GGPError as error:
         raise MalformedError(str(error)) from None
     if open_ended:
-        raise MalformedError("A move has a variable in it.")
+        raise MalformedError("A move or a percept has a variable in it.")
     return moves
 
 

@@ -13,11 +13,12 @@ from numpy.typing import NDArray
 
 from engines.budget import Budget
 from engines.interface import PLY_CAP
+from engines.views import RoleView
 from gdl.errors import GGPError
 from gdl.progress import notify
 from ggp.games import Game
 from ggp.protocol.background import in_background
-from ggp.protocol.messages import listed, move_in, rules_listed
+from ggp.protocol.messages import listed, move_in, rules_listed, spaced
 from ggp.protocol.transport import UnreachableError, ask
 from selfplay.arena.report import Faults
 from selfplay.players.session import Games, Session, Turn
@@ -42,12 +43,12 @@ def remote_players(
 
 
 class RemotePlayer(Session):
-    """It is sent every ply, and thinks while the others do.
+    """It is sent every ply, or in GDL-II its percepts of it, and thinks while the others do.
 
     A move that is illegal, late or missing is counted in `faults`, and replaced by a random one.
     """
 
-    batched = False
+    batched, referee = False, True
 
     def __init__(self, address: str, game: Game, start_clock: int, play_clock: int, rng: np.random.Generator) -> None:
         self.faults = Faults(illegal=0, late=0, unreachable=0)
@@ -55,8 +56,7 @@ class RemotePlayer(Session):
         self._address, self._game, self._rng = address, game, rng
         self._start_clock, self._play_clock = start_clock, play_clock
         self._host, self._port = _host_and_port(address)
-        self._match: str | None = None  # None in the seat of the role `random`, which the manager plays itself
-        self._reply: Future[str] = Future()
+        self._match, self._reply = "", Future[str]()
         self._owes_move = False
 
     def require_available(self) -> None:
@@ -72,45 +72,52 @@ class RemotePlayer(Session):
 
     def start(self, games: Games, seats: NDArray[np.bool_]) -> None:
         self._role, self._state, self._history = int(seats.argmax()), self._game.initial, list[str]()
-        name = self._game.roles[self._role]
-        self._match = None if name.casefold() == "random" else f"ggp.{uuid.uuid4().hex[:16]}"
-        if self._match:
-            rules, clocks = rules_listed(self._game.rules), f"{self._start_clock} {self._play_clock}"
-            self._send(f"( START {self._match} {name} {rules} {clocks})", self._start_clock)
+        self._match, name = f"ggp.{uuid.uuid4().hex[:16]}", self._game.roles[self._role]
+        rules, clocks = rules_listed(self._game.rules), f"{self._start_clock} {self._play_clock}"
+        self._send(f"( START {self._match} {name} {rules} {clocks})", self._start_clock)
         if self is self.peers[-1]:  # all get ready at the same time, and only then does any play clock start
             for peer in self.peers:
                 peer._wait_until_ready()
             for peer in self.peers:
-                peer._ask_for_move("NIL")
+                peer._ask_for_move("0 NIL NIL" if self._game.rules.has_percepts else "NIL")
 
     def observe(self, games: Games, joint: NDArray[np.int32]) -> None:
         self._answer()  # even a forced move is answered, and checked
         moves = [*map(self._game.batched.move_text, joint[0])]
+        told = listed(moves)
+        if self._game.rules.has_percepts:
+            percepts = listed(self._state.sees(moves)[self._role])
+            told = f"{len(self._history) + 1} {spaced(moves[self._role])} {percepts}"
         self._state = self._state.play(moves)
-        self._history.append(listed(moves))
+        self._history.append(told)
         if not self._state._expansion.over[0] and len(self._history) < PLY_CAP:
             self._ask_for_move(self._history[-1])
 
     def choose(self, turn: Turn, budget: Budget) -> NDArray[np.int32]:
-        if (move := self._answer()) is None:
-            move = self._state._expansion.random_moves(self._rng)[0, turn.role]
-        return np.array([move], np.int32)
+        return self._move()
+
+    def decide(self, views: Sequence[RoleView], budget: Budget) -> NDArray[np.int32]:
+        return self._move()
 
     def stop(self, games: Games) -> None:
         with contextlib.suppress(OSError, GGPError):
-            if self._match and self._state.terminal:
+            if self._state.terminal:
                 ask(self._host, self._port, f"( STOP {self._match} {self._history[-1]} )", self._play_clock)
-            elif self._match:
+            else:
                 ask(self._host, self._port, f"( ABORT {self._match} )", GRACE_SECONDS)
 
+    def _move(self) -> NDArray[np.int32]:
+        if (move := self._answer()) is None:
+            move = self._state._expansion.random_moves(self._rng)[0, self._role]
+        return np.array([move], np.int32)
+
     def _wait_until_ready(self) -> None:
-        if self._match and (self._reply.exception() or self._reply.result().casefold() != "ready"):
+        if self._reply.exception() or self._reply.result().casefold() != "ready":
             notify(f"{self._address} did not answer START with `ready` in time. The game goes on.")
 
     def _ask_for_move(self, previous: str) -> None:
-        self._owes_move = self._match is not None
-        if self._match:
-            self._send(f"( PLAY {self._match} {previous} )", self._play_clock + GRACE_SECONDS)
+        self._owes_move = True
+        self._send(f"( PLAY {self._match} {previous} )", self._play_clock + GRACE_SECONDS)
 
     def _answer(self) -> int | None:
         """Waits for the move that it owes. None if it owes none, or after a fault."""

@@ -2,26 +2,29 @@
 
 import contextlib
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
+from numpy.typing import NDArray
 
 from engines.budget import Budget
 from gdl.errors import GGPError
 from gdl.loading import rules_from_text
 from gdl.progress import notify
-from gdl.syntax.parser import parse_term
-from gdl.syntax.terms import to_kif
 from ggp.games import Game, game_of, generator
 from ggp.protocol.candidates import PlayerOptions, candidates
 from ggp.protocol.dialects import NAME, Dialect
-from selfplay.arena.notation import LegalMoves
+from ggp.protocol.following import FollowedGame
+from ggp.protocol.messages import Step
 from selfplay.players.searching import PLAYOUTS_ON_THE_CLOCK
 from selfplay.players.session import Session, Turn, try_first_move
 
 ONE_GAME = np.zeros(1, np.int64)
 SHORTEST_SEARCH = 0.01  # seconds
+
+Moves = NDArray[np.int32]
 
 
 @dataclass(frozen=True)
@@ -41,7 +44,7 @@ class Prepared:
 class Choose:
     """Answered with a move, case-folded."""
 
-    history: tuple[tuple[str, ...], ...]
+    history: tuple[Step, ...]
     seat: int
     deadline: float  # on the monotonic clock, which processes share
 
@@ -49,7 +52,7 @@ class Choose:
 class SearchService:
     def __init__(self, options: PlayerOptions) -> None:
         self._options = options
-        self._game: _FollowedGame | None = None
+        self._game: _SeatedPlayer | None = None
 
     def __call__(self, request: Prepare | Choose) -> Prepared | str:
         if isinstance(request, Prepare):
@@ -67,45 +70,46 @@ class SearchService:
             game, name = candidate.game or sent_game(), candidate.recipe.name
             try:
                 player = candidate.recipe.open(game.rules, game.batched, generator(options.seed), options.device)
-                self._game = _FollowedGame(game, player, candidate.dialect or Dialect({}))
+                self._game = _SeatedPlayer(game, player, candidate.dialect or Dialect({}))
                 return Prepared(name, game.engine)
             except GGPError as error:
                 notify(f"{name} cannot play this game: {error}")
         raise GGPError("No player can play this game.")
 
 
-class _FollowedGame:
+class _SeatedPlayer:
     """A session with its copy of the manager's game. No `Match` runs it, as the manager may ignore `no_repeat`."""
 
     def __init__(self, game: Game, session: Session, dialect: Dialect) -> None:
         self._engine, self._session, self._dialect = game.batched, session, dialect
-        self._state, self._plies, self._started = self._engine.initial(1), 0, False
+        self._followed: FollowedGame | None = None
         self._overrun = 0.0  # how long a search may go on past its time; on Prolog, a whole playout
         try_first_move(session, self._engine, Budget(SHORTEST_SEARCH))
 
     def choose(self, request: Choose) -> str:
-        if not self._started:
+        if self._followed is None:
             self._session.start(ONE_GAME, np.arange(len(self._engine.roles))[None] == request.seat)
-            self._started = True
-        for joint in request.history[self._plies :]:
-            self._follow(joint)
-        # The manager judges `no_repeat`. We keep to it where we can, but play on if the manager does.
-        state, expansion = self._state.without_history(), self._engine.expand(self._state.without_history())
-        with contextlib.suppress(GGPError):
-            if not (strict := self._engine.expand(self._state)).over[0]:
-                state, expansion = self._state, strict
-        if expansion.over[0]:
+            self._followed = FollowedGame(self._engine, request.seat, seed=0)
+        for joint in self._followed.follow([step.reworded(self._dialect.ours) for step in request.history]):
+            if not self._engine.hidden:
+                self._session.observe(ONE_GAME, joint)
+        legal, think = self._choice(self._followed, request.seat)
+        if not len(legal):
             raise GGPError("The manager asks for a move, but the game is over.")
-        move = expansion.legal(0, request.seat)[0]
-        if expansion.choosing[0, request.seat]:
+        move = legal[0]
+        if len(legal) > 1:
             started = time.monotonic()
             seconds = max(SHORTEST_SEARCH, request.deadline - started - self._overrun)
-            move = self._session.choose(Turn(ONE_GAME, state, request.seat), Budget(seconds))[0]
+            move = think(Budget(seconds))[0]
             self._overrun = max(self._overrun / 2, time.monotonic() - started - seconds)
         return self._dialect.theirs(self._engine.move_text(move)).casefold()
 
-    def _follow(self, joint: tuple[str, ...]) -> None:
-        legal = LegalMoves(self._engine, self._engine.expand(self._state.without_history()))
-        moves = np.array([legal.joint([self._dialect.ours(to_kif(parse_term(move))) for move in joint])], np.int32)
-        self._state, self._plies = self._engine.advance(self._state, moves), self._plies + 1
-        self._session.observe(ONE_GAME, moves)
+    def _choice(self, followed: FollowedGame, seat: int) -> tuple[Moves, Callable[[Budget], Moves]]:
+        """The legal moves, and what has the session choose among them."""
+        if self._engine.hidden:
+            return (view := followed.view).moves, partial(self._session.decide, [view])
+        # The manager judges `no_repeat`. We keep to it where we can, but play on if the manager does.
+        state = followed.state.without_history()
+        with contextlib.suppress(GGPError):
+            state = state if self._engine.expand(followed.state).over[0] else followed.state
+        return self._engine.expand(state).legal(0, seat), partial(self._session.choose, Turn(ONE_GAME, state, seat))

@@ -105,7 +105,7 @@ class PlayerServer(socketserver.ThreadingTCPServer):
         if isinstance(message, Preview):
             return self._preview(message)
         assert current is not None
-        return current.play(message.moves, received) if isinstance(message, Play) else self._start(current, received)
+        return current.play(message.previous, received) if isinstance(message, Play) else self._start(current, received)
 
     def _start(self, current: CurrentMatch, received: float) -> str:
         try:

@@ -2,13 +2,14 @@
 
 import io
 import sys
-from collections.abc import Callable
-from functools import cache
+from collections.abc import Callable, Sequence
+from functools import cache, partial
 
 import numpy as np
 from numpy.typing import NDArray
 
 from engines.budget import UNLIMITED, Budget
+from engines.views import RoleView
 from gdl.errors import GGPError
 from ggp.games import Game, State, generator
 from ggp.opponents import default_opponent, for_a_person
@@ -16,6 +17,7 @@ from ggp.resolving import resolve_lineup
 from ggp.terminal.menu import Menu
 from ggp.terminal.screen import Screen
 from nets.plugins import NetBuilder
+from selfplay.arena.notation import legal_move_id
 from selfplay.arena.series import LeftError
 from selfplay.players.session import Games, Session, Turn
 
@@ -50,9 +52,11 @@ class HumanPlayer(Session):
     def __init__(self, screen: Screen, adviser: Callable[[], Adviser], may_undo: bool = False) -> None:
         self._screen, self._adviser, self._may_undo = screen, cache(adviser), may_undo
         self._plies, self._decisions = 0, set[int]()
+        self._last_seen: RoleView | None = None
+        self._shares_screen = False  # with another person, from whom the game has secrets
 
     def start(self, games: Games, seats: NDArray[np.bool_]) -> None:
-        self._plies = 0
+        self._plies, self._last_seen, self._shares_screen = 0, None, seats.sum() > 1
 
     def observe(self, games: Games, joint: NDArray[np.int32]) -> None:
         self._plies += 1
@@ -61,15 +65,29 @@ class HumanPlayer(Session):
         state = State(self._screen.game, turn.states)
         if state != self._screen.shown:
             self._screen.position(state)
-        self._decisions = {plies for plies in self._decisions if plies < self._plies}
-        move = self._ask(state, state.game.roles[turn.role])
-        self._decisions.add(self._plies)
-        return np.array([state._moves.id_of(turn.role, move)], np.int32)
+        return self._move(turn.role, state._expansion.legal(0, turn.role), partial(self._hint, state, turn.role))
 
-    def _ask(self, state: State, role: str) -> str:
+    def decide(self, views: Sequence[RoleView], budget: Budget) -> NDArray[np.int32]:
+        (view,), screen, last = views, self._screen, self._last_seen
+        same_person = last is not None and last.role == view.role
+        if self._shares_screen and not same_person:
+            screen.clear()
+            self._read(f"Hand over to {screen.game.roles[view.role]}, and press Enter. ")
+        screen.view(view, since=last.plies if last and same_person else 0)
+        self._last_seen, self._plies = view, view.plies
+        return self._move(view.role, view.moves, partial(self._hint_from, view))
+
+    def _move(self, seat: int, legal: NDArray[np.int32], hint: Callable[[], str]) -> NDArray[np.int32]:
+        engine = self._screen.game.batched
+        self._decisions = {plies for plies in self._decisions if plies < self._plies}
+        move = self._ask(engine.roles[seat], sorted(map(engine.move_text, legal.tolist())), hint)
+        self._decisions.add(self._plies)
+        return np.array([legal_move_id(engine, seat, legal, move)], np.int32)
+
+    def _ask(self, role: str, moves: Sequence[str], hint: Callable[[], str]) -> str:
         """A legal move. Raises `LeftError` after `quit`, and at the end of the input."""
-        screen, menu = self._screen, Menu(state.legal(role))
-        lines, legal = menu.lines(screen.columns), {move.casefold() for move in state.legal(role)}
+        screen, menu = self._screen, Menu(moves)
+        lines, legal = menu.lines(screen.columns), {move.casefold() for move in moves}
         screen.say(*lines[:MENU_LINES], *["... `moves` lists them all."] * (len(lines) > MENU_LINES))
         while True:
             typed = self._read(f"{role}> ")
@@ -88,7 +106,7 @@ class HumanPlayer(Session):
                     case "moves":
                         screen.say(*lines)
                     case "hint":
-                        screen.say(self._hint(state, role))
+                        screen.say(hint())
                     case "help" | "?" | "":
                         screen.say(HELP)
                     case _:
@@ -110,11 +128,17 @@ class HumanPlayer(Session):
             raise LeftError(LEFT)
         return typed
 
-    def _hint(self, state: State, role: str) -> str:
-        (name, adviser), seat, engine = self._adviser(), state.game._seat(role), state.game.batched
+    def _hint(self, state: State, seat: int) -> str:
+        _, adviser = self._adviser()
         if (found := adviser.analyse(state._batch, UNLIMITED)) is None:
-            return (
-                f"{name} would play {engine.move_text(adviser.choose(Turn.alone(state._batch, seat), UNLIMITED)[0])}."
-            )
-        move, goal = engine.move_text(found.best[0, seat]), 100 * found.values[0, seat]
-        return f"{name} would play {move}, and expects a goal of {goal:.0f} out of 100."
+            return self._advice(adviser.choose(Turn.alone(state._batch, seat), UNLIMITED)[0])
+        return self._advice(found.best[0, seat], found.values[0, seat])
+
+    def _hint_from(self, view: RoleView) -> str:
+        _, adviser = self._adviser()
+        opinion = adviser.weigh(view, UNLIMITED)
+        return self._advice(adviser.decide([view], UNLIMITED)[0], opinion and opinion.values[view.role])
+
+    def _advice(self, move: int, value: float | None = None) -> str:
+        expected = "" if value is None else f", and expects a goal of {100 * value:.0f} out of 100"
+        return f"{self._adviser()[0]} would play {self._screen.game.batched.move_text(move)}{expected}."

@@ -5,13 +5,14 @@ from functools import partial
 
 import numpy as np
 
+from engines.interface import NOBODY
 from gdl.errors import GGPError
 from ggp.games import State, generator
 from ggp.opponents import default_opponent, for_a_person
 from ggp.resolving import resolve_lineup
 from ggp.terminal.human import HELP, HumanPlayer, UndoError, usual_adviser
 from ggp.terminal.screen import Screen
-from ggp.terminal.watching import MatchPrinter
+from ggp.terminal.watching import CHANCE, MatchPrinter
 from selfplay.arena.match import Match
 from selfplay.arena.series import LeftError
 from selfplay.players.session import Session
@@ -31,15 +32,16 @@ def play(
     net_builder: str | None = None,
 ) -> None:
     game = resolve_lineup([], game_name, run, engine).game
-    own = game.roles[0 if role is None else game._seat(role)]
-    others = [other for other in game.roles if other != own]
+    own = game.players[0] if role is None else game.roles[game._player_seat(role)]
+    others = [other for other in game.players if other != own]
     if against and not others:
         raise GGPError(f"{game.name} has one role, so there is nobody to play against. Leave out --against.")
     screen, adviser = Screen(game), partial(usual_adviser, game, run, seed, device, net_builder)
     name = for_a_person(against or default_opponent(game, run, net_builder is not None), game)
     if not others or is_human(name):
-        screen.say(f"{game.name}: you are {' and '.join(game.roles)}.", HELP)
-        return _play(screen, [HumanPlayer(screen, adviser, may_undo=True)] * len(game.roles), [YOU] * len(game.roles))
+        screen.say(f"{game.name}: you are {' and '.join(game.players)}.", HELP)
+        human = HumanPlayer(screen, adviser, may_undo=True)
+        return _play(screen, dict.fromkeys(game.players, (YOU, human)), seed)
 
     lineup = resolve_lineup([name], game, run, net_builder=net_builder)
     (recipe,), (opponent,) = lineup.recipes, lineup.open(generator(seed), device)
@@ -48,14 +50,16 @@ def play(
     screen.say(f"{game.name}: you are {own}, against {name}{found} as {', '.join(others)}.", HELP)
     # A trained opponent is the best adviser at hand, but `random` is not.
     human = HumanPlayer(screen, (lambda: (name, opponent)) if recipe.checkpoint else adviser, may_undo=True)
-    sessions = [human if each == own else opponent for each in game.roles]
-    return _play(screen, sessions, [YOU if each == own else name for each in game.roles])
+    return _play(screen, dict.fromkeys(game.players, (name, opponent)) | {own: (YOU, human)}, seed)
 
 
-def _play(screen: Screen, sessions: list[Session], names: list[str]) -> None:
-    game, printer = screen.game, MatchPrinter(screen, names)
-    screen.position(game.initial)
-    with contextlib.closing(Match(game.batched, sessions, np.arange(len(sessions))[None])) as match:
+def _play(screen: Screen, seated: dict[str, tuple[str, Session]], seed: int | None) -> None:
+    game, sessions = screen.game, [session for _, session in seated.values()]
+    printer = MatchPrinter(screen, [seated[role][0] if role in seated else CHANCE for role in game.roles], game.hidden)
+    seating = np.array([[game.players.index(role) if role in seated else NOBODY for role in game.roles]])
+    luck = generator(seed).integers(0, 2**64, 1, np.uint64)
+    printer.first_position()
+    with contextlib.closing(Match(game.batched, sessions, seating, luck=luck)) as match:
         while len(match.playing):
             try:
                 for ply in match.plies():
@@ -63,7 +67,8 @@ def _play(screen: Screen, sessions: list[Session], names: list[str]) -> None:
             except UndoError as undo:
                 match.follow(match.moves[0][: undo.plies])
                 screen.say(f"Back to move {undo.plies + 1}.")
-                screen.position(State(game, match.states[[0]]))
+                if not game.hidden:
+                    screen.position(State(game, match.states[[0]]))
             except LeftError as left:
                 return screen.say(str(left))
-    return screen.result(State(game, match.states), names)
+    return printer.result(match.states)

@@ -8,6 +8,7 @@ from typing import TextIO
 
 import click
 
+from engines.views import RoleView
 from gdl.errors import GGPError
 from ggp.boards import board_of, words_in
 from ggp.games import Game, State
@@ -31,18 +32,30 @@ class Screen:
         click.echo("\n".join(lines) + end, self._stream, nl=False)
 
     def position(self, state: State) -> None:
-        drawer = self._drawer
-        lines = drawer.draw(state.facts, self._last_moves, self.columns) if drawer else []
-        lines += self._fact_lines(fact for fact in state.facts if not (drawer and drawer.shows(fact)))
+        lines = self._drawn(state.facts)
         if state.score is not None:
             lines.append(f"Score: {self._by_role(state.score)}")
         self.say("", *lines, "")
         self.shown, self._last_moves = state, ()
 
+    def view(self, view: RoleView, since: int) -> None:
+        """What a role has done and seen after so many plies, and what it can tell of the state."""
+        role = self.game.roles[view.role]
+        for step in view.steps()[since:]:
+            done = [f"plays {step.move}"] * (step.move.casefold() != "noop")
+            if happened := done + [f"sees {' '.join(step.percepts)}"] * bool(step.percepts):
+                self.say(f"{step.plies}. {role} {' and '.join(happened)}")
+        self._last_moves = ()
+        self.say("", f"As far as {role} can tell:", *self._drawn(self.game._beliefs.facts(view)), "")
+
+    def clear(self) -> None:
+        """With what has scrolled out of sight. Anywhere but in a terminal, nothing is printed."""
+        self.say("\x1b[H\x1b[2J\x1b[3J", end="")
+
     def ply(self, number: int, before: State, joint: Sequence[str], players: Sequence[str]) -> None:
         """The moves of those who had a choice; where nobody had one, all but `noop`."""
         seats = list(zip(self.game.roles, players, joint, strict=True))
-        movers = list(compress(seats, before._expansion.choosing[0]))
+        movers = list(compress(seats, before._expansion.counts[0] > 1))
         movers = movers or [seat for seat in seats if seat[2].casefold() != "noop"] or seats
         self._last_moves = [move for _, _, move in movers]
         self.say(f"{number}. " + "; ".join(f"{role} ({player}): {move}" for role, player, move in movers))
@@ -58,15 +71,21 @@ class Screen:
             goals = state.goals
         except GGPError as error:
             return f"No result. {error}"
-        best = max(goals)
-        if len(goals) == 1:
+        seats = self.game.batched.players
+        best = max(goals[seat] for seat in seats)
+        if len(seats) == 1:
             return f"Game over: {'solved' if best == 100 else 'not solved'}. Goal: {best}."
-        winner = goals.index(best)
-        verdict = "a draw" if goals.count(best) > 1 else f"{self.game.roles[winner]} ({players[winner]}) wins"
+        winner, *equals = (seat for seat in seats if goals[seat] == best)
+        verdict = "a draw" if equals else f"{self.game.roles[winner]} ({players[winner]}) wins"
         return f"Game over: {verdict}. Goals: {self._by_role(goals)}."
 
     def _by_role(self, figures: Sequence[float]) -> str:
-        return ", ".join(f"{role} {figure:g}" for role, figure in zip(self.game.roles, figures, strict=True))
+        return ", ".join(f"{self.game.roles[seat]} {figures[seat]:g}" for seat in self.game.batched.players)
+
+    def _drawn(self, facts: frozenset[str]) -> list[str]:
+        drawer = self._drawer
+        lines = drawer.draw(facts, self._last_moves, self.columns) if drawer else []
+        return lines + self._fact_lines(fact for fact in facts if not (drawer and drawer.shows(fact)))
 
     def _fact_lines(self, facts: Iterable[str]) -> list[str]:
         """A line for each role with what it has, such as its hands; then the rest, by relation."""

@@ -34,7 +34,7 @@ class Encoder:
     def inputs(self, states: States, leads: NDArray[np.float32], views: NDArray[np.int64]) -> NDArray[np.float32]:
         """[n, input size]"""
         inputs = np.zeros((len(states), self.encoding.input_size), np.float32)
-        rows = self._numbering.rows(states)
+        rows = states.rows if self.encoding.recall else self._numbering.rows(states)
         _scatter_facts(np.ascontiguousarray(rows), views, self._fact_slots, self._fact_values, inputs)
         if len(self.encoding.lead_slots):
             # Squashed, so that a lead far beyond any in training still looks like a large one.

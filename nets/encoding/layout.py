@@ -3,17 +3,19 @@
 import itertools
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import asdict, dataclass, fields
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from engines.interface import Engine
 from engines.storage import Arrays
 from engines.vocabulary import move_name
 from nets.checkpoint import nested, section
 from nets.encoding.board import Point
 from nets.encoding.leads import score_leads
+from nets.encoding.recall import Recall
 from nets.encoding.structure import GameStructure
 from nets.symmetry.group import Symmetries, Symmetry
 
@@ -47,6 +49,7 @@ class Encoding:
     symmetries: Symmetries
     # A swap of roles that is no symmetry, kept from the net that this one started as. The net is told when it is used.
     borrowed_swap: Symmetry | None
+    recall: Recall | None = None  # in a hidden game; its inputs then take the place of the facts
 
     @property
     def role_swap(self) -> Symmetry | None:
@@ -80,6 +83,8 @@ class Encoding:
 
     def stored(self) -> tuple[dict[str, Any], Arrays]:
         values = {field.name: getattr(self, field.name) for field in fields(self)}
+        if recall := values.pop("recall"):
+            values["recall"] = asdict(recall)
         arrays = {name: value for name, value in values.items() if isinstance(value, np.ndarray)}
         permutations = {f"symmetry{n}": generator for n, generator in enumerate(values.pop("symmetries").generators)}
         if swap := values.pop("borrowed_swap"):
@@ -95,6 +100,8 @@ class Encoding:
         generators = [Symmetry(**parts) for parts in itertools.takewhile(bool, stored)]
         identity = Symmetry.identity(len(header["facts"]), len(header["moves"]), len(header["roles"]))
         swap = Symmetry(**parts) if (parts := section(arrays, "swap")) else None
+        if "recall" in header:
+            header = {**header, "recall": Recall(**header["recall"])}
         return Encoding(**header, **own, symmetries=Symmetries.generated(identity, generators), borrowed_swap=swap)
 
 
@@ -132,6 +139,29 @@ def lay_out(
         lead_spread=max(1.0, float(score_leads(structure.survey.expansion).std())),
         symmetries=symmetries,
         borrowed_swap=borrowed_swap,
+    )
+
+
+def lay_out_views(engine: Engine, recall: Recall) -> Encoding:
+    names, moves = recall.names, engine.vocabulary.move_names
+    return Encoding(
+        roles=list(engine.roles),
+        shape=[],
+        mask=np.zeros(0, bool),
+        input_planes=[],
+        global_inputs=names,
+        move_planes=[],
+        loose_moves=moves,
+        facts=names,
+        fact_slots=np.arange(len(names), dtype=np.int32).repeat(2).reshape(-1, 2),
+        fact_values=np.tile(np.array([1, 0], np.float32), (len(names), 1)),
+        moves=moves,
+        move_slots=np.arange(len(moves), dtype=np.int32),
+        lead_slots=np.zeros(0, np.int32),
+        lead_spread=1.0,
+        symmetries=Symmetries.generated(Symmetry.identity(len(names), len(moves), len(engine.roles))),
+        borrowed_swap=None,
+        recall=recall,
     )
 
 

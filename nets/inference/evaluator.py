@@ -64,7 +64,14 @@ class NetEvaluator:
             self._cache.clear()
 
     def __call__(self, states: States, expansion: Expansion) -> Answers:
-        return self._cache.answers(states, expansion, self._ask) if self._cache else self._ask(states, expansion)
+        seen, kept = expansion.without_chance()
+        priors, values = self._cache.answers(states, seen, self._ask) if self._cache else self._ask(states, seen)
+        if seen is expansion:
+            return priors, values
+        with_chance, chances = np.empty(len(expansion.moves), np.float32), expansion.chances
+        with_chance[kept] = priors
+        with_chance[expansion.roles_of_moves() == expansion.chance_role] = (1 / chances).repeat(chances)
+        return with_chance, values
 
     def predict(self, inputs: NDArray[np.float32], wanted: Wanted) -> Outputs:
         """The net alone."""
@@ -73,7 +80,7 @@ class NetEvaluator:
 
     def outcomes(self, states: States, expansion: Expansion) -> NDArray[np.float32]:
         """[n, roles]: the values with no utility of the score in them."""
-        return self._ask(states, expansion, score_utility=0.0)[1]
+        return self._ask(states, expansion.without_chance()[0], score_utility=0.0)[1]
 
     def _ask(self, states: States, expansion: Expansion, score_utility: float | None = None) -> Answers:
         counts, leads, offsets = expansion.counts, score_leads(expansion), expansion.offsets

@@ -45,7 +45,7 @@ def _places(family: Family, structure: GameStructure) -> dict[Place, dict[str, i
     if not columns or family.members[0] in structure.unseen or truth[:, family.members].sum(axis=1).max() <= 1:
         return {}
     labels = [column for column in columns if not structure.orders.of(family.domains[column])]
-    for content in labels, [columns[-1]], [0]:
+    for content in labels, [columns[-1]], *([column] for column in columns[:-1]):
         place = [column for column in columns if column not in content]
         varies = len(family.groups(place)) < len(family.members)  # or the content would only be more of the place
         if place and varies and family.occupancy(place, truth).max() <= 1:

@@ -135,7 +135,8 @@ def _companions(symbol: str, planes: list[Plane]) -> list[str]:
 
 
 def _likely_swaps(structure: GameStructure, planes: list[Plane], roles: list[str]) -> list[Swap]:
-    """Pairs of roles, then pairs of words that stand in the same places, those about equally often true first."""
+    """Pairs of players, then pairs of words that stand in the same places, those about equally often true first."""
+    players = [roles[player] for player in structure.engine.players]
     frequency = structure.truth.mean(axis=0)
     places: dict[str, Counter[tuple[int, int]]] = defaultdict(Counter)
     weight: dict[str, float] = defaultdict(lambda: 1e-6)
@@ -151,7 +152,7 @@ def _likely_swaps(structure: GameStructure, planes: list[Plane], roles: list[str
         alike[frozenset(places[symbol].items())].append(symbol)
     pairs = [pair for symbols in alike.values() for pair in pairwise(symbols)]
     pairs.sort(key=lambda pair: weight[pair[1]] / weight[pair[0]])
-    return [*islice(combinations(roles, 2), MOST_SWAPS // 2), *pairs][:MOST_SWAPS]
+    return [*islice(combinations(players, 2), MOST_SWAPS // 2), *pairs][:MOST_SWAPS]
 
 
 def _is_word(symbol: str) -> bool:

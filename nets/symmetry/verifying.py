@@ -1,11 +1,14 @@
 """Putting a proposed symmetry to the rules, on played and perturbed states."""
 
+from dataclasses import replace
+
 import numpy as np
 from numpy.typing import NDArray
 
 from engines.interface import Expansion, States
 from engines.jit import kernel
 from engines.vocabulary import pack
+from gdl.percepts import NO_ROLE
 from nets.encoding.structure import GameStructure
 from nets.symmetry.group import Permutation, Symmetry
 from nets.symmetry.perturb import Perturber
@@ -82,8 +85,9 @@ class SymmetryVerifier:
         signatures = np.zeros(len(move_roles), np.uint64)
         owners, moves = _owners(expansion), expansion.moves
         np.add.at(signatures, moves, self._salt[owners])
-        # A move has a result of its own only where its role alone has a choice.
-        entries = np.flatnonzero((expansion.chooser[owners] == move_roles[moves]) & ~expansion.over[owners])
+        # A move has a result of its own only where its role alone has several, be it chance.
+        chooser = replace(expansion, chance_role=NO_ROLE).chooser
+        entries = np.flatnonzero((chooser[owners] == move_roles[moves]) & ~expansion.over[owners])
         entries = entries[np.argsort(moves[entries], kind="stable")]
         each = np.clip(MOST_SUCCESSORS // len(move_roles), 1, SUCCESSORS)
         entries = entries[np.arange(len(entries)) - np.searchsorted(moves[entries], moves[entries]) < each]

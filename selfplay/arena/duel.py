@@ -32,16 +32,16 @@ def duel(
     """With two opposed roles, this is a match. With any other number, each player plays that many games in one seat
     against the other in all the rest; and where all roles share one goal, in every seat. Their goals are then
     compared game by game."""
-    others = len(engine.roles) - 1
+    others = len(engine.players) - 1
     seed, distinct = int(rng.integers(2**63)), []
 
     def goals(first: Session, second: Session) -> NDArray[np.float64]:
         sessions, same_rng = [first, *[second] * others], np.random.default_rng(seed)
         played = play_series(engine, sessions, games, opening_plies, same_rng, longest=longest)
-        distinct.append(played.distinct)
-        return np.take_along_axis(played.goals, played.seating.argsort(axis=1), axis=1).astype(float)
+        distinct.append(played.evidence)
+        return played.goals_by_player.astype(float)
 
     ours = goals(one, other)
-    if others and (ours == ours[:, :1]).all() and (ours != default_goal(len(engine.roles))).any():
+    if others and (ours == ours[:, :1]).all() and (ours != default_goal(others + 1)).any():
         return Duel(goals(one, one)[:, 0], goals(other, other)[:, 0], max(distinct))
     return Duel(ours[:, 0], ours[:, 1] if others == 1 else goals(other, one)[:, 0], max(distinct))

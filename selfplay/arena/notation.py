@@ -2,6 +2,9 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+from numpy.typing import NDArray
+
 from engines.interface import Engine, Expansion
 from gdl.errors import GGPError
 from gdl.syntax.parser import parse_term
@@ -35,17 +38,13 @@ class LegalMoves:
         return [self.id_of(seat, move) for seat, move in enumerate(moves)]
 
     def id_of(self, seat: int, move: str) -> int:
-        legal = self._ids[seat]
-        if isinstance(move, str) and (text := move if move in legal else _folded(move)) in legal:
-            return legal[text]
-        shown = self.texts(seat)[:MOVES_SHOWN]
-        more = f" and {len(legal) - len(shown)} more" if len(legal) > len(shown) else ""
-        role = self._engine.roles[seat]
-        raise GGPError(f"{move} is not legal for {role} here. The legal moves are {', '.join(shown)}{more}.")
+        if isinstance(move, str) and move in self._ids[seat]:
+            return self._ids[seat][move]
+        return legal_move_id(self._engine, seat, self._expansion.legal(0, seat), move)
 
     def _completed(self, move: str) -> list[int]:
         """One role's move, with the others' forced ones."""
-        choosers = self._expansion.choosing[0].nonzero()[0].tolist()
+        choosers = np.flatnonzero(self._expansion.counts[0] > 1).tolist()  # chance's move is given too
         if len(choosers) > 1:
             names = " and ".join(self._engine.roles[seat] for seat in choosers)
             raise GGPError(f"{names} move at once here. Give one move for each role.")
@@ -54,6 +53,17 @@ class LegalMoves:
         joint = self._expansion.forced_moves[0].tolist()
         joint[mover] = self.id_of(mover, move)
         return joint
+
+
+def legal_move_id(engine: Engine, seat: int, legal: NDArray[np.int32], move: str) -> int:
+    ids = {engine.move_text(number): number for number in legal.tolist()}
+    folded = _folded(move) if isinstance(move, str) else None
+    for text, number in ids.items():
+        if text.casefold() == folded:
+            return number
+    more = f" and {len(ids) - MOVES_SHOWN} more" if len(ids) > MOVES_SHOWN else ""
+    shown = ", ".join(sorted(ids)[:MOVES_SHOWN])
+    raise GGPError(f"{move} is not legal for {engine.roles[seat]} here. The legal moves are {shown}{more}.")
 
 
 def _folded(move: str) -> str:

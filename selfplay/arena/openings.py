@@ -31,11 +31,12 @@ def draw_openings(engine: Engine, n: int, plies: int | None, rng: np.random.Gene
     """`n` openings that leave the game undecided, as distinct as it allows.
 
     Without `plies`, they are as short as gives that many, and never much of a game. A puzzle gets none: a random move
-    may make it unsolvable.
+    may make it unsolvable. Nor does a game with chance or secrets, whose play varies by itself.
     """
     draws = min(DRAWS_PER_OPENING * n + 16, engine.largest_batch)
     drawn = best = Openings(engine.initial(1), np.zeros((1, 0, len(engine.roles)), np.int32))
-    longest = plies if plies is not None else _longest_harmless(engine) if len(engine.roles) > 1 else 0
+    needed = len(engine.roles) > 1 and not (engine.chance or engine.hidden)
+    longest = plies if plies is not None else _longest_harmless(engine) if needed else 0
     for ply in range(1, longest + 1):
         drawn = _extended(engine, drawn.cycled(draws), rng)
         if not len(drawn) and plies is not None:

@@ -8,9 +8,10 @@ from pathlib import Path
 
 import numpy as np
 
-from engines.interface import Engine, Expansion, States
+from engines.interface import NOBODY, Engine, Expansion, States
 from engines.storage import NewerFormatError
 from gdl.errors import GGPError
+from gdl.percepts import CHANCE
 from gdl.syntax.parser import parse_term
 from gdl.syntax.terms import arguments_of, to_kif
 from gdl.syntax.text import read_text, text_of
@@ -103,7 +104,7 @@ def _lines(played: PlayedGames, engine: Engine, players: Sequence[str]) -> Itera
     for seating, goals, moves in zip(played.seating, played.goals, played.moves, strict=True):
         yield ""
         for role, player, goal in zip(engine.roles, seating, goals, strict=True):
-            yield _comment(f"{role}: {players[player]}, goal {goal}")
+            yield _comment(f"{role}: {CHANCE if player == NOBODY else players[player]}, goal {goal}")
         for joint in moves:
             yield " ".join(map(engine.move_text, joint))
 

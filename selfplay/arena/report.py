@@ -48,6 +48,8 @@ class MatchReport:
     interval: tuple[float, float] | None  # 95%, with each opening's pair of games as one sample
     elo: float | None
     faults: dict[str, Faults] = field(default_factory=dict)  # by address
+    goal_intervals: list[tuple[float, float]] = field(default_factory=list)  # 95%, of the mean goals
+    chance: bool = False
 
 
 def winners(goals: NDArray[np.int32]) -> NDArray[np.bool_]:
@@ -71,13 +73,13 @@ def points(goals: NDArray[np.int32]) -> NDArray[np.float64]:
 def report_match(
     played: PlayedGames, game: str, roles: Sequence[str], players: Sequence[str], run: str | None = None
 ) -> MatchReport:
-    seats = played.seating.argsort(axis=1)  # [games, players]
-    goals = np.take_along_axis(played.goals, seats, axis=1)
+    seats = played.seating[:, played.players].argsort(axis=1)  # [games, players]
+    goals, roles = played.goals_by_player, [roles[player] for player in played.players]
     won = winners(goals)
     score = interval = elo = None
     if len(roles) == 2:
         earned = points(goals)[:, 0]
-        score, interval, elo = float(earned.mean()), score_interval(earned, 2, played.distinct), elo_difference(earned)
+        score, interval, elo = float(earned.mean()), score_interval(earned, 2, played.evidence), elo_difference(earned)
     return MatchReport(
         game=game,
         run=run,
@@ -93,7 +95,14 @@ def report_match(
         score=score,
         interval=interval,
         elo=elo,
+        goal_intervals=[_goal_interval(own, len(roles), played.evidence) for own in goals.T],
+        chance=len(roles) < played.seating.shape[1],
     )
+
+
+def _goal_interval(goals: NDArray[np.int32], group: int, evidence: int) -> tuple[float, float]:
+    low, high = score_interval(goals / 100, group, evidence)
+    return 100 * low, 100 * high
 
 
 def _seat_record(seated: NDArray[np.bool_], won: NDArray[np.bool_], goals: NDArray[np.int32]) -> SeatRecord:

@@ -8,11 +8,13 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from engines.interface import NO_GOAL, PLY_CAP, Engine, States
+from engines.interface import NO_GOAL, NOBODY, PLY_CAP, Engine, States
 from gdl.errors import GGPError
 from selfplay.arena.match import Match, Ply
 from selfplay.arena.openings import draw_openings
 from selfplay.players.session import Session
+
+MOST_HIDDEN_GAMES = 256  # at once; players keep what they have worked out for only so many views
 
 
 class LeftError(GGPError):
@@ -27,13 +29,28 @@ class Spectator(Protocol):
 
 @dataclass(frozen=True)
 class PlayedGames:
-    """Each opening is played once in every rotation, and those games stand next to each other."""
+    """Each opening, with its dice, is played once in every rotation, and those games stand next to each other."""
 
-    seating: NDArray[np.int64]  # [games, roles]: the player in each seat
+    seating: NDArray[np.int64]  # [games, roles]: the player in each seat, and NOBODY for chance
     goals: NDArray[np.int32]  # [games, roles]
     decided: NDArray[np.bool_]  # [games]: the rules gave those goals
     moves: list[list[list[int]]]  # [games][plies][roles], the opening included
     opening_plies: int
+
+    @property
+    def players(self) -> list[int]:
+        """The roles that are not chance."""
+        return np.flatnonzero(self.seating[0] != NOBODY).tolist()
+
+    @property
+    def goals_by_player(self) -> NDArray[np.int32]:
+        """[games, players]"""
+        return np.take_along_axis(self.goals[:, self.players], self.seating[:, self.players].argsort(axis=1), axis=1)
+
+    @property
+    def evidence(self) -> int:
+        """How many games say something new. With chance they all do, as a repeat shows what is likely."""
+        return self.distinct if len(self.players) == self.seating.shape[1] else len(self.moves)
 
     @property
     def distinct(self) -> int:
@@ -50,7 +67,7 @@ def play_series(
     spectator: Spectator | None = None,
     longest: int = PLY_CAP,
 ) -> PlayedGames:
-    """There is a session for each role, or one for them all. `on_ply` is told the ply, and how many games are over.
+    """There is a session for each player, or one for them all. `on_ply` is told the ply, and how many games are over.
 
     The games are played side by side, unless somebody must follow them one by one.
     If a person leaves, those that ended count.
@@ -59,15 +76,20 @@ def play_series(
         raise GGPError("No game can be played: it is over, or a role has no legal move, in the initial state.")
     opening, rotation = np.divmod(np.arange(games), len(sessions))
     openings = draw_openings(engine, int(opening[-1]) + 1, opening_plies, rng).moves[opening]
-    seating = (np.arange(len(engine.roles)) - rotation[:, None]) % len(sessions)
-    at_once = engine.largest_batch if not spectator and all(session.batched for session in sessions) else 1
+    seating = np.full((games, len(engine.roles)), NOBODY)
+    seating[:, engine.players] = (np.arange(len(engine.players)) - rotation[:, None]) % len(sessions)
+    luck = (rng.integers(2**63, size=games) if engine.chance else np.zeros(games))[opening].astype(np.uint64)
+    at_once = MOST_HIDDEN_GAMES if engine.hidden else engine.largest_batch
+    if spectator or not all(session.batched for session in sessions):
+        at_once = 1
     ended: list[Match] = []
     try:
         for first in range(0, games, at_once):
             if spectator:
                 spectator.start(first, seating[first].tolist(), openings.shape[1])
-            with contextlib.closing(Match(engine, sessions, seating[first : first + at_once], longest)) as match:
-                for ply in match.plies(openings[first : first + at_once]):
+            batch = slice(first, first + at_once)
+            with contextlib.closing(Match(engine, sessions, seating[batch], longest, luck[batch])) as match:
+                for ply in match.plies(openings[batch]):
                     if spectator:
                         spectator.ply(ply)
                     if on_ply:

@@ -13,6 +13,7 @@ SEARCH_WORK = 500_000  # multiplications that the tree, the engine and the encod
 TRAINING_EVALUATIONS = 36  # what training on a position costs
 MOVE_EVALUATIONS = {"dqn": 15, "reinforce": 12}  # what playing and training on a move costs, with its overheads
 Q_LEARNING_MOVES = 1_000_000  # in a generation
+VIEW_WORK, VIEW_OVERHEAD = 2e11, 200_000  # multiplications: of a generation of mmd, and of a choice beside its net
 WINDOW_MOVES = 30_000_000  # legal moves in the replay window, at 6 bytes each
 TREE_MOVES = 3_000_000  # legal moves in a worker's trees, at up to 100 bytes each
 
@@ -48,6 +49,10 @@ def method_defaults(config: Config, survey: Survey, net: NetSize) -> dict[str, f
         case "two_nets":  # a rollout lasts half a game, and needs only one of the two nets
             own = config.two_nets
             return _self_play(own, config, survey, net, own.valued_share * own.rollouts * survey.length / 4)
+        case "mmd":
+            decisions = survey.decisions * (len(survey.expansion.players) if survey.simultaneous else 1)
+            choices = min(VIEW_WORK / (net.multiplications + VIEW_OVERHEAD), WINDOW_MOVES / survey.branching)
+            return {"games": max(100, int(float(f"{choices / decisions:.1g}")))}
         case "expert_iteration":
             evaluations = config.expert_iteration.simulations + 2 * survey.length
             return _sizes(config.expert_iteration, survey, net, evaluations, fewest=200)

@@ -86,7 +86,8 @@ class Draft:
             config = Config.model_validate(_without_nulls(self.values))
         except ValidationError as error:
             raise GGPError("\n".join(map(self._explain, error.errors()))) from None
-        for other in (method for method in METHODS if method != config.method and self.values.get(method)):
+        possible = {config.method} if "method" in config.model_fields_set else {config.method, "mmd"}
+        for other in (method for method in METHODS if method not in possible and self.values.get(method)):
             if "method" not in config.model_fields_set or self.place(other).startswith("--"):
                 raise GGPError(
                     f"{self.place(other)}: The method is {config.method}, so `{other}` would have no effect."

@@ -201,3 +201,20 @@ class ReinforceSettings(OptimiserSettings, ReinforcementSettings):
     """The playing net's weights are averaged over about this many steps; the policy gradient is exact only with 1."""
     entropy: float = Field(default=0.01, ge=0, le=100)
     """The weight of the entropy bonus, which keeps the policy exploring."""
+
+
+class MMDSettings(OptimiserSettings):
+    learning_rate: float = Field(default=0.002, gt=0, le=1)
+    """The optimiser's learning rate at the peak of its schedule."""
+    weight_decay: float = Field(default=0.0, ge=0, le=1)
+    """Decoupled weight decay, as in AdamW; with `sgd`, an L2 penalty."""
+    batch_size: Whole = Field(default=1024, ge=1, le=65_536)
+    """The number of samples in each training step."""
+    averaging: Whole = Field(default=500, ge=1, le=1_000_000)
+    """The net that is saved has its weights averaged over about this many training steps; self-play uses the newest."""
+    games: Whole | None = Field(default=None, ge=1, le=100_000_000)
+    """The number of games in each generation."""
+    updates: Whole = Field(default=100, ge=1, le=10_000)
+    """How many times in each generation the workers are given the newest net."""
+    entropy: float = Field(default=0.2, ge=0, le=100)
+    """The weight of the entropy bonus at the start, in standard deviations of the goals. It then fades."""

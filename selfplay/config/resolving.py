@@ -8,6 +8,7 @@ import secrets
 from collections.abc import Collection, Mapping
 from typing import TYPE_CHECKING, Any
 
+from engines.interface import Engine
 from gdl.errors import GGPError
 from nets.checkpoint import Snapshot
 from nets.survey import Survey
@@ -38,8 +39,19 @@ def conflicts(config: Config, fixed: Mapping[str, Any], suggested: Collection[st
     asked = {key: value for key, value in asked.items() if (key, value) != ("kind", "auto")}
     asked["builder"] = config.net.builder  # never inherited: a run's files must not cause an import
     kept = _kept_net(fixed)
+    method = "mmd" if fixed["method"] == "mmd" and "method" not in config.model_fields_set else config.method
     found = [f"net.{key} {kept[key]}, not {value}" for key, value in asked.items() if value != kept[key]]
-    return found + [f"method {fixed['method']}, not {config.method}"] * (config.method != fixed["method"])
+    return found + [f"method {fixed['method']}, not {method}"] * (method != fixed["method"])
+
+
+def for_this_game(config: Config, engine: Engine, game: str) -> Config:
+    """Only one method can learn a hidden game, and it can learn no other."""
+    named = {"method", config.method} & config.model_fields_set
+    if engine.hidden and config.method != "mmd" and named:
+        raise GGPError(f"{config.method} learns from the whole state, and {game} hides that. Use `method: mmd`.")
+    if not engine.hidden and (config.method == "mmd" or (not named and "mmd" in config.model_fields_set)):
+        raise GGPError(f"mmd is for games with hidden information, and {game} has none. Use `method: alphazero`.")
+    return config.model_copy(update={"method": "mmd"}) if engine.hidden else config
 
 
 def for_this_run(config: Config, fixed: Mapping[str, Any] | None, source: Snapshot | None, has_score: bool) -> Config:
@@ -85,6 +97,7 @@ def _residual_keys(config: Config) -> list[str]:
     """Those that ask for something that a pattern net does not have."""
     asked = {
         "method: two_nets": config.method == "two_nets",
+        "method: mmd": config.method == "mmd",
         "net.builder": config.net.builder,
         "net.precision": config.net.precision == "bf16",
         "net.inference": config.net.inference not in ("auto", "fp32"),

@@ -9,7 +9,7 @@ from engines.interface import PLY_CAP
 from selfplay.config import methods
 from selfplay.config.section import AnyCase, Section, Whole
 
-Method = Literal["alphazero", "expert_iteration", "two_nets", "q_learning", "dqn", "reinforce"]
+Method = Literal["alphazero", "expert_iteration", "two_nets", "q_learning", "dqn", "reinforce", "mmd"]
 METHODS: tuple[str, ...] = get_args(Method)
 
 
@@ -75,7 +75,7 @@ class Config(Section):
     options: dict[str, Any] = {}
     """The game's options, such as `{size: 6}`."""
     method: Annotated[Method, AnyCase] = "alphazero"
-    """The training method, whose settings go in the section of the same name."""
+    """The training method, whose settings go in the section of the same name. A hidden game gets `mmd`."""
     generations: Whole | None = Field(default=None, ge=0, le=1_000_000)
     """Train until this generation exists."""
     minutes: float | None = Field(default=None, gt=0)
@@ -101,6 +101,7 @@ class Config(Section):
     q_learning: methods.QLearningSettings = methods.QLearningSettings()
     dqn: methods.DQNSettings = methods.DQNSettings()
     reinforce: methods.ReinforceSettings = methods.ReinforceSettings()
+    mmd: methods.MMDSettings = methods.MMDSettings()
 
     @property
     def own(self) -> Any:

@@ -43,7 +43,8 @@ class Positions(_Columns):
         values, gains = (
             np.broadcast_to(figure, expansion.goals.shape).astype(np.float32) for figure in (values, gains)
         )
-        counts, shares = expansion.counts.astype(np.int32), np.asarray(policy, np.float16)
+        expansion, kept = expansion.without_chance()
+        counts, shares = expansion.counts.astype(np.int32), np.asarray(policy, np.float16)[kept]
         rows = states.rows.copy()
         return Positions(rows, counts, score_leads(expansion), values, gains, expansion.moves, shares, rows)
 

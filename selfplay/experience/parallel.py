@@ -77,11 +77,12 @@ class ParallelGames:
         return self._endings[-1]
 
     def play(self, moves: NDArray[np.int32], conceded: NDArray[np.int32] | None = None) -> NDArray[np.bool_]:
-        """Put the opponent's choices into `moves`, and play them. Returns the slots in which that ended the game.
+        """Put the moves of the opponent and of chance into `moves`, and play. Returns the slots whose games ended.
 
         `conceded` [slots, roles] has the goals of games that end by resignation, and NO_GOAL in the others.
         """
         states, expansion = self.states, self.expansion
+        expansion.draw_chance(moves, self._rng)
         if self._opponent:
             for role, asked in enumerate((expansion.choosing & ~self.learners).T):
                 if asked.any():
@@ -129,7 +130,8 @@ class ParallelGames:
     def _begin(self, slots: NDArray[np.int64]) -> None:
         self._games[slots] = self._begun + np.arange(len(slots))
         self._begun += len(slots)
-        self._seats[slots] = self._games[slots] % len(self.engine.roles) if self.seating_opponent else EVERY_SEAT
+        players = np.array(self.engine.players)
+        self._seats[slots] = players[self._games[slots] % len(players)] if self.seating_opponent else EVERY_SEAT
         self.plies[slots] = self.earned[slots] = 0
         self.states[slots] = self._starts[self._rng.integers(len(self._starts), size=len(slots))]
         self.expansion = self.engine.expand(self.states)

@@ -22,7 +22,7 @@ class Rewards:
             rewards += self.settings.score * (score_leads(after) - score_leads(before))
         if self.settings.piece:
             lost = np.maximum(0, self._piece_counts(states) - self._piece_counts(results))
-            rewards -= self.settings.piece * over_the_others(lost)
+            rewards -= self.settings.piece * over_the_others(lost, before.players)
         return rewards
 
     def of_goals(self, goals: NDArray[np.int32]) -> NDArray[np.floating]:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engines.history import positions_in
-from engines.interface import SEVERAL, Engine, Expansion, States
+from engines.interface import SEVERAL, Engine, Expansion, States, take_segments
 from selfplay.lookup.index import RowIndex
 from selfplay.search.forest import lengthened
 from selfplay.search.picking import leads
@@ -22,12 +22,16 @@ EDGES_AT_ONCE = 2**16
 class StateGraph:
     """A node's edges are the moves of its mover. Where others choose at the same time, theirs are drawn at random.
 
+    So is that of chance; but with `every_draw`, each of the mover's moves has an edge for each of those, in a row.
+
     With `histories`, states that differ only in their past under `no_repeat` are different nodes; without, the rule
     is ignored.
     """
 
-    def __init__(self, engine: Engine, rng: np.random.Generator, histories: bool = False) -> None:
-        self._engine, self._rng = engine, rng
+    def __init__(
+        self, engine: Engine, rng: np.random.Generator, histories: bool = False, every_draw: bool = False
+    ) -> None:
+        self._engine, self._rng, self._every_draw = engine, rng, every_draw and engine.chance
         like, roles = engine.initial(0), len(engine.roles)
         self._width = like.rows.shape[1]
         self._histories = like.history if histories else None
@@ -39,6 +43,7 @@ class StateGraph:
                 ("standings", "f4", (roles,)),  # each role's lead in score plus goal
                 ("first", "i4"),  # its edges are children[first:first + moves]
                 ("moves", "i4"),  # 0 where the game is over
+                ("draws", "i4"),  # edges for each of the mover's moves
                 ("mover", "i2"),
                 ("simultaneous", "?"),
                 ("memo", "f4"),  # for the graph's user; NaN at first
@@ -101,6 +106,11 @@ class StateGraph:
         states = self._states(nodes)
         expansion = self._engine.expand(states)
         offsets, owners, _, joint = expansion.moves_of(self.nodes["mover"][nodes], expansion.random_moves(self._rng))
+        if self._every_draw:
+            chance, roles = expansion.chance_role, len(self._engine.roles)
+            starts, items = take_segments(expansion.offsets, owners * roles + chance)
+            offsets, owners, joint = starts[offsets], owners.repeat(np.diff(starts)), joint.repeat(np.diff(starts), 0)
+            joint[:, chance] = expansion.moves[items]
         return offsets, self._engine.advance(states[owners], joint)
 
     def _states(self, nodes: Any) -> States:
@@ -114,11 +124,11 @@ class StateGraph:
         pasts = np.fromiter((reduce(xor, map(_scrambled, positions_in(past))) for past in states.history), np.uint64)
         return np.column_stack([states.rows, pasts])
 
-    @staticmethod
-    def _describe(nodes: NDArray[Any], expansion: Expansion) -> None:
-        counts, over = expansion.counts, expansion.over
+    def _describe(self, nodes: NDArray[Any], expansion: Expansion) -> None:
+        counts, over = expansion.counts[:, expansion.players], expansion.over
+        nodes["draws"] = draws = expansion.chances if self._every_draw else 1
         nodes["goals"], nodes["score"] = expansion.outcomes, 0 if expansion.score is None else expansion.score
-        nodes["first"], nodes["moves"] = np.where(over, 0, UNEXPANDED), np.where(over, 0, counts.max(axis=1))
+        nodes["first"], nodes["moves"] = np.where(over, 0, UNEXPANDED), np.where(over, 0, draws * counts.max(axis=1))
         nodes["mover"], nodes["simultaneous"] = expansion.mover, expansion.chooser == SEVERAL
         nodes["standings"] = _standings(expansion)
         nodes["memo"] = np.nan
@@ -126,7 +136,7 @@ class StateGraph:
 
 def _standings(expansion: Expansion) -> NDArray[np.float32]:
     totals = expansion.outcomes if expansion.score is None else expansion.outcomes + expansion.score
-    return np.stack([leads(totals, role) for role in range(totals.shape[1])], axis=1)
+    return np.stack([leads(totals, role, expansion.chance_role) for role in range(totals.shape[1])], axis=1)
 
 
 def _scrambled(position: int) -> int:

@@ -98,7 +98,9 @@ class CurriculumLearner(AlphaZeroLearner):
 
     def update(self, episodes: Episodes, generation: int) -> dict[str, float]:
         results, curriculum = episodes.results[episodes.results.seats != EVERY_SEAT], self._curriculum
-        for earned in points(results.goals)[np.arange(len(results)), results.seats].tolist():
+        players = self._engine.players
+        seats = np.searchsorted(players, results.seats)
+        for earned in points(results.goals[:, players])[np.arange(len(results)), seats].tolist():
             self._latest = [*self._latest, earned][-curriculum.games :]
             score = sum(self._latest) / curriculum.games
             if not self._graduated and len(self._latest) == curriculum.games and score >= curriculum.score:

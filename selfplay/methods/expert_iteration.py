@@ -71,7 +71,8 @@ class ExpertActor:
         _, owners, items, joint = expansion.moves_of(movers, expansion.random_moves(self._rng))
         after = self._engine.expand(self._engine.advance(states.without_history()[owners], joint))
         ending = np.flatnonzero(after.terminal)
-        winning = ending[winners(after.outcomes[ending])[np.arange(len(ending)), movers[owners[ending]]]]
+        seats = np.searchsorted(after.players, movers[owners[ending]])
+        winning = ending[winners(after.outcomes[ending][:, after.players])[np.arange(len(ending)), seats]]
         wins = np.zeros(len(expansion.moves), np.float32)
         wins[items[winning]] = 1
         shares = wins + (segment_sums(wins, expansion.offsets) == 0)

@@ -77,8 +77,8 @@ class HeuristicPlayer(Session):
         points = np.zeros(expansion.goals.shape) if expansion.score is None else expansion.score
         if self._influence:
             points = points + INFLUENCE * self._influence(states)
-        ahead = np.stack([leads(points, role) for role in range(roles)], axis=1)
-        ended = GOAL_POINT * (expansion.outcomes - default_goal(roles))
+        ahead = np.stack([leads(points, role, expansion.chance_role) for role in range(roles)], axis=1)
+        ended = GOAL_POINT * (expansion.outcomes - default_goal(len(expansion.players)))
         return np.where(expansion.over[:, None], ended, ahead).astype(np.float32)
 
 

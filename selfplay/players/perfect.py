@@ -9,26 +9,22 @@ from numpy.typing import NDArray
 from engines.budget import Budget
 from engines.interface import PLY_CAP, Engine, States, default_goal
 from engines.jit import inner_kernel
-from gdl.errors import GGPError
+from selfplay.hidden.tree import UnsolvableError
 from selfplay.lookup.graph import EDGES_AT_ONCE, Nodes, StateGraph
 from selfplay.players.session import Session, Turn
 from selfplay.search.picking import leads
 
-MOST_STATES = {"compiled": 2_000_000, "no_repeat": 100_000, "prolog": 10_000}
+MOST_STATES = {"compiled": 2_000_000, "chance": 3_000_000, "no_repeat": 100_000, "prolog": 10_000}
 MOST_MOVES_A_STATE = 10  # on average, over that many states
 MOST_BYTES = 400_000_000  # of states, which limits their number in a game with many facts
 MOST_SWEPT_MOVES = 1_000_000_000
-
-
-class UnsolvableError(GGPError):
-    """The game is too large for `perfect`, or has no one value."""
 
 
 @dataclass(frozen=True)
 class Solution:
     """How the game ends when every role plays perfectly."""
 
-    goals: list[int]
+    goals: list[int] | list[float]  # expected ones, with chance or hidden information
     score: list[float] | None
     plies: int | None  # None for a draw, whose length no role cares about
     states: int
@@ -42,7 +38,9 @@ class PerfectPlayer(Session):
 
     def __init__(self, engine: Engine, rng: np.random.Generator, most_states: int | None = None) -> None:
         self._engine, self._rng = engine, rng
-        kind = "no_repeat" if engine.kind == "compiled" and engine.initial(0).history is not None else engine.kind
+        kind = engine.kind
+        if kind == "compiled":
+            kind = "chance" if engine.chance else "no_repeat" if engine.initial(0).history is not None else kind
         self._forget()
         fitting = round(MOST_BYTES // self._graph.bytes_a_node, -3)
         self._most_states = min(most_states or MOST_STATES[kind], MOST_STATES[kind], fitting)
@@ -66,13 +64,13 @@ class PerfectPlayer(Session):
         return Solution(end["goals"].tolist(), score, plies or None, len(self._graph))
 
     def _forget(self) -> None:
-        self._graph = StateGraph(self._engine, self._rng, histories=True)
+        self._graph = StateGraph(self._engine, self._rng, histories=True, every_draw=True)
         # Of each node: where perfect play stops, or an unfinished node if it never does.
         self._ends = np.empty(0, np.int32)
         self._plies = np.empty(0, np.int32)
 
     def _solved(self, states: States) -> Nodes:
-        nodes, known = self._graph.add(states), len(self._ends)
+        known, nodes = len(self._graph), self._graph.add(states)
         if len(self._graph) > known:
             try:
                 self._explore(known)

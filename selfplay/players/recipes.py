@@ -9,12 +9,16 @@ import numpy as np
 
 from engines.interface import Engine
 from engines.resources import usable_cores
+from gdl.errors import GGPError
 from gdl.rulesheet import Rulesheet
 from nets.checkpoint import Checkpoint
 from nets.plugins import NetBuilder
+from selfplay.players.equilibrium import EquilibriumPlayer
+from selfplay.players.expectimax import ExpectimaxPlayer
 from selfplay.players.heuristic import HeuristicPlayer
 from selfplay.players.levels import LevelPlayer
 from selfplay.players.perfect import PerfectPlayer
+from selfplay.players.sampling import SamplingPlayer
 from selfplay.players.searching import trained_player, uct_player
 from selfplay.players.session import RandomPlayer, Session
 from selfplay.players.specs import KINDS, PlayerSpec
@@ -56,15 +60,23 @@ class BuiltInRecipe(PlayerRecipe):
         if self.checkpoint:
             return trained_player(engine, self.checkpoint.snapshot, spec, device, self.net_builder, rng)
         if spec.kind == "uct":
-            return uct_player(engine, spec, rng)
-        if spec.kind == "heuristic":
-            return HeuristicPlayer(rules, engine, spec.count("depth"), spec.count("samples"), rng)
+            return SamplingPlayer(engine, spec, rng) if engine.hidden else uct_player(engine, spec, rng)
         if spec.kind == "perfect":
-            return PerfectPlayer(engine, rng)
+            return solver(engine, rng)
         if spec.kind in ("random", "level0"):
             return RandomPlayer(engine, rng)
+        if engine.hidden:
+            raise GGPError(f"{spec.kind} looks ahead from the state, and {rules.label} hides that. Try `uct`.")
+        if spec.kind == "heuristic":
+            return HeuristicPlayer(rules, engine, spec.count("depth"), spec.count("samples"), rng)
         level = int(spec.kind.removeprefix("level"))
         return LevelPlayer(engine, level, spec.count("games") if level > 4 else 0, usable_cores(), rng)
+
+
+def solver(engine: Engine, rng: np.random.Generator) -> PerfectPlayer | EquilibriumPlayer:
+    if engine.hidden:
+        return EquilibriumPlayer(engine, rng)
+    return ExpectimaxPlayer(engine, rng) if engine.chance else PerfectPlayer(engine, rng)
 
 
 def usual_opening(recipes: Sequence[PlayerRecipe]) -> int | None:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from engines.budget import Budget
 from engines.interface import MOVES_AT_ONCE, Engine, States
 from engines.jit import KernelCall, compile_ahead
+from gdl.errors import GGPError
 from nets.checkpoint import Snapshot
 from nets.inference.valuation import NET_ALONE, Valuation
 from nets.plugins import NetBuilder
@@ -103,6 +104,8 @@ def trained_player(
     builder: NetBuilder | None,
     rng: np.random.Generator,
 ) -> Session:
+    if engine.hidden and "recall" not in snapshot.description.get("encoding", {}):
+        raise GGPError("This player learned from the whole state, which this game hides. Train anew, or try `uct`.")
     if snapshot.kind == "table":
         return QTablePlayer(engine, snapshot, rng)
     # Only a net needs torch, which takes seconds to import.
@@ -110,10 +113,13 @@ def trained_player(
     from nets.inference.device import choose_device
     from nets.inference.evaluator import NetEvaluator
     from nets.models.model import Model
+    from selfplay.players.viewing import PolicyPlayer
 
     seconds = spec.given.get("seconds")
     simulations = MOST_NET_SIMULATIONS if seconds else spec.count("sims")
     model, where = Model.from_snapshot(snapshot, builder), choose_device(device)
+    if engine.hidden:
+        return PolicyPlayer(engine, model, where, spec.given.get("temperature", 1), rng)
     # The policy alone is cheap, and so is worked out exactly.
     dtype = DTYPES[usual_arithmetic(model, where) if simulations else "fp32"]
     valuation = Valuation.of(snapshot.description, engine) if simulations else NET_ALONE

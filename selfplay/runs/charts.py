@@ -49,6 +49,7 @@ def _figures(report: GenerationReport) -> Iterator[tuple[str, float | None]]:
     if report.games:
         yield from ((f"wins/{role}", wins / report.games) for role, wins in report.wins.items())
         yield "selfplay/draws", report.draws / report.games
+    yield "score/exploitability", report.exploitability
     yield "score/uct_playouts", playouts_of(report.against_uct) if report.against_uct else None
     for name in ("against_previous", "against_opponent", "against_uct", "against_best"):
         if score := getattr(report, name):

@@ -2,16 +2,20 @@
 
 import contextlib
 from dataclasses import dataclass
+from functools import cached_property
 
-from engines.budget import StoppedError
+import numpy as np
+
+from engines.budget import UNLIMITED, StoppedError
 from nets.checkpoint import Snapshot
 from selfplay.arena.duel import Duel, duel
 from selfplay.config.resolving import size_of
 from selfplay.config.section import settled
+from selfplay.hidden.tree import GameTree, UnsolvableError
 from selfplay.methods.base import Task
 from selfplay.players.recipes import PlayerRecipe, usual_opening
 from selfplay.players.searching import trained_player, uct_player
-from selfplay.players.session import Session
+from selfplay.players.session import Session, ViewPlayer
 from selfplay.players.specs import PlayerSpec
 from selfplay.runs.ladder import next_rung
 from selfplay.runs.reports import MatchScore
@@ -28,6 +32,7 @@ class MatchScores:
     against_uct: MatchScore | None = None
     against_best: MatchScore | None = None
     best: int | None = None
+    exploitability: float | None = None
 
 
 class GenerationMatches:
@@ -46,11 +51,19 @@ class GenerationMatches:
     def play(self, generation: int, snapshot: Snapshot, evaluations: int) -> MatchScores:
         """`evaluations` is what a whole generation's self-play takes. A match that is broken off has no score."""
         scores = MatchScores()
-        if self._settings.games:
-            with contextlib.suppress(StoppedError):
+        with contextlib.suppress(StoppedError):
+            if self._tree:
+                scores.exploitability = _exploitability(self._tree, self._player(snapshot))
+            if self._settings.games:
                 self._play(generation, snapshot, evaluations, scores)
         scores.best = None if self._settings.gate is None else self.best_generation
         return scores
+
+    @cached_property
+    def _tree(self) -> GameTree | None:
+        with contextlib.suppress(UnsolvableError):
+            return GameTree(self._task.engine) if self._task.engine.hidden else None
+        return None
 
     def _play(self, generation: int, snapshot: Snapshot, evaluations: int, scores: MatchScores) -> None:
         task = self._task
@@ -63,7 +76,7 @@ class GenerationMatches:
 
         scores.against_previous = score(f"gen{generation - 1}", previous)
         scores.against_opponent = score(self._opponent_name, self._opponent, self._opening_plies)
-        if task.model:
+        if task.model and not task.engine.hidden:
             seconds = LADDER_SHARE * evaluations * size_of(task.model).seconds / settled(task.config.workers)
             rung = next_rung(self._against_uct, task.survey, seconds, self._settings.games)
             uct = uct_player(task.engine, PlayerSpec.parse(rung.name), task.rng)
@@ -89,3 +102,9 @@ class GenerationMatches:
     def _player(self, snapshot: Snapshot, spec: PlayerSpec | None = None) -> Session:
         task = self._task
         return trained_player(task.engine, snapshot, spec or self._spec, task.config.device, task.net_builder, task.rng)
+
+
+def _exploitability(tree: GameTree, player: Session) -> float:
+    assert isinstance(player, ViewPlayer)
+    opinions = (player.opinions(own.views, UNLIMITED) if own.views else [] for own in tree.players)
+    return tree.exploitability([np.concatenate([[1], *(opinion.policy for opinion in own)]) for own in opinions])

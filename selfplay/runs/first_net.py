@@ -11,7 +11,8 @@ from engines.interface import Engine
 from gdl.errors import GGPError, Notify
 from gdl.rulesheet import Rulesheet
 from nets.checkpoint import Snapshot
-from nets.encoding.layout import SWAPPED, Encoding, lay_out
+from nets.encoding.layout import SWAPPED, Encoding, lay_out, lay_out_views
+from nets.encoding.recall import Recall
 from nets.encoding.structure import GameStructure, infer_structure
 from nets.models.base import Architecture
 from nets.models.model import Model
@@ -22,7 +23,7 @@ from nets.plugins import NetBuilder, name_of_maker
 from nets.survey import Survey
 from nets.symmetry.borrowing import borrow_swap
 from nets.symmetry.finding import find_symmetries, no_symmetries
-from nets.symmetry.group import Symmetries
+from nets.symmetry.group import Symmetries, Symmetry
 from selfplay.config.schema import Config
 
 # Blocks and channels. A board gets the first that costs at most MULTIPLICATIONS an evaluation, or else the last.
@@ -46,19 +47,18 @@ def first_net(
 ) -> Model:
     """`start_from` is of another run, and perhaps of other rules. `suggested` keys were not set by the user."""
     settings, twin = config.net, config.method == "two_nets"
-    structure = infer_structure(rules, engine, survey, settings.board, settings.axes)
-    symmetries = _symmetries(structure, config.minutes, notify) if settings.symmetries else no_symmetries(structure)
     if start_from and start_from.kind != "net":
         raise GGPError(f"--from names a {start_from.kind}, from which a net cannot start.")
-    source = start_from and Model.from_snapshot(start_from, net_builder)
-    swap = None
-    if source and source.encoding.role_swap and symmetries.keeping_seats == len(symmetries):
-        swap = borrow_swap(source.encoding, engine.vocabulary)
-        if swap is None:
-            notify("The roles are not alike here, as they were for that net: all but the first must be relearned.")
+    source = Model.from_snapshot(start_from, net_builder) if start_from else None
     patterns = settings.kind == "patterns"
-    shown = without_bookkeeping(structure) if patterns else structure
-    encoding = lay_out(shown, symmetries, settings.score_input, swap)
+    if engine.hidden:
+        shown, encoding = None, lay_out_views(engine, Recall.fitting(engine, survey.length))
+    else:
+        structure = infer_structure(rules, engine, survey, settings.board, settings.axes)
+        symmetries = _symmetries(structure, config.minutes, notify) if settings.symmetries else no_symmetries(structure)
+        shown = without_bookkeeping(structure) if patterns else structure
+        swap = _borrowed_swap(source.encoding, symmetries, engine, notify) if source else None
+        encoding = lay_out(shown, symmetries, settings.score_input, swap)
     usual = PATTERN_NET if patterns else default_architecture(encoding, settings.pooling)
     if source and (source.architecture.patterns, bool(source.encoding.shape)) == (patterns, bool(encoding.shape)):
         usual = source.architecture
@@ -68,13 +68,21 @@ def first_net(
         notify(f"{builder} decides its own size, so these have no effect: {', '.join(ignored)}.")
     ownership = bool(config.method == "alphazero" and config.alphazero.ownership_weight and encoding.shape)
     architecture = replace(usual, **chosen, twin=twin, builder=builder, ownership=ownership and not builder)
-    wiring = wire(shown, encoding) if patterns else None
+    wiring = wire(shown, encoding) if shown and patterns else None
     model = Model.untrained(encoding, architecture, int(rng.integers(2**63)), net_builder, wiring)
     if source and source.architecture.patterns != patterns:
         notify("A pattern net and a residual net have no weights in common, so this net starts untrained.")
     elif source:
         notify(_transfer_notice([name for name in transfer_weights(source.net, model.net) if name != SWAPPED]))
     return model
+
+
+def _borrowed_swap(source: Encoding, symmetries: Symmetries, engine: Engine, notify: Notify) -> Symmetry | None:
+    if not source.role_swap or symmetries.keeping_seats < len(symmetries):
+        return None
+    if (swap := borrow_swap(source, engine.vocabulary)) is None:
+        notify("The roles are not alike here, as they were for that net: all but the first must be relearned.")
+    return swap
 
 
 def _symmetries(structure: GameStructure, minutes: float | None, notify: Notify) -> Symmetries:
@@ -87,6 +95,8 @@ def _symmetries(structure: GameStructure, minutes: float | None, notify: Notify)
 
 
 def default_architecture(encoding: Encoding, pooling: bool) -> Architecture:
+    if encoding.recall:
+        return Architecture(1, 128, pooling)
     if not encoding.shape:
         return Architecture(2, 128 if encoding.input_size + len(encoding.loose_moves) < 512 else 256, pooling)
     taps = len(encoding.mask) * 3 ** len(encoding.shape)

@@ -55,7 +55,9 @@ class Manager:
         self._last = math.inf if self._config.generations is None else self._config.generations
         self._history = list(prepared.history)
         self._running_means = RunningMeans(
-            self._config.evaluation.log_every, sum(report.games for report in self._history)
+            self._config.evaluation.log_every,
+            sum(report.games for report in self._history),
+            prepared.task.engine.players,
         )
         self._rounds_done, self._first_round_end = 0, 0.0
 
@@ -138,6 +140,7 @@ class Manager:
                     break
 
         snapshot, games = learner.snapshot(), Results.concatenate(done.results)
+        goals = games.goals[:, self._prepared.task.engine.players]
         evaluating = Overtime.EVALUATING.deadline(self._config.minutes, self._clock)
         with evaluating.enforced():
             whole = done.evaluations * self._plan.rounds // max(1, len(done.losses))
@@ -149,8 +152,8 @@ class Manager:
             evaluations=done.evaluations,
             evaluations_per_second=done.evaluations / done.playing_seconds,
             length=float(games.lengths.mean()) if len(games) else None,
-            wins=dict(zip(self._prepared.roles, winners(games.goals).sum(axis=0).tolist(), strict=True)),
-            draws=int(drawn(games.goals).sum()),
+            wins=dict(zip(self._prepared.roles, winners(goals).sum(axis=0).tolist(), strict=True)),
+            draws=int(drawn(goals).sum()),
             undecided=int((~games.decided).sum()),
             losses=_mean_losses(done.losses),
             held_out_losses=learner.assess(Episodes.concatenate(done.held_out)) if done.held_out else {},

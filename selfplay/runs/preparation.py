@@ -64,7 +64,8 @@ class Preparation:
 
     @property
     def roles(self) -> tuple[str, ...]:
-        return self.task.engine.roles
+        """Of the players."""
+        return tuple(self.task.engine.roles[player] for player in self.task.engine.players)
 
     @property
     def net_summary(self) -> dict[str, str]:
@@ -72,10 +73,13 @@ class Preparation:
             return {}
         trains, plays = self.config.net.precision, self.config.net.inference
         arithmetic = trains if trains == plays else f"{trains} (playing in {plays})"
+        net = {"net": f"{model.describe()}, {arithmetic} on {self.config.device}"}
+        if recall := model.encoding.recall:
+            return {"view": f"the last {recall.window} plies, and counts of all that came before", **net}
         return {
             **({} if model.architecture.patterns else {"board": model.encoding.describe_board()}),
             "symmetries": model.encoding.symmetries.describe(),
-            "net": f"{model.describe()}, {arithmetic} on {self.config.device}",
+            **net,
         }
 
     def announcement(self) -> Started:
@@ -95,9 +99,8 @@ class Preparation:
             "run": f"{self.run.folder} ({start}), {config.method}, {workers}, until {' or '.join(limits)}",
         }
         held_out = config.evaluation.held_out > 0
-        return Started(
-            summary, self.roles, self.task.survey.contest, self.plan.learner.losses, held_out, config.as_yaml()
-        )
+        contest = self.task.survey.contest and not self.task.engine.hidden  # at cards, it is the stakes that count
+        return Started(summary, self.roles, contest, self.plan.learner.losses, held_out, config.as_yaml())
 
     def write_start(self) -> None:
         if not self.task.resumed:
@@ -125,6 +128,7 @@ def prepare(config: Config, rules: Rulesheet, run: Run, inputs: UserInputs, noti
     if not survey.decisions:
         raise GGPError(f"There is nothing to learn in {rules.label}: no role had a choice in any random game.")
 
+    config = resolving.for_this_game(config, engine, rules.label)
     asked, opponents = config, set[int]()
     config = resolving.for_this_run(config, run.header if newest else None, source, engine.has_score)
     own_seed, worker_seed = np.random.SeedSequence([settled(config.seed), generation]).spawn(2)

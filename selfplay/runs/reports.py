@@ -48,6 +48,7 @@ class GenerationReport:
     log: list[LogEntry]
     remarks: list[str]
     against_uct: MatchScore | None = None  # on a ladder that rises with the player
+    exploitability: float | None = None  # in goal points; of a hidden game that is small enough
 
     @staticmethod
     def from_stored(stored: dict[str, Any]) -> "GenerationReport":
@@ -69,7 +70,7 @@ class TrainingReport:
 @dataclass(frozen=True)
 class Started:
     summary: dict[str, str]  # a topic, and a line about it
-    roles: tuple[str, ...]
+    roles: tuple[str, ...]  # of the players
     contest: bool  # two roles whose goals have a fixed sum, so that a score says it all
     losses: tuple[str, ...]  # their names
     held_out: bool  # whether they are also measured on held-out games

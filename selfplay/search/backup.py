@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from engines.interface import SEVERAL
 from engines.jit import helper_kernel, inline_kernel
-from selfplay.search.forest import ILLEGAL, NONE, SOLVED, Forest, chooses, edges_of
+from selfplay.search.forest import ILLEGAL, NONE, SOLVED, Forest, chooses, draws, edges_of
 from selfplay.search.scores import update_scores
 
 
@@ -60,7 +60,7 @@ def prove(forest: Forest, node: int) -> None:
     while forest.nodes[node].parent != NONE:
         parent = forest.nodes[node].parent
         role = forest.nodes[parent].chooser
-        if role == SEVERAL:
+        if role == SEVERAL or draws(forest, parent):  # one outcome proves nothing
             return
         edge = forest.edges[forest.via[node, role]]
         if forest.nodes[node].status == ILLEGAL:

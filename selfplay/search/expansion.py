@@ -18,11 +18,13 @@ from selfplay.search.forest import (
     WIDEST,
     Forest,
     copy_items,
+    draws,
+    uniform,
     uses_priors,
 )
 from selfplay.search.scores import update_scores
 
-# Forced moves cost no evaluation, but so long a run of them may never end.
+# Forced moves and those of chance cost no evaluation, but so long a run of them may never end.
 LONGEST_FORCED_RUN = 64
 
 
@@ -45,7 +47,7 @@ def expand_leaves(
         over, forced = False, choosers[row] == NOBODY
         for role in range(roles):
             over |= bounds[role + 1] == bounds[role]
-        node.chooser = 0 if forced else choosers[row]
+        node.chooser = max(0, forest.settings[0].chance_role) if forced else choosers[row]
         if forced and node.parent != NONE:
             node.forced_run = (forest.nodes[node.parent].forced_run + 1) % LONGEST_FORCED_RUN
         if repeats[row]:
@@ -137,3 +139,5 @@ def open_node(forest: Forest, node: int) -> None:
     for role in range(len(spans)):
         spans[role] += shift
     forest.nodes[node].status, forest.used[EDGES_USED] = OPEN, spans[-1]
+    if draws(forest, node):
+        forest.nodes[node].first_draw = int(uniform(forest) * 2**30)

@@ -34,7 +34,8 @@ NODE = np.dtype(
         ("visits", "i4"),
         ("virtual_visits", "i4"),  # simulations that have gone on to a child, and not yet returned
         ("distance", "i4"),  # of a solved node: plies to the end
-        ("chooser", "i2"),  # as in `Expansion`, but the first role where nobody has a choice
+        ("first_draw", "i4"),  # where chance has several moves: the one that each joint move meets first
+        ("chooser", "i2"),  # as in `Expansion`; but where no player has a choice, chance or else the first role
         ("forced_run", "i1"),  # how many nodes in a row, down to this one, offer no choice
         ("status", "i1"),
     ],
@@ -75,10 +76,10 @@ class Forest(NamedTuple):
     simulations_left: NDArray[np.int64]  # [trees]: simulations still to start
     used: NDArray[np.int64]  # [4]: nodes, edges, listed moves, and the most moves of any node
     random: NDArray[np.uint64]  # [1]: the state of the kernels' generator
-    settings: NDArray[Any]  # [1]: SearchSettings, as a record
+    settings: NDArray[Any]  # [1]: SearchSettings and the role that is chance, as a record
 
 
-def empty_forest(roles: int, settings: SearchSettings) -> Forest:
+def empty_forest(roles: int, chance_role: int, settings: SearchSettings) -> Forest:
     return Forest(
         nodes=np.empty(0, NODE),
         spans=np.empty((0, roles + 1), np.int32),
@@ -94,7 +95,7 @@ def empty_forest(roles: int, settings: SearchSettings) -> Forest:
         simulations_left=np.empty(0, np.int64),
         used=np.zeros(4, np.int64),
         random=np.zeros(1, np.uint64),
-        settings=settings.as_record(),
+        settings=settings.as_record(chance_role),
     )
 
 
@@ -182,6 +183,13 @@ def edges_of(forest: Forest, node: int, role: int) -> range:
 @inline_kernel
 def chooses(forest: Forest, node: int, role: int) -> bool:
     return forest.spans[node, role + 1] - forest.spans[node, role] > 1
+
+
+@inline_kernel
+def draws(forest: Forest, node: int) -> bool:
+    """Whether chance has several moves here."""
+    role = forest.settings[0].chance_role
+    return role >= 0 and chooses(forest, node, role)
 
 
 @inline_kernel

@@ -7,11 +7,12 @@ from numpy.typing import NDArray
 
 from engines.interface import Expansion
 from engines.jit import kernel
+from gdl.percepts import NO_ROLE
 
 
-def leads(figures: NDArray[np.number], role: int) -> NDArray[np.float32]:
-    """[n]: how far the role is ahead of the best of the others, in figures [n, roles]."""
-    others = [figures[:, other] for other in range(figures.shape[1]) if other != role]
+def leads(figures: NDArray[np.number], role: int, chance_role: int = NO_ROLE) -> NDArray[np.float32]:
+    """[n]: how far the role is ahead of the best of the other players, in figures [n, roles]."""
+    others = [figures[:, other] for other in range(figures.shape[1]) if other not in (role, chance_role)]
     return (figures[:, role] - (reduce(np.maximum, others) if others else 0)).astype(np.float32)
 
 
@@ -43,7 +44,8 @@ def draw_moves(
     heat = np.repeat(temperatures, expansion.counts.sum(axis=1)) if np.ndim(temperatures) else temperatures
     with np.errstate(divide="ignore"):
         scores = np.log(shares) + heat * rng.gumbel(size=len(shares))
-    return expansion.moves[pick_best(scores, expansion.offsets)].reshape(expansion.goals.shape)
+    joint = expansion.moves[pick_best(scores, expansion.offsets)].reshape(expansion.goals.shape)
+    return expansion.draw_chance(joint, rng)
 
 
 @kernel

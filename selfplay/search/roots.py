@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from engines.jit import helper_kernel, inline_kernel, inner_kernel, kernel
 from selfplay.search.backup import best_proven_edge
 from selfplay.search.expansion import open_node
-from selfplay.search.forest import NONE, SOLVED, UNOPENED, WIDEST, Forest, edges_of
+from selfplay.search.forest import NONE, SOLVED, UNOPENED, WIDEST, Forest, draws, edges_of
 from selfplay.search.gumbel import improvement, rank_edges, take_best, value_transform
 from selfplay.search.scores import update_scores
 from selfplay.search.settings import RootRule
@@ -58,7 +58,7 @@ def read_roots(
         for role in range(roles):
             own = slice(offsets[tree * roles + role], offsets[tree * roles + role + 1])
             edges, shares = aligned[own], policy[own]
-            alone = role == forest.nodes[root].chooser and len(edges) > 1
+            alone = role == forest.nodes[root].chooser and role != forest.settings[0].chance_role and len(edges) > 1
             if alone and forest.nodes[root].status == SOLVED:
                 edge = _by_proof(forest, root, edges, shares)
             elif alone and rule == RootRule.GUMBEL:
@@ -67,10 +67,12 @@ def read_roots(
                 edge = _by_visits(forest, edges, shares)
                 if alone and rule == RootRule.LOWER_BOUND:
                     edge = _by_lower_bound(forest, edges, edge)
+            if role == forest.settings[0].chance_role:
+                shares[:] = 1
             shares /= shares.sum()
             best[tree, role] = forest.edges[edge].move
             if alone and forest.nodes[root].status != SOLVED:
-                _follow_policy(forest, edges, shares, values[tree])
+                _follow_policy(forest, root, edges, shares, values[tree])
     return policy, best, values
 
 
@@ -148,12 +150,16 @@ def _is_lost(forest: Forest, index: int) -> bool:
 
 @helper_kernel
 def _follow_policy(
-    forest: Forest, edges: NDArray[np.int32], shares: NDArray[np.float32], values: NDArray[np.float32]
+    forest: Forest, root: int, edges: NDArray[np.int32], shares: NDArray[np.float32], values: NDArray[np.float32]
 ) -> None:
     """The root's own mean includes the poor moves that were explored; this weighs each by the improved policy."""
     weight = 0.0
     for item, index in enumerate(edges):
-        if forest.edges[index].visits and shares[item] > 0:
-            weight += shares[item]
-            for role in range(len(values)):
-                values[role] += (forest.values[forest.edges[index].child, role] - values[role]) * shares[item] / weight
+        edge = forest.edges[index]
+        child = edge.child if edge.visits and shares[item] > 0 else NONE
+        while child != NONE:  # there is one for each move of chance
+            share = shares[item] * (forest.nodes[child].visits / edge.visits if draws(forest, root) else 1.0)
+            weight += share
+            for role in range(len(values) if share else 0):
+                values[role] += (forest.values[child, role] - values[role]) * share / weight
+            child = forest.nodes[child].sibling

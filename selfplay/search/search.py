@@ -41,7 +41,7 @@ class Search:
         self, engine: Engine, evaluator: Evaluator, settings: SearchSettings, rng: np.random.Generator
     ) -> None:
         self._engine, self._evaluator, self._settings, self._rng = engine, evaluator, settings, rng
-        self._forest = empty_forest(len(engine.roles), settings)
+        self._forest = empty_forest(len(engine.roles), engine.chance_role, settings)
         self._spare = self._forest  # whose arrays the next `reuse` fills
         self._states = engine.initial(0)  # of each node
         self._reusing = False

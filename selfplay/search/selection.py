@@ -1,5 +1,7 @@
 """Walking down the trees to the leaves that are evaluated next."""
 
+import math
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -53,7 +55,7 @@ def _gather_in_tree(
     forest: Forest, tree: int, joint: NDArray[np.int32], ranks: NDArray[np.float32], leaves: NDArray[np.int32]
 ) -> int:
     root, settings = forest.roots[tree], forest.settings[0]
-    halving = settings.root == RootRule.GUMBEL and forest.nodes[root].chooser != SEVERAL
+    halving = settings.root == RootRule.GUMBEL and forest.nodes[root].chooser not in (SEVERAL, settings.chance_role)
     count = collisions = repeats = due = 0
     least_left = max(0, forest.simulations_left[tree] - MOST_AT_ONCE)
     while forest.simulations_left[tree] > least_left and count < len(leaves) and collisions < settings.most_collisions:
@@ -87,6 +89,8 @@ def _descend(forest: Forest, node: int, first_edge: int, joint: NDArray[np.int32
         if forest.nodes[node].status == UNOPENED:
             open_node(forest, node)
         for role in range(len(joint)):
+            if role == forest.settings[0].chance_role:
+                continue
             if not chooses(forest, node, role):
                 joint[role] = forest.spans[node, role]
                 forest.edges[joint[role]].virtual_visits += 1
@@ -94,6 +98,8 @@ def _descend(forest: Forest, node: int, first_edge: int, joint: NDArray[np.int32
             joint[role] = _choose_edge(forest, node, role) if first_edge == NONE else first_edge
             forest.edges[joint[role]].virtual_visits += 1
             update_scores(forest, joint[role])
+        if forest.settings[0].chance_role >= 0:
+            _draw_chance(forest, node, joint)
         forest.nodes[node].virtual_visits += 1
         child, first_edge = find_child(forest, node, joint), NONE
         if child == NONE:
@@ -108,6 +114,28 @@ def _choose_edge(forest: Forest, node: int, role: int) -> int:
     if forest.nodes[node].chooser == SEVERAL and uniform(forest) < forest.settings[0].simultaneous_sampling:
         return _drawn_edge(forest, node, role)
     return best_edge(forest, node, role)
+
+
+@helper_kernel
+def _draw_chance(forest: Forest, node: int, joint: NDArray[np.int32]) -> None:
+    """Each of the chooser's moves meets chance's moves in one cycle, so that luck cancels out when they are compared.
+
+    The cycle starts anywhere, and strides by about the golden ratio, which spreads a few draws over the whole range.
+    """
+    role, record = forest.settings[0].chance_role, forest.nodes[node]
+    first, count = forest.spans[node, role], forest.spans[node, role + 1] - forest.spans[node, role]
+    if record.chooser == SEVERAL:  # their moves could fall into step with a cycle
+        place = int(uniform(forest) * count)
+    else:
+        turn = record.visits + record.virtual_visits
+        if record.chooser != role:
+            turn = forest.edges[joint[record.chooser]].visits + forest.edges[joint[record.chooser]].virtual_visits
+        stride = int(0.618 * count) + 1
+        while math.gcd(stride, count) > 1:
+            stride += 1
+        place = (record.first_draw + turn * stride) % count
+    joint[role] = first + place
+    forest.edges[joint[role]].virtual_visits += 1
 
 
 @helper_kernel

@@ -68,7 +68,7 @@ class SearchSettings:
     win_lookahead: int = 0
     """In states with up to this many moves, one that wins at once is tried first, whatever its prior."""
 
-    def as_record(self) -> NDArray[Any]:
+    def as_record(self, chance_role: int) -> NDArray[Any]:
         """For kernels: an array of one record, whose types never vary, so that they are compiled only once."""
         layout = [(field.name, "f8" if field.type is float else "i8") for field in fields(self)]
-        return np.array([astuple(self)], layout)
+        return np.array([(*astuple(self), chance_role)], [*layout, ("chance_role", "i8")])

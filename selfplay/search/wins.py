@@ -16,7 +16,7 @@ class Wins(NamedTuple):
 
 def immediate_wins(engine: Engine, states: States, expansion: Expansion, most_moves: int) -> Wins:
     """The moves by which the one role with a choice ends the game, with a goal of 100; where it has few enough."""
-    eligible = (expansion.chooser >= 0) & (expansion.counts.max(axis=1) <= most_moves)
+    eligible = (expansion.chooser >= 0) & (expansion.chances == 1) & (expansion.counts.max(axis=1) <= most_moves)
     if not eligible.any():
         return Wins(np.empty(0, np.int64), np.empty(0, np.int64), expansion.goals[:0])
     _, owners, items, joint = expansion.moves_of(expansion.mover, expansion.forced_moves)

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from engines.interface import Expansion, States
 from nets.checkpoint import Snapshot
+from nets.encoding.recall import Recall
 from nets.inference.choice import DTYPES
 from nets.inference.device import choose_device
 from nets.inference.evaluator import NetEvaluator
@@ -25,8 +26,8 @@ MOST_PARALLEL_GAMES = 128
 class PlayingNet:
     """An evaluator that follows the learner's snapshots, and counts its evaluations."""
 
-    def __init__(self, job: Job, rng: np.random.Generator) -> None:
-        self._job, self._engine, self._rng = job, job.engine, rng
+    def __init__(self, job: Job, rng: np.random.Generator, cached: bool = True) -> None:
+        self._job, self._engine, self._rng, self._cached = job, job.engine, rng, cached
         self._model: Model | None = None
         self._evaluators: list[NetEvaluator] = []  # of the whole net and, if it has twins, of its policy net
 
@@ -43,8 +44,13 @@ class PlayingNet:
         dtype = DTYPES[self._job.config.net.inference]
         models = [model, replace(model, net=model.net.policy)] if isinstance(model.net, TwinNet) else [model]
         self._evaluators = [
-            NetEvaluator(one, self._engine, device, self._rng, dtype, self.valuation, cached=True) for one in models
+            NetEvaluator(one, self._engine, device, self._rng, dtype, self.valuation, self._cached) for one in models
         ]
+
+    @property
+    def recall(self) -> Recall:
+        assert self._model and self._model.encoding.recall
+        return self._model.encoding.recall
 
     def __call__(self, states: States, expansion: Expansion) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
         return self._evaluators[0](states, expansion)

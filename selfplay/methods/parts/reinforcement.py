@@ -24,7 +24,7 @@ Preference = Callable[[States, Expansion], NDArray[np.floating]]
 
 def plan(task: Task, make_actor: Callable[..., Actor], learner: Learner) -> Plan:
     settings: ReinforcementSettings = task.config.own
-    alone = settings.opponent.lower() == SELF or len(task.engine.roles) == 1
+    alone = settings.opponent.lower() == SELF or len(task.engine.players) == 1
     opponent = None if alone else task.find_player(f"{task.config.method}.opponent", settings.opponent)
     job = task.job(partial(make_actor, rewards=find_rewards(settings, task)), opponent)
     against = "itself" if settings.opponent.lower() == SELF else settings.opponent

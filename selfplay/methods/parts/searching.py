@@ -90,7 +90,7 @@ class SearchedGames:
         self._evaluator, self._settings, self._rng = evaluator, settings, rng
         self._full = self._search = Search(parallel.engine, evaluator, search, rng)
         self._quick = Search(parallel.engine, evaluator, _quickened(search), rng)
-        resigning = settings.resign and len(parallel.engine.roles) == 2
+        resigning = settings.resign and len(parallel.engine.roles) == len(parallel.engine.players) == 2
         self._resignation = Resignation(settings.resign, rng) if resigning else None
         self._owed = 0  # positions; a ply in every slot may overshoot one quota, and counts towards the next
 
@@ -148,9 +148,9 @@ class SearchedGames:
         return ended
 
     def _choose(self, result: SearchResult) -> tuple[NDArray[np.int32], NDArray[np.bool_]]:
-        """The joint moves, and which of them chance put in place of the search's."""
+        """The joint moves, and which of them were put at random in place of the search's."""
         early = self.parallel.plies < settled(self._settings.temperature_plies)
         moves = result.draw(np.where(result.simultaneous, 1.0, early * self._settings.temperature), self._rng)
         at_random = self._rng.random((len(moves), 1)) < settled(self._settings.random_moves)
         played = np.where(at_random, result.expansion.random_moves(self._rng), moves)
-        return played, np.asarray((played != moves).any(axis=1))
+        return played, np.asarray((played != moves)[:, result.expansion.players].any(axis=1))

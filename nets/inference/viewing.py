@@ -1,0 +1,37 @@
+"""A net of a hidden game, asked about views."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engines.interface import NO_GOAL, Engine, Expansion, States
+from engines.views import ByView, RoleView
+from engines.vocabulary import pack
+from nets.encoding.recall import Bits, Recall
+from nets.inference.evaluator import NetEvaluator
+
+KEPT_MEMORIES = 4096
+
+
+def as_positions(inputs: Bits, counts: NDArray[np.int64], moves: NDArray[np.int32]) -> tuple[States, Expansion]:
+    """Views in the shape of states, in which only the viewer has legal moves. `counts` [n, roles] says how many."""
+    offsets, goals = np.append(0, counts.cumsum()), np.full(counts.shape, NO_GOAL, np.int32)
+    return States(pack(inputs)), Expansion(np.zeros(len(inputs), bool), goals, None, offsets, moves)
+
+
+class ViewEvaluator:
+    def __init__(self, evaluator: NetEvaluator, recall: Recall, engine: Engine) -> None:
+        self._evaluator, self._recall, self._engine = evaluator, recall, engine
+        self._memory_of = ByView(recall.start, recall.after_view, KEPT_MEMORIES)
+
+    def __call__(self, views: Sequence[RoleView]) -> tuple[list[NDArray[np.float32]], NDArray[np.float32]]:
+        """Each view's policy, along its legal moves; and the values [n, roles]."""
+        numbers = [self._recall.numbers("does", map(self._engine.move_text, view.moves.tolist())) for view in views]
+        owners = np.arange(len(views)).repeat([*map(len, numbers)])
+        memories = np.concatenate([*map(self._memory_of, views)])
+        inputs = self._recall.with_legal(memories, owners, np.concatenate(numbers).astype(np.int64))
+        counts = np.zeros((len(views), len(self._engine.roles)), np.int64)
+        counts[np.arange(len(views)), [view.role for view in views]] = [len(view.moves) for view in views]
+        policy, values = self._evaluator(*as_positions(inputs, counts, np.concatenate([v.moves for v in views])))
+        return np.split(policy, counts.sum(axis=1).cumsum()[:-1]), values

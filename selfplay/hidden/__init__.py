@@ -1,0 +1,1 @@
+"""Hidden information: the states that agree with a view, and the equilibria of small games."""

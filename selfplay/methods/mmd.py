@@ -1,0 +1,68 @@
+"""Magnetic mirror descent (Sokota and others, 2023), for hidden games: a policy gradient with a pull to even play.
+
+The pull, an entropy bonus, stops the players from chasing each other round an equilibrium. As it fades, the point that
+they settle on moves towards that equilibrium. Each step stays near the policy that played, by PPO's clipped ratio.
+"""
+
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import torch
+
+from nets.training.losses import value_loss
+from selfplay.config.section import settled
+from selfplay.experience.episodes import Episodes, Positions
+from selfplay.methods.base import Plan, Task
+from selfplay.methods.parts.hidden_games import HiddenGames
+from selfplay.methods.parts.trainer import Losses, NetLearner, in_batches
+
+CLIP = 0.2
+FADING_STEPS = 500  # the entropy bonus falls as 1 / sqrt(1 + steps / FADING_STEPS)
+LEAST_SPREAD = 0.02
+
+
+def plan(task: Task) -> Plan:
+    settings = task.config.mmd
+    summary = {"episodes": f"{settings.games:,} a generation"}
+    return Plan(MMDLearner(task), task.job(HiddenGames), settled(settings.games), settings.updates, summary)
+
+
+class MMDLearner(NetLearner):
+    """A position is a view. Its `policy` has the probability of the move that was played, and `gains` its advantage."""
+
+    losses = ("policy", "value")
+
+    def __init__(self, task: Task) -> None:
+        super().__init__(task, task.config.mmd)
+        self._settings, ends = task.config.mmd, task.survey.expansion[task.survey.expansion.over]
+        goals = ends.outcomes[:, ends.players] / 100
+        # Where random play always ends alike, the other endings are taken to be wins and losses.
+        self._spread = spread if len(goals) and (spread := float(goals.std(axis=0).max())) > LEAST_SPREAD else 0.5
+
+    @property
+    def guidance(self) -> Mapping[str, Any]:
+        return {"newest": replace(self._trainer.average, net=self._trainer.net).snapshot()}
+
+    def update(self, episodes: Episodes, generation: int) -> dict[str, float]:
+        return self._trainer.train(self._batches(episodes.positions), {"value": 0.125 / self._spread**2})
+
+    def assess(self, episodes: Episodes) -> dict[str, float]:
+        return self._trainer.assess(self._batches(episodes.positions))
+
+    def _batches(self, positions: Positions) -> Iterator[Losses]:
+        order, offsets = self._rng.permutation(len(positions)), positions.offsets()
+        for batch in in_batches(len(positions), self._settings.batch_size):
+            yield self._losses(positions.take(order[batch], offsets))
+
+    def _losses(self, batch: Positions) -> Losses:
+        tensor, outputs = self._trainer.tensor, self._trainer.predict(batch)
+        played, log_policy = np.flatnonzero(batch.policy), outputs.legal.log_policy()
+        ratios = log_policy.index_select(0, tensor(played)).exp() / tensor(batch.policy[played].astype(np.float32))
+        advantages = tensor(batch.gains[batch.choosing] / np.float32(self._spread))
+        gains = torch.minimum(ratios * advantages, ratios.clamp(1 - CLIP, 1 + CLIP) * advantages)
+        entropy = -(log_policy.exp() * log_policy).sum() / len(batch)
+        pull = self._settings.entropy / math.sqrt(1 + self._trainer.steps / FADING_STEPS)
+        return {"policy": -gains.mean() - pull * entropy, "value": value_loss(outputs.values, tensor(batch.values))}
