@@ -1,6 +1,7 @@
 """Games small enough to know the answers to, and an independent solver for them."""
 
 from functools import cache
+from pathlib import Path
 
 from gdl.loading import rules_from_text
 from ggp.authoring.template import TEMPLATE
@@ -131,3 +132,8 @@ def random_state(start, plies, rng):
                 state = state.play([rng.choice(state.legal(role)) for role in state.game.roles])
         if not state.terminal:
             return state
+
+
+GAMBLE, SECRET_COIN, KUHN = (
+    (Path(__file__).parent / "rules" / f"{name}.gdl").read_text() for name in ("gamble", "secret_coin", "kuhn_poker")
+)

@@ -71,6 +71,16 @@ def free_gpu_memory(name: str) -> int | None:
 
 
 @contextlib.contextmanager
+def denormals_flushed() -> Iterator[None]:
+    """In this thread. The momentum of a unit that no longer fires decays into them, and they are very slow."""
+    torch.set_flush_denormal(True)
+    try:
+        yield
+    finally:
+        torch.set_flush_denormal(False)
+
+
+@contextlib.contextmanager
 def torch_threads(count: int) -> Iterator[None]:
     before = torch.get_num_threads()
     torch.set_num_threads(count)

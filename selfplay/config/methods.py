@@ -204,6 +204,8 @@ class ReinforceSettings(OptimiserSettings, ReinforcementSettings):
 
 
 class MMDSettings(OptimiserSettings):
+    optimiser: Annotated[Literal["muon", "adamw", "sgd"], AnyCase] = "adamw"
+    """`muon` trains the residual blocks with Muon and the rest with AdamW; `sgd` is SGD with a momentum of 0.9."""
     learning_rate: float = Field(default=0.002, gt=0, le=1)
     """The optimiser's learning rate at the peak of its schedule."""
     weight_decay: float = Field(default=0.0, ge=0, le=1)
@@ -214,7 +216,9 @@ class MMDSettings(OptimiserSettings):
     """The net that is saved has its weights averaged over about this many training steps; self-play uses the newest."""
     games: Whole | None = Field(default=None, ge=1, le=100_000_000)
     """The number of games in each generation."""
-    updates: Whole = Field(default=100, ge=1, le=10_000)
+    updates: Whole = Field(default=80, ge=1, le=10_000)
     """How many times in each generation the workers are given the newest net."""
-    entropy: float = Field(default=0.2, ge=0, le=100)
+    entropy: float = Field(default=0.25, ge=0, le=100)
     """The weight of the entropy bonus at the start, in standard deviations of the goals. It then fades."""
+    magnet: float = Field(default=0.2, ge=0, le=100)
+    """The weight of the pull towards the averaged net's policy, in the same unit."""

@@ -1,10 +1,10 @@
-"""Magnetic mirror descent (Sokota and others, 2023), for hidden games: a policy gradient with a pull to even play.
+"""Magnetic mirror descent (Sokota and others, 2023), for hidden games.
 
-The pull, an entropy bonus, stops the players from chasing each other round an equilibrium. As it fades, the point that
-they settle on moves towards that equilibrium. Each step stays near the policy that played, by PPO's clipped ratio.
+Plain policy gradients chase each other round an equilibrium. Here the policy is also pulled towards a *magnet*, the
+average of its recent selves, which damps those circles and does not move their centre. An entropy bonus keeps rare
+moves in play at first, and then fades. Each step stays near the policy that played, by PPO's clipped ratio.
 """
 
-import math
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
@@ -20,7 +20,7 @@ from selfplay.methods.parts.hidden_games import HiddenGames
 from selfplay.methods.parts.trainer import Losses, NetLearner, in_batches
 
 CLIP = 0.2
-FADING_STEPS = 500  # the entropy bonus falls as 1 / sqrt(1 + steps / FADING_STEPS)
+FADING_STEPS = 1000  # after which the entropy bonus has halved
 LEAST_SPREAD = 0.02
 
 
@@ -63,6 +63,11 @@ class MMDLearner(NetLearner):
         ratios = log_policy.index_select(0, tensor(played)).exp() / tensor(batch.policy[played].astype(np.float32))
         advantages = tensor(batch.gains[batch.choosing] / np.float32(self._spread))
         gains = torch.minimum(ratios * advantages, ratios.clamp(1 - CLIP, 1 + CLIP) * advantages)
-        entropy = -(log_policy.exp() * log_policy).sum() / len(batch)
-        pull = self._settings.entropy / math.sqrt(1 + self._trainer.steps / FADING_STEPS)
-        return {"policy": -gains.mean() - pull * entropy, "value": value_loss(outputs.values, tensor(batch.values))}
+        with torch.no_grad():
+            log_magnet = self._trainer.predict(batch, self._trainer.average.net).legal.log_policy()
+        entropy_weight = self._settings.entropy / (1 + self._trainer.steps / FADING_STEPS)
+        pulls = entropy_weight * log_policy + self._settings.magnet * (log_policy - log_magnet)
+        return {
+            "policy": (log_policy.exp() * pulls).sum() / len(batch) - gains.mean(),
+            "value": value_loss(outputs.values, tensor(batch.values)),
+        }

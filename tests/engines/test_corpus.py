@@ -6,6 +6,8 @@ import json
 import numpy as np
 import pytest
 
+import ggp
+from benchmarks.corpus_replay import replay
 from engines.interface import NO_GOAL
 from engines.loading import load_engine
 from gdl.loading import load_rules
@@ -42,3 +44,16 @@ def test_replay(corpus, name, kind):
                 assert [set(moves) for moves in legal] == [set(moves) for moves in step["legal"]]
                 joint = [moves[text] for moves, text in zip(legal, step["moves"], strict=True)]
                 state = engine.advance(state, np.array([joint], np.int32))
+
+
+HIDDEN_SAMPLE = ["backgammon", "kriegTTT_4x4", "mastermind2x3", "montyhall", "transit", "unsw_MontyHall2"]
+
+
+@pytest.mark.parametrize("kind", BOTH)
+@pytest.mark.parametrize("name", HIDDEN_SAMPLE)
+def test_replay_with_percepts(corpus, name, kind):
+    if not (rules := corpus.with_name("corpus-gdl2") / f"{name}.kif").exists():
+        pytest.skip("there is no corpus-gdl2 beside GGP_CORPUS")
+    game = ggp.load(rules, kind)
+    replay(game, json.loads(gzip.decompress(rules.with_suffix(".json.gz").read_bytes())))
+    assert game.hidden == (name != "backgammon")

@@ -69,7 +69,7 @@ def assert_single_problem(problems, marked, complaint):
         ("(role @(a b))", "one word"),
         ("(goal solo @101)", "from 0 to 100"),
         ("(goal solo @win)", "from 0 to 100"),
-        ("(<= @(sees solo ?x) (true ?x))", "GDL-II"),
+        ("(role random) (init (cell 1)) @(no_repeat cell)", "cannot be used with the role 'random'"),
         ("@(<= p" + " (or a b)" * 40 + ")", "limit of 10,000 alternatives"),
     ],
 )

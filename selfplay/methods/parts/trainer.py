@@ -19,7 +19,7 @@ from engines.storage import Arrays
 from gdl.errors import GGPError
 from nets.checkpoint import Snapshot, nested, section
 from nets.encoding.encoder import Encoder
-from nets.inference.device import send
+from nets.inference.device import denormals_flushed, send
 from nets.inference.running import Wanted
 from nets.kernels.pattern_runner import PatternRunner
 from nets.models.base import Net, load_weights, weights_of
@@ -93,7 +93,8 @@ class Trainer:
 
     def train(self, batches: Iterable[Losses], weights: Mapping[str, float]) -> dict[str, float]:
         """Take a step for each batch's losses, which are worked out as they are needed. Returns their means."""
-        means = _means(self._step(losses, weights) for losses in batches)
+        with denormals_flushed():
+            means = _means(self._step(losses, weights) for losses in batches)
         finite = torch.stack([weights.isfinite().all() for weights in self.net.parameters()]).all()
         if not (all(map(math.isfinite, means.values())) and finite):
             raise GGPError(
