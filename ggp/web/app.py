@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 import mimetypes
 import secrets
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -17,9 +17,11 @@ from starlette.requests import ClientDisconnect
 
 from gdl.comments import leading_comment
 from gdl.errors import GGPError
+from gdl.percepts import CHANCE
 from gdl.syntax.text import text_of
 from ggp.web import limits
 from ggp.web.catalogue import Catalogue
+from ggp.web.game_view import chance_seat
 from ggp.web.guard import Guard
 from ggp.web.messages import MESSAGE, NEW_GAME, NewGame, SeatChoice, read
 from ggp.web.open_game import OpenGame, explained
@@ -70,16 +72,27 @@ class OpenGames:
         return min(unwatched, key=lambda key: self._games[key].worth)
 
     def _open_game(self, wanted: NewGame) -> tuple[OpenGame, int]:
-        roles = self._catalogue.rules(wanted.game, wanted.options).roles
-        choices = [SeatChoice(player=HUMAN)] * len(roles) if wanted.seats is None else wanted.seats
-        if len(choices) != len(roles):
-            raise GGPError(f"Give one seat for each of {', '.join(roles)}.")
+        choices = _seat_choices(wanted, self._catalogue.rules(wanted.game, wanted.options).roles)
         game_view = self._catalogue.game_view(wanted.game, wanted.options)
         seats = [self._menu.seat(choice, game_view, from_start=wanted.record is None) for choice in choices]
         timeline, games = Timeline.new(game_view, seats), 0
         if wanted.record is not None:
             timeline, games = timeline.loaded(wanted.record, wanted.record_game)
         return OpenGame(timeline, seats, self._menu.analyst(choices, game_view.game), self._threads, wanted), games
+
+
+def _seat_choices(wanted: NewGame, roles: Sequence[str]) -> list[SeatChoice]:
+    """One for each role. Chance needs none, and may be given only `random`."""
+    chance = chance_seat(roles)
+    players = [role for seat, role in enumerate(roles) if seat != chance]
+    choices = [SeatChoice(player=HUMAN)] * len(players) if wanted.seats is None else list(wanted.seats)
+    if chance is not None and len(choices) == len(players):
+        choices.insert(chance, SeatChoice(player=CHANCE))
+    if len(choices) != len(roles):
+        raise GGPError(f"Give one seat for each of {', '.join(players)}.")
+    if chance is not None and choices[chance].player != CHANCE:
+        raise GGPError(f"The role {roles[chance]} is chance, so {choices[chance].player} cannot play it. Leave it out.")
+    return choices
 
 
 def create_app(
@@ -99,7 +112,8 @@ def create_app(
     @app.get("/api/games/{game}/players")
     def players(game: str, request: Request) -> Any:
         rules = catalogue.rules(game, request.query_params)
-        return {"roles": rules.roles, **menu.offered(rules)}
+        offer = menu.offered(rules, catalogue.hidden(game, request.query_params))
+        return {"roles": rules.roles, "chance": chance_seat(rules.roles), **offer}
 
     @app.get("/api/games/{game}/rules")
     def rules_text(game: str) -> Any:
@@ -161,14 +175,19 @@ async def _serve_socket(game: OpenGame, connection: WebSocket) -> None:
         raise RefusalError(429, f"This game is open in {limits.MOST_VIEWERS} windows, which is the limit.")
     news = game.join()
     answered = 0  # by this count the page knows when a state shows the outcome of all that it has sent
+    refused = 0  # of those messages
 
     async def tell() -> None:
         """Only the newest state is ever sent, so a slow browser holds nothing up and nothing piles up for it."""
         with contextlib.suppress(WebSocketDisconnect, RuntimeError):  # Starlette's word for a socket that has closed
             await connection.send_json(game.setup())
+            told = None
             while await news.wait():
                 news.clear()
-                await connection.send_json(game.state() | {"answered": answered})
+                current = game.state(), answered - refused
+                if current != told:  # the same again would betray that something has happened in secret
+                    state, _ = told = current
+                    await connection.send_json(state | {"answered": answered})
 
     telling = asyncio.create_task(tell())
     try:
@@ -180,7 +199,7 @@ async def _serve_socket(game: OpenGame, connection: WebSocket) -> None:
                 await game.handle(read(MESSAGE, text))
                 answered += 1
             except Exception as error:
-                answered += 1
+                answered, refused = answered + 1, refused + 1
                 await connection.send_json({"type": "error", "error": explained(error), "answered": answered})
     finally:
         telling.cancel()

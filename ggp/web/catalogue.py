@@ -84,6 +84,10 @@ class Catalogue:
         with self._loading[rules.identity]:
             return self._views(rules, self._entries[game].view)
 
+    def hidden(self, game: str, options: Mapping[str, str]) -> bool:
+        """Rules with percepts must be compiled to tell."""
+        return self.rules(game, options).has_percepts and self.game_view(game, options).game.hidden
+
     def runs(self, rules: Rulesheet | None = None) -> dict[str, Run]:
         """By name, the last trained first; only those of these rules, if given. A damaged run is left out."""
         found = {str(run.folder): Run(run.folder) for run in self._given_runs} or {

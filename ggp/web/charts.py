@@ -14,6 +14,8 @@ from ggp.web.catalogue import Catalogue
 from selfplay.runs.finding import time_finished
 from selfplay.runs.folder import Run
 
+_PANELS = {"Exploitability, goal points": lambda report: {"lower is better": report.exploitability}, **PANELS}
+
 
 def runs_described(catalogue: Catalogue) -> list[dict[str, Any]]:
     """The last trained first. The runs of a game are read together, as they share their ratings."""
@@ -55,7 +57,7 @@ def _summary(run: Run, curve: Curve) -> dict[str, Any]:
 
 def _panels(curve: Curve) -> dict[str, dict[str, list[list[float]]]]:
     """By panel and line: points of minutes, value and generation, and for a rating its interval."""
-    panels: dict[str, dict[str, list[list[float]]]] = {title: defaultdict(list) for title in ("Elo", *PANELS)}
+    panels: dict[str, dict[str, list[list[float]]]] = {title: defaultdict(list) for title in ("Elo", *_PANELS)}
     rated = any(point.rating for point in curve.points)
     for point in curve.points:
         minutes, rating = point.seconds / 60, point.rating
@@ -65,7 +67,7 @@ def _panels(curve: Curve) -> dict[str, dict[str, list[list[float]]]]:
             )
         elif not rated and point.chained_elo is not None:
             panels["Elo"]["estimated, over gen0"].append([minutes, point.chained_elo, point.generation])
-        for title, figures in PANELS.items():
+        for title, figures in _PANELS.items():
             for line, value in figures(point.report).items() if point.report else ():
                 if value is not None and math.isfinite(value):
                     panels[title][line].append([minutes, value, point.generation])

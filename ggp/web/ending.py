@@ -24,7 +24,8 @@ class Reason(NamedTuple):
 def reasons_for(state: State) -> list[Reason]:
     """Why a terminal state is one, and why the leader has its goal. Where the author says why, that is enough."""
     roles, goals, explainer = state.game.roles, state._expansion.goals[0].tolist(), _Explainer(state)
-    leader, best = roles[goals.index(max(goals))], max(goals)
+    seat = max(state.game.batched.players, key=goals.__getitem__)
+    leader, best = roles[seat], goals[seat]
     asked: dict[str, Term] = {
         "The game ended": "terminal",
         f"{leader} gets {best}": ("goal", leader.casefold(), str(best)),

@@ -1,12 +1,15 @@
 """A loaded game, which the open games of it share, and what the page needs to draw its positions."""
 
-from collections.abc import Sequence
+import threading
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from engines.views import RoleView
+from gdl.percepts import NO_ROLE, chance_role
 from ggp.boards import DrawnBoard, board_of
 from ggp.games import Game, State
 from ggp.web.ending import reasons_for
@@ -23,8 +26,15 @@ class ShownPosition:
     state: State
     joint: list[int]  # the move that led here
     played: tuple[str, ...]  # the same, as KIF
-    movers: tuple[int, ...]  # the seats that have something to decide
+    views: Mapping[int, RoleView]  # of each player, in a hidden game
+    movers: tuple[int, ...]  # the players that have something to decide
+    drawing: bool  # chance does more than wait
     over: bool
+
+    @property
+    def actors(self) -> list[int]:
+        """The seats whose moves from here are worth showing."""
+        return sorted([*self.movers, *[self.state.game.batched.chance_role] * self.drawing])
 
     @cached_property
     def reasons(self) -> list[dict[str, Any]]:
@@ -39,59 +49,83 @@ class GameView:
         self.shared_players: dict[str, LazyPlayer] = {}
         self._drawn = self.board and _described(self.board)
         self._waits = _waiting_moves(game)
+        self._believing = threading.Lock()
 
     def described(self) -> dict[str, Any]:
         game, rules = self.game, self.game.rules
         about = {"name": rules.name, "label": game.name, "options": rules.options, "engine": game.engine}
-        return about | {"roles": game.roles, "view": self.view, "board": self._drawn}
+        return about | {"roles": game.roles, "chance": chance_seat(game.roles), "view": self.view, "board": self._drawn}
 
-    def position(self, state: State, played: Sequence[int] = (), over: bool = False) -> ShownPosition:
-        """Where nobody has a choice, a forced move such as a pass is still its player's to make."""
-        legal = [state.legal(role) for role in self.game.roles]
-        choosing = np.flatnonzero(state._expansion.choosing[0]).tolist()
-        forced = [seat for seat, moves in enumerate(legal) if moves and moves[0] not in self._waits]
-        return ShownPosition(
-            state,
-            list(played),
-            tuple(map(self.game.batched.move_text, played)),
-            () if over else tuple(choosing or forced),
-            over,
-        )
+    def position(self, state: State, played: Sequence[int], views: Mapping[int, RoleView], over: bool) -> ShownPosition:
+        """Where nobody has a choice, a forced move such as a pass is still its player's to make.
+
+        In a hidden game it always is, since whether the others have a choice may be a secret.
+        """
+        engine = self.game.batched
+        legal = [() if over else state.legal(role) for role in self.game.roles]
+        choosing = [seat for seat, moves in enumerate(legal) if len(moves) > 1]
+        active = [seat for seat, moves in enumerate(legal) if seat in choosing or set(moves) - self._waits]
+        movers = tuple(seat for seat in (active if engine.hidden else choosing or active) if seat in engine.players)
+        texts = tuple(map(engine.move_text, played))
+        return ShownPosition(state, list(played), texts, views, movers, engine.chance_role in active, over)
 
     def picture(self, position: ShownPosition, before: ShownPosition | None) -> dict[str, Any]:
         state, roles = position.state, self.game.roles
-        facts, marks = sorted(state.facts), self.board.facts if self.board else {}
         goals = state._expansion.goals[0].tolist()
-        return {
-            "facts": facts,
-            "added": sorted(state.facts - before.state.facts) if before else [],
-            "removed": sorted(before.state.facts - state.facts) if before else [],
-            "marks": {fact: [marks[fact].kind, marks[fact].cells] for fact in facts if fact in marks},
-            "movers": position.movers,
-            "legal": [self._placed(state, seat, state.legal(role)) for seat, role in enumerate(roles)],
+        return self._facts(state.facts, (before or position).state.facts) | {
+            "legal": [self._placed(state.legal(role), state, seat) for seat, role in enumerate(roles)],
             "last": self._last(before, position.played) if before else [],
             "score": state.score,
             "over": position.over,
             "goals": [None if goal < 0 else goal for goal in goals] if state.terminal else None,
         }
 
+    def view_picture(self, view: RoleView) -> dict[str, Any]:
+        """It is given no state, so that it can give no secret away."""
+        with self._believing:
+            earlier, facts = (self.game._beliefs.facts(one) for one in (view.earlier or view, view))
+        moves = self._placed(sorted(map(self.game.batched.move_text, view.moves.tolist())))
+        moved = view.earlier and (len(view.earlier.moves) > 1 or view.move not in self._waits)
+        own = {
+            "legal": [moves if seat == view.role else [] for seat in range(len(self.game.roles))],
+            "last": [{"seat": view.role, **move} for move in self._placed([view.move] if moved else [])],
+        }
+        return self.blank_picture() | self._facts(facts, earlier) | own
+
+    def blank_picture(self) -> dict[str, Any]:
+        moves: dict[str, Any] = {"legal": [[] for _ in self.game.roles], "last": []}
+        return self._facts(frozenset(), frozenset()) | moves | {"score": None, "over": False, "goals": None}
+
+    def _facts(self, facts: frozenset[str], earlier: frozenset[str]) -> dict[str, Any]:
+        marks = self.board.facts if self.board else {}
+        return {
+            "facts": sorted(facts),
+            "added": sorted(facts - earlier),
+            "removed": sorted(earlier - facts),
+            "marks": {fact: [marks[fact].kind, marks[fact].cells] for fact in sorted(facts) if fact in marks},
+        }
+
     def _last(self, before: ShownPosition, played: Sequence[str]) -> list[dict[str, Any]]:
         roles = self.game.roles
         return [
             {"seat": seat, **move}
-            for seat in before.movers
-            for move in self._placed(before.state, seat, before.state.legal(roles[seat]))
+            for seat in before.actors
+            for move in self._placed(before.state.legal(roles[seat]), before.state, seat)
             if move["move"] == played[seat]
         ]
 
-    def _placed(self, state: State, seat: int, moves: Sequence[str]) -> list[dict[str, Any]]:
-        """Each move with the cells that are clicked to make it."""
+    def _placed(self, moves: Sequence[str], state: State | None = None, seat: int = 0) -> list[dict[str, Any]]:
+        """Each move with the cells that are clicked to make it. Without a state, those are the cells that it names."""
         if not self.board:
             return [{"move": move, "cells": []} for move in moves]
         named = self.board.moves
         loose = [move for move in moves if move not in named and move not in self._waits]
-        landed = _landings(self.board, state, seat, loose[:MOST_TRIED_MOVES]) if loose else {}
+        landed = _landings(self.board, state, seat, loose[:MOST_TRIED_MOVES]) if state and loose else {}
         return [{"move": m, "cells": named[m].cells if m in named else landed.get(m, [])} for m in moves]
+
+
+def chance_seat(roles: Sequence[str]) -> int | None:
+    return None if (seat := chance_role(roles)) == NO_ROLE else seat
 
 
 def _described(board: DrawnBoard) -> dict[str, Any]:
@@ -113,7 +147,7 @@ def _landings(board: DrawnBoard, state: State, seat: int, moves: Sequence[str]) 
     """Where moves that name no cell put something on the board: a disc dropped into a column, or a step north."""
     game = state.game
     legal = [state._expansion.legal(0, other) for other in range(len(game.roles))]
-    if not all(map(len, legal)):
+    if not all(map(len, legal)) or state._expansion.chances[0] > 1:  # the dice may decide where
         return {}
     joint = np.tile([own[0] for own in legal], (len(moves), 1)).astype(np.int32)
     joint[:, seat] = [state._moves.id_of(seat, move) for move in moves]

@@ -23,7 +23,7 @@ class SeatChoice(_Strict):
 class NewGame(_Strict):
     game: str
     options: dict[str, str] = Field(default_factory=dict)
-    seats: list[SeatChoice] | None = None  # by default, a human for every role
+    seats: list[SeatChoice] | None = None  # by default, a human for every role but chance
     paused: bool = False
     record: str | None = None
     record_game: int = Field(default=1, ge=1)
@@ -41,6 +41,12 @@ class Action(_Strict):
     turn: int
 
 
+class Look(_Strict):
+    type: Literal["look"]
+    turn: int
+    role: str
+
+
 class Seek(_Strict):
     type: Literal["seek"]
     ply: int
@@ -51,7 +57,7 @@ class Switch(_Strict):
     on: bool
 
 
-Message = Move | Action | Seek | Switch
+Message = Move | Action | Look | Seek | Switch
 
 MESSAGE: TypeAdapter[Message] = TypeAdapter(Annotated[Message, Field(discriminator="type")])
 NEW_GAME = TypeAdapter(NewGame)

@@ -10,16 +10,14 @@ from typing import Any, NamedTuple
 
 from anyio import to_thread
 
-from engines.interface import Engine
 from gdl.errors import GGPError
-from ggp.web.messages import Action, Message, Move, NewGame, Seek
+from ggp.web.analysis import analysis_of
+from ggp.web.messages import Action, Look, Message, Move, NewGame, Seek
 from ggp.web.player_menu import HUMAN, title_of
 from ggp.web.thinking import BackgroundSession, LazyPlayer, SearchThreads
 from ggp.web.timeline import Timeline
-from selfplay.search.result import SearchResult
 
 PACE_SECONDS = 0.5  # a machine takes at least this long over a move, so that people can follow
-BEST_MOVES = 5
 
 
 class Undone(NamedTuple):
@@ -43,10 +41,10 @@ class OpenGame:
         self.timeline, self._picture = timeline, timeline.picture()
         self._seated = [seat.name if seat else HUMAN for seat in seats]
         self.viewers: set[asyncio.Event] = set()  # each is set when there is news
-        self._last_used = time.monotonic()
+        self._last_used = self._shown_at = time.monotonic()
         self._seats, self._analyst, self._threads = seats, analyst, threads
         self._roles = timeline.game_view.game.roles
-        self._humans = [seat for seat, machine in enumerate(seats) if machine is None]
+        self._humans = timeline.humans
         self._turn = 0  # counts the positions shown, so that a late message is known as such
         self._chosen: dict[int, int] = {}  # secret until every mover has chosen
         self._undone: list[Undone] = []
@@ -79,24 +77,28 @@ class OpenGame:
         return {"type": "setup", **self.timeline.game_view.described(), **players, "wanted": self._wanted}
 
     def state(self) -> dict[str, Any]:
+        timeline, handover = self.timeline, self._handover()
+        waiting = [seat for seat in self._waiting() if seat in timeline.known_movers]
         return {
             "type": "state",
-            **self._picture,
+            **(self._picture if handover is None else timeline.handed(None).picture()),
             "turn": self._turn,
-            "waiting": self._waiting(),
-            "thinking": [seat for seat in self._waiting() if self._seats[seat]] if self._machines_may_move() else [],
+            "handover": handover,
+            "waiting": waiting,
+            "thinking": [seat for seat in waiting if self._seats[seat]] if self._machines_may_move() else [],
             "running": self._running,
-            "can_undo": self._can_retract() or self.timeline.undone_to(self._humans) is not None,
+            "can_undo": not timeline.final and (self._can_retract() or timeline.undone_to() is not None),
             "can_redo": bool(self._undone),
             "recorded": self.timeline.recorded and list(map(title_of, self.players)),
             "reasons": self._reasons,
             "analysing": self._analysing,
-            "analysis": self._analysis if self._analysing else None,
+            "analysis": self._analysis if self._analysing and handover is None else None,
             "trouble": self._trouble,
         }
 
     def join(self) -> asyncio.Event:
         self.viewers.add(news := asyncio.Event())
+        self._shown_at = time.monotonic()
         self._carry_on()
         return news
 
@@ -106,13 +108,17 @@ class OpenGame:
 
     async def handle(self, message: Message) -> None:
         async with self._lock:
-            if isinstance(message, Move | Action) and message.turn != self._turn:
+            if isinstance(message, Move | Action | Look) and message.turn != self._turn:
                 raise GGPError("That came too late: the position has changed.")
             if isinstance(message, Move):
                 await self._move(message)
             elif isinstance(message, Action):
                 await self._act(message.type)
+            elif isinstance(message, Look):
+                await self._look(message.role)
             elif isinstance(message, Seek):
+                if (seat := self._handover()) is not None:
+                    raise GGPError(f"Hand over to {self._roles[seat]} first.")
                 await self._show(partial(self.timeline.at, message.ply))
             elif message.type == "run":
                 self._running, self._stepping, self._trouble = message.on, False, None
@@ -122,26 +128,38 @@ class OpenGame:
 
     async def _move(self, message: Move) -> None:
         state = self.timeline.shown.state
-        seat = state.game._seat(message.role)
+        seat = state.game._player_seat(message.role)
         if self.timeline.shown.over:
             raise GGPError("The game is over.")
         if seat not in self._humans:
             raise GGPError(f"{self._roles[seat]} is played by {self._seated[seat]}.")
+        if self.timeline.secret and seat != self.timeline.viewer:
+            raise GGPError(f"The screen has not been handed over to {self._roles[seat]}.")
         if seat not in self._waiting():
             raise GGPError(f"It is not {self._roles[seat]}'s turn.")
+        if not self.timeline.live:
+            self._require_open_to_change()
         await self._choose(seat, state._moves.id_of(seat, message.move))
+
+    async def _look(self, role: str) -> None:
+        seat, chosen = self.timeline.shown.state.game._player_seat(role), self._chosen
+        if seat != self._handover():
+            raise GGPError(f"The screen is not being handed over to {self._roles[seat]}.")
+        await self._show(partial(self.timeline.handed, seat))
+        self._chosen = chosen
 
     async def _act(self, action: str) -> None:
         timeline = self.timeline
         if action == "step":
-            if not (timeline.live and any(self._seats[seat] for seat in self._waiting())):
+            if not self._can_step():
                 raise GGPError("No machine is to move.")
             self._stepping, self._trouble = True, None
         elif action == "undo":
-            ply = timeline.ply if self._can_retract() else timeline.undone_to(self._humans)
+            self._require_open_to_change()
+            ply = timeline.ply if self._can_retract() else timeline.undone_to()
             if ply is None:
                 raise GGPError("There is nothing to undo.")
-            await self._cut(ply)
+            await self._go_back(partial(timeline.cut, ply))
             self._running = bool(self._humans)
         elif action == "redo":
             if not self._undone:
@@ -149,22 +167,32 @@ class OpenGame:
             await self._show(self._undone[-1].timeline.restored)
             self._running = self._undone.pop().running
         else:
-            await self._cut(0 if action == "restart" else timeline.ply)
+            if action == "restart":
+                await self._go_back(partial(Timeline.new, timeline.game_view, timeline.seats))
+            else:
+                self._require_open_to_change()
+                await self._go_back(partial(timeline.cut, timeline.ply))
             self._running = self._running or bool(self._humans)
 
-    async def _cut(self, ply: int) -> None:
+    def _require_open_to_change(self) -> None:
+        if self.timeline.final:
+            cause = "People keep secrets from each other" if self.timeline.secret else "The secrets have been shown"
+            raise GGPError(f"{cause} in this game, so no move can be taken back. Start a new game.")
+
+    async def _go_back(self, change: Callable[[], Timeline]) -> None:
         before = Undone(self.timeline, self._running)
-        await self._show(partial(self.timeline.cut, ply))
-        if len(self.timeline.positions) < len(before.timeline.positions):
+        await self._show(change)
+        if len(self.timeline.positions) < len(before.timeline.positions) and not before.timeline.final:
             self._undone.append(before)
 
     async def _choose(self, seat: int, move: int) -> None:
-        chosen = self._chosen | {seat: move}
-        if len(chosen) == len(self.timeline.shown.movers):
+        """In a secret game the last choice waits for `_pass_time`, so that nobody can tell that it was the last."""
+        timeline, chosen = self.timeline, self._chosen | {seat: move}
+        if len(chosen) == len(timeline.shown.movers) and not timeline.secret:
             await self._play(chosen)
         else:
-            if not self.timeline.live:
-                await self._cut(self.timeline.ply)
+            if not timeline.live:
+                await self._go_back(partial(timeline.cut, timeline.ply))
             self._chosen = chosen
 
     async def _play(self, chosen: dict[int, int]) -> None:
@@ -176,12 +204,22 @@ class OpenGame:
             return (timeline := change()), timeline.picture()
 
         self.timeline, self._picture = await to_thread.run_sync(changed)
-        self._turn += 1
+        self._turn, self._shown_at = self._turn + 1, time.monotonic()
         self._chosen, self._stepping = {}, False
         self._analysis = self._reasons = self._trouble = None
 
     def _waiting(self) -> list[int]:
         return [seat for seat in self.timeline.shown.movers if seat not in self._chosen]
+
+    def _handover(self) -> int | None:
+        """The human who must ask for the screen before anything more is shown."""
+        timeline, waiting = self.timeline, [seat for seat in self._waiting() if seat in self._humans]
+        return waiting[0] if timeline.secret and timeline.live and waiting and timeline.viewer not in waiting else None
+
+    def _can_step(self) -> bool:
+        """Whether a machine or chance is to move. In a secret game, that is assumed unless a human is."""
+        timeline, machines = self.timeline, [seat not in self._humans for seat in self._waiting()]
+        return timeline.live and not timeline.shown.over and (all(machines) or (any(machines) and not timeline.secret))
 
     def _can_retract(self) -> bool:
         return any(seat in self._chosen for seat in self._humans)
@@ -192,14 +230,15 @@ class OpenGame:
     def _carry_on(self) -> None:
         """Starts the work that is due, stops any that is not, and tells the viewers. Nothing runs without a viewer."""
         due: dict[str, Callable[[], Coroutine[None, None, None]]] = {}
-        shown = self.timeline.shown
+        timeline, shown = self.timeline, self.timeline.shown
         if self.viewers and not shown.over:
             if self._machines_may_move():
                 machines = ((seat, machine) for seat in self._waiting() if (machine := self._seats[seat]))
                 due |= {f"{self._turn} {seat}": partial(self._think, seat, machine) for seat, machine in machines}
-            if self.timeline.live and not shown.movers and not self._trouble:
-                due[f"{self._turn} nobody"] = self._pass_time
-            if self._analysing and self._analysis is None:
+            paced = shown.drawing or timeline.secret
+            if timeline.live and not (self._waiting() or self._trouble) and (self._machines_may_move() or not paced):
+                due[f"{self._turn} nobody"] = partial(self._pass_time, paced)
+            if self._analysing and self._analysis is None and not (timeline.secret and timeline.viewer is None):
                 due[f"{self._turn} analysis"] = self._analyse
         elif self.viewers and shown.state.terminal and self._reasons is None:
             due[f"{self._turn} reasons"] = self._explain
@@ -212,34 +251,41 @@ class OpenGame:
             news.set()
 
     async def _think(self, seat: int, machine: BackgroundSession) -> None:
-        turn, ready = self._turn, time.monotonic() + PACE_SECONDS * self._running
+        turn = self._turn
         try:
             moves = await self._threads.run(partial(self.timeline.match.choose, seat))
-            await asyncio.sleep(ready - time.monotonic())
+            await self._keep_pace()
             await self._conclude(turn, partial(self._choose, seat, int(moves[0])))
         except Exception as error:
-            self._fail(f"{machine.name} could not move. {explained(error)}")
+            await self._conclude(turn, partial(self._fail, error, f"{machine.name} could not move. "))
 
-    async def _pass_time(self) -> None:
-        """A ply in which every role only waits."""
+    async def _pass_time(self, paced: bool) -> None:
+        """A ply in which no player has anything left to choose."""
+        turn = self._turn
         try:
-            await self._conclude(self._turn, partial(self._play, {}))
+            if paced:
+                await self._keep_pace()
+            await self._conclude(turn, partial(self._play, self._chosen))
         except Exception as error:
-            self._fail(explained(error))
+            await self._conclude(turn, partial(self._fail, error))
+
+    async def _keep_pace(self) -> None:
+        """A roll is left in view for twice as long as a move."""
+        timeline = self.timeline
+        rolled = timeline.ply and timeline.positions[timeline.ply - 1].drawing and not timeline.secret
+        await asyncio.sleep(self._shown_at + PACE_SECONDS * (2 if rolled else 1) * self._running - time.monotonic())
 
     async def _conclude(self, turn: int, change: Callable[[], Coroutine[None, None, None]]) -> None:
+        """Work on a position that has been left counts for nothing, and nor does its failure."""
         async with self._lock:
             if turn == self._turn:
                 await change()
             self._carry_on()
 
     async def _analyse(self) -> None:
-        turn, shown = self._turn, self.timeline.shown
+        turn = self._turn
         try:
-            found = await self._threads.run(partial(self._analyst.analyse, shown.state._batch))
-            assert found is not None
-            best = [{"seat": seat, "moves": _best(found, shown.state.game.batched, seat)} for seat in shown.movers]
-            analysis = {"values": found.values[0].tolist(), "best": best}
+            analysis = await self._threads.run(partial(analysis_of, self.timeline, self._analyst))
         except Exception as error:
             analysis = {"error": explained(error)}
         if turn == self._turn:
@@ -254,9 +300,12 @@ class OpenGame:
             self._reasons = reasons
         self._carry_on()
 
-    def _fail(self, trouble: str) -> None:
+    async def _fail(self, error: Exception, preface: str = "") -> None:
+        trouble = preface + explained(error)
+        if self.timeline.secret:
+            logging.getLogger("ggp").error(trouble)
+            trouble = "The game cannot go on. The reason could give a secret away, so it is in the server's output."
         self._trouble = trouble
-        self._carry_on()
 
 
 def explained(error: Exception) -> str:
@@ -264,11 +313,3 @@ def explained(error: Exception) -> str:
         return str(error)
     logging.getLogger("ggp").error("Unexpected failure in ggp serve", exc_info=error)
     return f"It failed unexpectedly: {type(error).__name__}: {error}"
-
-
-def _best(found: SearchResult, engine: Engine, seat: int) -> list[tuple[str, float]]:
-    """Each with its share of the search's policy. Visits would not do: a move that is proven to win gets few."""
-    span = slice(*found.expansion.offsets[seat : seat + 2])
-    shares = dict(zip(found.expansion.moves[span].tolist(), found.policy[span].tolist(), strict=True))
-    best = sorted(shares, key=lambda move: (move != found.best[0, seat], -shares[move]))[:BEST_MOVES]
-    return [(engine.move_text(move), shares[move]) for move in best if shares[move]]

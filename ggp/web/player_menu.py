@@ -16,7 +16,7 @@ from ggp.web.catalogue import Catalogue
 from ggp.web.game_view import GameView
 from ggp.web.messages import SeatChoice
 from ggp.web.thinking import BackgroundSession, LazyPlayer
-from selfplay.players.recipes import PlayerRecipe
+from selfplay.players.recipes import BuiltInRecipe, PlayerRecipe
 
 HUMAN = "human"
 
@@ -56,6 +56,9 @@ KINDS = {
 _COSTLY = ("level6", "perfect")
 # These cannot play every game, and find that out only by trying.
 _LIMITED = ("heuristic", "perfect")
+# These look ahead from the state, which a hidden game does not give them.
+_NEED_THE_STATE = ("level", "heuristic", *KINDS["level"].strengths)
+_NETS = ("run", "pretrained")
 
 
 def title_of(player: str) -> str:
@@ -78,10 +81,10 @@ class PlayerMenu:
         self._catalogue, self._device, self._builder = catalogue, device, net_builder
         self._extra = {f"extra{n}": self._read(spec) for n, spec in enumerate(extra, start=1)}
 
-    def offered(self, rules: Rulesheet) -> dict[str, Any]:
+    def offered(self, rules: Rulesheet, hidden: bool) -> dict[str, Any]:
         runs = self._catalogue.runs(rules)
         return {
-            "players": [{"id": name, **vars(kind)} for name, kind in self._kinds(rules).items()],
+            "players": [{"id": name, **vars(kind)} for name, kind in self._kinds(rules, hidden).items()],
             "runs": [{"id": name, "generations": run.generations()} for name, run in runs.items()],
             "default": self.default(rules).model_dump(),
         }
@@ -95,8 +98,10 @@ class PlayerMenu:
 
     def seat(self, choice: SeatChoice, game_view: GameView, from_start: bool) -> BackgroundSession | None:
         """None for a human. A player that cannot play the game `from_start` is refused; it may still play an ending."""
-        rules = game_view.game.rules
-        kinds = self._kinds(rules)
+        rules, hidden = game_view.game.rules, game_view.game.hidden
+        kinds = self._kinds(rules, hidden)
+        if hidden and choice.player in _NEED_THE_STATE:
+            raise GGPError(f"{choice.player} looks ahead from the state, and {rules.label} hides that. Try `uct`.")
         if choice.player not in kinds:
             raise GGPError(f"There is no player '{choice.player}' for {rules.label}. There are: {', '.join(kinds)}.")
         kind = kinds[choice.player]
@@ -112,22 +117,36 @@ class PlayerMenu:
             player = game_view.shared_players.setdefault(name, player)
         if from_start and name.partition(":")[0] in _LIMITED:
             player.try_first_move()
+        elif hidden:  # once the game is under way, its errors are not shown
+            player.open()
         return BackgroundSession(player)
 
     def analyst(self, choices: Sequence[SeatChoice], game: Game) -> LazyPlayer:
         """A net that plays in this game, else the default opponent. A Q-learning table cannot search."""
-        nets = [choice for choice in choices if choice.player in ("run", "pretrained")]
+        nets = [choice for choice in choices if choice.player in _NETS]
+        net_strength = None if game.hidden else "sims=200"
         recipes = (
-            self._recipe(choice, "seconds=1" if choice.player == "uct" else "sims=200", game)
+            self._recipe(choice, "seconds=1" if choice.player == "uct" else net_strength, game)
             for choice in [*nets, self.default(game.rules, searching=True)]
         )
         return LazyPlayer(next(recipe for recipe in recipes if recipe.searches), game, self._device)
 
-    def _kinds(self, rules: Rulesheet) -> dict[str, Offer]:
+    def _kinds(self, rules: Rulesheet, hidden: bool) -> dict[str, Offer]:
         available = {"run": bool(self._catalogue.runs(rules)), "pretrained": has_pretrained(rules)}
-        return {name: kind for name, kind in KINDS.items() if available.get(name, True)} | {
-            name: Offer(recipe.name) for name in self._extra if (recipe := self._extra_recipe(name, rules))
-        }
+        kinds = {name: kind for name, kind in KINDS.items() if available.get(name, True)}
+        extra = {name: recipe for name in self._extra if (recipe := self._extra_recipe(name, rules))}
+        if hidden:  # where a net does not search either
+            kinds = {
+                name: Offer(kind.title) if name in _NETS else kind
+                for name, kind in kinds.items()
+                if name not in _NEED_THE_STATE
+            }
+            extra = {
+                name: recipe
+                for name, recipe in extra.items()
+                if not (isinstance(recipe, BuiltInRecipe) and recipe.spec.kind in _NEED_THE_STATE)
+            }
+        return kinds | {name: Offer(recipe.name) for name, recipe in extra.items()}
 
     def _extra_recipe(self, name: str, rules: Rulesheet) -> PlayerRecipe | None:
         """None if it was trained on other rules."""
@@ -143,8 +162,9 @@ class PlayerMenu:
     def _recipe(self, choice: SeatChoice, strength: str | None, game: Game) -> PlayerRecipe:
         if choice.player in self._extra and (extra := self._extra_recipe(choice.player, game.rules)):
             return extra
+        setting = f":{strength}" if strength else ""
         if choice.player != "run":
-            text = str(strength) if choice.player == "level" else ":".join(filter(None, [choice.player, strength]))
+            text = str(strength) if choice.player == "level" else choice.player + setting
             counted = game.engine == "prolog" and "playouts" in text
             return resolve_player(for_a_person("uct", game) if counted else text, game.rules, None, self._builder)
         runs = self._catalogue.runs(game.rules)
@@ -153,11 +173,9 @@ class PlayerMenu:
         run = runs[choice.run]
         if choice.generation not in ("latest", "best", *(f"gen{number}" for number in run.generations())):
             raise GGPError(f"{choice.run} has no generation '{choice.generation}'.")
-        recipe = resolve_player(f"{choice.generation}:{strength}", game.rules, run, self._builder)
+        recipe = resolve_player(choice.generation + setting, game.rules, run, self._builder)
         assert recipe.checkpoint
-        return replace(
-            recipe, name=f"{choice.run}/{recipe.checkpoint.path.parent.name}{f':{strength}' * recipe.searches}"
-        )
+        return replace(recipe, name=f"{choice.run}/{recipe.checkpoint.path.parent.name}{setting * recipe.searches}")
 
     def _read(self, text: str) -> PlayerRecipe | str:
         """`pretrained` stays a name, as each game has its own."""

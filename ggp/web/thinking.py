@@ -2,7 +2,7 @@
 
 import contextlib
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import TypeVar
 
@@ -11,12 +11,11 @@ from anyio import CapacityLimiter, to_thread
 from numpy.typing import NDArray
 
 from engines.budget import Budget, StoppedError, working_seconds
-from engines.interface import States
+from engines.views import RoleView
 from ggp.games import Game
 from ggp.web import limits
 from selfplay.players.recipes import PlayerRecipe
 from selfplay.players.session import Games, Session, Turn, try_first_move
-from selfplay.search.result import SearchResult
 
 Result = TypeVar("Result")
 
@@ -49,7 +48,7 @@ class TimeLimit(Budget):
 
 @dataclass
 class LazyPlayer:
-    """Its session is opened when it first thinks, and thinks about one position at a time."""
+    """Its session is opened when it first thinks at the latest, and thinks about one position at a time."""
 
     recipe: PlayerRecipe
     game: Game
@@ -67,9 +66,8 @@ class LazyPlayer:
                 yield session, limit
             self._session = session
 
-    def analyse(self, state: States, budget: Budget) -> SearchResult | None:
-        with self.thinking(budget) as (session, limit):
-            return session.analyse(state, limit)
+    def open(self) -> None:
+        self._session = self._session or self._open(Budget())
 
     def try_first_move(self) -> None:
         with self.thinking(Budget()) as (session, limit):
@@ -93,11 +91,19 @@ class BackgroundSession(Session):
         self._moves += (joint,)
 
     def choose(self, turn: Turn, budget: Budget) -> NDArray[np.int32]:
+        with self._caught_up(turn.games, budget) as (session, limit):
+            return session.choose(turn, limit)
+
+    def decide(self, views: Sequence[RoleView], budget: Budget) -> NDArray[np.int32]:
+        with self._caught_up(np.zeros(1, np.int64), budget) as (session, limit):
+            return session.decide(views, limit)
+
+    @contextlib.contextmanager
+    def _caught_up(self, games: Games, budget: Budget) -> Iterator[tuple[Session, Budget]]:
         moves = self._moves
         with self._player.thinking(budget) as (session, limit):
-            session.start(turn.games, self._seats)
+            session.start(games, self._seats)
             for joint in moves:
-                session.observe(turn.games, joint)
-            chosen = session.choose(turn, limit)
-            session.stop(turn.games)
-        return chosen
+                session.observe(games, joint)
+            yield session, limit
+            session.stop(games)

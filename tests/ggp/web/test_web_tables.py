@@ -67,7 +67,7 @@ def test_a_forced_move_is_its_players_but_a_wait_by_any_name_is_not():
     game_view = GameView(small_games.game(small_games.NIM.replace("noop", "idle")), None)
     state = game_view.game.initial.play("(take 3)").play("(take 3)").play("(take 3)")
     assert (state.legal("ann"), state.legal("bob")) == (("idle",), ("(take 1)",))
-    assert game_view.position(state).movers == (1,)
+    assert game_view.position(state, (), {}, over=False).movers == (1,)
 
 
 def test_a_game_on_prolog_is_played_by_the_clock(home, monkeypatch):
