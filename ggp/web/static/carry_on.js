@@ -3,7 +3,7 @@
 import { ask } from "./api.js";
 import { counted, fill, html, icon } from "./dom.js";
 import { store, stored } from "./storage.js";
-import { titleOf } from "./views/index.js";
+import { playersOf, titleOf } from "./views/index.js";
 
 const MOST_FINISHED = 4; // in the list; every game under way is there
 
@@ -21,7 +21,7 @@ const link = ({ id, setup, state }) =>
     "a",
     { href: `#/game/${id}` },
     html("strong", null, titleOf(setup)),
-    html("span", { class: "muted" }, setup.seats.map(({ title }) => title).join(" v ")),
+    html("span", { class: "muted" }, playersOf(setup).map((seat) => setup.seats[seat].title).join(" v ")),
     html("small", null, state.over ? "finished" : counted(state.history.length, "ply", "plies")),
     icon("forward"),
   );

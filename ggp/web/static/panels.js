@@ -7,16 +7,16 @@ const MOST_LISTED = 2000;
 
 const listed = (names) => new Intl.ListFormat("en").format(names);
 const chip = (table, seat) => html("i", { class: "chip", style: { "--colour": table.colours[seat] } });
-const roleOf = (table, seat) => capitalised(table.setup.roles[seat]);
 
 function resultOf(table) {
-  const { goals } = table.state;
-  if (!goals) return "Play cannot go on, and the rules give no result";
+  if (!table.state.goals) return "Play cannot go on, and the rules give no result";
+  const goals = table.players.map((seat) => table.state.goals[seat]);
   if (goals.includes(null)) return "Over, but the rules give no single goal";
   if (goals.length === 1) return goals[0] === 100 ? "Solved!" : `Over, with ${goals[0]} of 100`;
-  const leaders = goals.flatMap((goal, seat) => (goal === Math.max(...goals) ? [roleOf(table, seat)] : []));
+  const seats = table.players.filter((_, index) => goals[index] === Math.max(...goals));
+  const leaders = seats.map((seat) => table.roleOf(seat));
   if (leaders.length === 1 && table.you !== undefined)
-    return goals[table.you] === Math.max(...goals) ? "You win" : `You lose: ${leaders[0]} wins`;
+    return seats[0] === table.you ? "You win" : `You lose: ${leaders[0]} wins`;
   if (leaders.length === 1) return `${leaders[0]} wins`;
   if (leaders.length < goals.length) return `A draw between ${listed(leaders)}`;
   return goals[0] === 50 ? "A draw" : `A draw: everyone gets ${goals[0]}`;
@@ -24,12 +24,15 @@ function resultOf(table) {
 
 function headlineOf(table) {
   const { state } = table;
-  const names = (seats) => listed(seats.map((seat) => roleOf(table, seat)));
+  const names = (seats) => listed(seats.map((seat) => table.roleOf(seat)));
   const acting = table.actingSeat();
   if (state.over) return resultOf(table);
+  if (state.handover !== null) return `${names([state.handover])} to move`;
   if (acting !== undefined) return acting === table.you && table.live ? "Your move" : `${names([acting])} to move`;
   if (state.thinking.length) return `${names(state.thinking)} ${state.thinking.length > 1 ? "are" : "is"} thinking`;
-  return state.waiting.length ? `${names(state.waiting)} to move` : "Nobody has a choice";
+  if (state.waiting.length) return `${names(state.waiting)} to move`;
+  if (state.seen) return table.live ? "Waiting" : "Looking back";
+  return state.legal[table.setup.chance]?.length > 1 ? "Chance to move" : "Nobody has a choice";
 }
 
 /** The one thing most worth saying about the game as a whole, and the label and action of a button for it. */
@@ -37,11 +40,12 @@ function noteOf(table) {
   const { state, setup, humans } = table;
   const run = () => table.run(true);
   if (state.trouble) return [state.trouble, "Try again", run];
-  if (!table.live) return [`Ply ${state.ply} of ${state.history.length}.`, "Play from here", () => table.branch()];
+  const place = `Ply ${state.ply} of ${state.history.length}.`;
+  if (!table.live) return state.final ? [place] : [place, "Play from here", () => table.branch()];
   if (state.over) return [null, state.recorded ? "New game" : "Play again", () => use(table, "restart")];
   if (!state.running && humans.length && table.canStep()) {
     const machine = setup.seats.find(({ human }, seat) => !human && state.waiting.includes(seat));
-    return [`Paused. Next to move: ${machine.title}.`, "Play on", run];
+    return [machine ? `Paused. Next to move: ${machine.title}.` : "Paused.", "Play on", run];
   }
   return [state.movers.length > 1 ? "All choose at once, in secret." : null];
 }
@@ -49,7 +53,10 @@ function noteOf(table) {
 export function statusOf(table) {
   const { state } = table;
   const [note, label, act] = noteOf(table);
-  const last = state.last.map(({ seat, move }) => `${roleOf(table, seat)} played ${table.nameOf(move)}`).join(" · ");
+  const played = state.last.map(({ seat, move }) => `${table.roleOf(seat)} played ${table.nameOf(move)}`);
+  const seen = (state.seen?.[state.ply - 1] ?? []).map((percept) => `“${table.nameOf(percept)}”`);
+  const last = [...played, ...(seen.length ? [`${table.roleOf(state.viewer)} saw ${listed(seen)}`] : [])].join(" · ");
+  const busy = state.thinking.length > 0 || (state.seen && state.running && !state.trouble && table.canStep());
   const reason = ({ text, line }) => [
     html(
       "button",
@@ -61,7 +68,7 @@ export function statusOf(table) {
   return html(
     "div",
     { class: ["card", state.over && "result"] },
-    html("h2", { class: table.actingSeat() === undefined && state.thinking.length > 0 && "busy" }, headlineOf(table)),
+    html("h2", { class: table.actingSeat() === undefined && busy && "busy" }, headlineOf(table)),
     act && html("button", { "data-key": "note", onclick: act }, label),
     html(
       "p",
@@ -75,7 +82,8 @@ export function statusOf(table) {
 
 export function seatsPanel(table) {
   const { state, setup } = table;
-  const rows = setup.seats.map(({ player, title }, seat) => {
+  const rows = table.players.map((seat) => {
+    const { player, title } = setup.seats[seat];
     const detail = table.view.scoreDetail?.(state, seat);
     const goal = state.goals?.[seat];
     const chosen = state.movers.includes(seat) && !state.waiting.includes(seat);
@@ -89,7 +97,7 @@ export function seatsPanel(table) {
         html(
           "strong",
           null,
-          roleOf(table, seat),
+          table.roleOf(seat),
           goal != null && html("em", null, `goal ${goal}`),
           chosen && html("em", null, "has chosen"),
         ),
@@ -107,14 +115,14 @@ export function seatsPanel(table) {
 }
 
 export function analysisPanel(table) {
-  const { analysing, analysis, over } = table.state;
-  if (!analysing || over) return null;
+  const { analysing, analysis, over, seen, viewer } = table.state;
+  if (!analysing || over || (seen && viewer === null)) return null;
   const { values, best = [], error } = analysis ?? {};
-  const bar = (_, seat) =>
+  const bar = (seat) =>
     html(
       "div",
       { class: "estimate" },
-      html("span", null, chip(table, seat), roleOf(table, seat)),
+      html("span", null, chip(table, seat), table.roleOf(seat)),
       meter(values?.[seat] ?? 0),
       html("b", null, values ? percent(values[seat]) : "…"),
     );
@@ -131,7 +139,7 @@ export function analysisPanel(table) {
     html("h3", null, "Win estimate", html("small", { title: table.setup.analyst }, table.setup.analyst_title)),
     error
       ? html("p", { class: "note" }, error)
-      : [table.setup.roles.map(bar), best.length ? best.map(advice) : html("p", { class: "advice" })],
+      : [table.players.map(bar), best.length ? best.map(advice) : html("p", { class: "advice" })],
   );
 }
 
@@ -188,7 +196,7 @@ export function stepButtons(table) {
 
 /** `pager` is for a record with several games. */
 export function historyPanel(table, pager) {
-  const { ply, history } = table.state;
+  const { ply, history, seen } = table.state;
   const row = (moves, index) =>
     html(
       "li",
@@ -198,9 +206,11 @@ export function historyPanel(table, pager) {
         "div",
         null,
         moves.map(([seat, move]) => html("span", { title: move }, chip(table, seat), table.nameOf(move))),
+        seen?.[index].map((percept) => html("span", { class: "percept" }, icon("seen"), table.nameOf(percept))),
       ),
     );
-  const wide = history.some((moves) => moves.length > 1 || moves.some(([, move]) => table.nameOf(move).length > 12));
+  const long = (moves) => moves.length > 1 || moves.some(([, move]) => table.nameOf(move).length > 12);
+  const wide = seen || history.some(long);
   return html(
     "div",
     { class: "card" },

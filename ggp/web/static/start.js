@@ -7,7 +7,9 @@ import { naturally } from "./kif.js";
 import { afterPress } from "./presses.js";
 import { loadRecord } from "./records.js";
 import { showRules } from "./rules.js";
-import { blurbOf, colourOf, thumbnail, titleOf } from "./views/index.js";
+import { blurbOf, colourOf, playersOf, thumbnail, titleOf } from "./views/index.js";
+
+const SLOW = 400; // milliseconds
 
 // These outlast the screen, so that coming back to it finds it as it was left.
 let chosen = null;
@@ -31,14 +33,17 @@ export async function showStart(screen, leaving) {
     if (!drafts.has(chosen)) drafts.set(chosen, { options: { ...game.options }, seats: null });
     draft = drafts.get(chosen);
     const mine = (loading = ask(`games/${encodeURIComponent(game.id)}/players?${new URLSearchParams(draft.options)}`));
+    // Rules with percepts are compiled first, since not every player can play them.
+    const slow = setTimeout(() => mine === loading && ((seats = failure = null), afterPress(draw)), SLOW);
     const answer = await mine.catch((error) => error);
+    clearTimeout(slow);
     if (mine !== loading) return;
     failure = null;
     if (answer instanceof Error) [seats, failure] = [null, answer.message];
     else {
       offer = answer;
       draft.firstDefault ??= offer.default;
-      seats = offer.roles.map((_, seat) => settled(asked(seat, offer.default), offer));
+      seats = playersOf(offer).map((_, seat) => settled(asked(seat, offer.default), offer));
     }
     afterPress(draw);
   }
@@ -119,7 +124,7 @@ export async function showStart(screen, leaving) {
         { class: ["primary", busy && "busy"], "data-key": "start" },
         busy ? "Getting ready" : ["Play", html("kbd", null, "Enter")],
       ),
-      busy &&
+      (busy || !(seats || failure)) &&
         html(
           "p",
           { class: "muted late" },
@@ -194,11 +199,12 @@ function seatFields(game, offer, choice, seat, change) {
   const run = offer.runs.find(({ id }) => id === choice.run);
   const field = (name, choices) =>
     dropdown(capitalised(name), `${name}-${seat}`, choices, choice[name], (value) => change({ [name]: value }));
-  const chip = html("i", { class: "chip", style: { "--colour": colourOf({ ...game, roles: offer.roles }, seat) } });
+  const role = playersOf(offer)[seat];
+  const chip = html("i", { class: "chip", style: { "--colour": colourOf({ ...game, ...offer }, role) } });
   return html(
     "fieldset",
     null,
-    html("legend", null, chip, capitalised(offer.roles[seat])),
+    html("legend", null, chip, capitalised(offer.roles[role])),
     html(
       "div",
       { class: "fields" },

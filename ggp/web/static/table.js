@@ -2,13 +2,14 @@
 
 import { connect, NO_ANSWER, openTable } from "./api.js";
 import { rememberTable } from "./carry_on.js";
-import { complain, confirmed, counted, fill, html, icon, toast } from "./dom.js";
+import { capitalised, complain, confirmed, counted, fill, html, icon, toast } from "./dom.js";
 import { bare, naturally, termOf } from "./kif.js";
+import { handoverScreen, newsOf } from "./overlays.js";
 import { analysisPanel, historyPanel, movesPanel, seatsPanel, statusOf, stepButtons } from "./panels.js";
 import { showRules } from "./rules.js";
 import { store, stored } from "./storage.js";
 import { keyList, press, toolButtons, toolsOf } from "./tools.js";
-import { colourOf, createView, titleOf } from "./views/index.js";
+import { colourOf, createView, playersOf, titleOf } from "./views/index.js";
 
 export async function showTable(screen, leaving, id) {
   let table, refusal;
@@ -40,11 +41,12 @@ class TableScreen {
   constructor(screen, id, setup, link) {
     Object.assign(this, { id, setup, link, selection: [], drawn: new Map() });
     this.humans = setup.seats.flatMap(({ human }, seat) => (human ? [seat] : []));
+    this.players = playersOf(setup);
     this.colours = setup.roles.map((_, seat) => colourOf(setup, seat));
     const kept = stored("sessionStorage", `view ${id}`);
     const viewed = { ...setup, humans: this.humans, colours: this.colours, kept };
     this.view = createView(viewed, () => this.drawBoard(false));
-    const names = ["tools", "board", "prompt", "keys", "status", "seats", "analysis", "moves", "history", "steps"];
+    const names = "tools news board prompt keys status seats analysis moves history steps".split(" ");
     const part = (this.part = Object.fromEntries(names.map((name) => [name, html("div", { class: name })])));
     part.status.role = "status";
     const changed = setup.label
@@ -69,7 +71,7 @@ class TableScreen {
       ),
       html("p", { class: "warning reconnecting", role: "alert" }, NO_ANSWER, " Reconnecting…"),
       part.tools,
-      html("section", { class: ["stage", setup.view] }, part.board, part.prompt),
+      html("section", { class: ["stage", setup.view] }, part.news, part.board, part.prompt),
       html(
         "aside",
         null,
@@ -88,9 +90,11 @@ class TableScreen {
     if (moved || String(before.waiting) !== String(state.waiting)) this.selection = [];
     if (moved && state.history.length && !state.recorded) rememberTable(this.id);
     // A part is drawn again only when what it shows has changed, which spares animations and scroll positions.
-    const position = [state.turn, this.actingSeat()];
+    const position = [state.turn, this.actingSeat(), state.handover];
     const stale = (name, ...shown) => this.drawn.get(name) !== this.drawn.set(name, JSON.stringify(shown)).get(name);
-    if (stale("board", position, state.analysis)) this.drawBoard(moved && before?.ply === state.ply - 1);
+    const fresh = moved && before?.ply === state.ply - 1;
+    if (stale("board", position, state.analysis)) this.drawBoard(fresh);
+    if (stale("news", state.turn, state.viewer)) fill(this.part.news, newsOf(this, fresh));
     if (stale("moves", position, state.waiting)) this.drawMoves();
     if (stale("tools", toolsOf(this))) {
       fill(this.part.tools, toolButtons(this));
@@ -99,11 +103,12 @@ class TableScreen {
     fill(this.part.status, statusOf(this));
     fill(this.part.seats, seatsPanel(this));
     fill(this.part.analysis, analysisPanel(this));
-    if (stale("history", state.turn)) this.drawHistory(); // last, as it measures its own height
+    if (stale("history", state.turn, state.viewer)) this.drawHistory(); // last, as it measures its own height
   }
 
   /** The human whose move the board takes. Where several move at once, they choose one after another. */
   actingSeat() {
+    if (this.state.final && !this.live) return undefined;
     return this.state.waiting.find((seat) => this.humans.includes(seat));
   }
 
@@ -117,7 +122,13 @@ class TableScreen {
   }
 
   canStep() {
-    return this.live && this.state.waiting.some((seat) => !this.humans.includes(seat));
+    const { over, waiting, handover } = this.state;
+    const noHuman = !waiting.length && handover === null;
+    return this.live && !over && (noHuman || waiting.some((seat) => !this.humans.includes(seat)));
+  }
+
+  roleOf(seat) {
+    return seat === this.setup.chance ? "Chance" : capitalised(this.setup.roles[seat]);
   }
 
   nameOf(move) {
@@ -160,8 +171,8 @@ class TableScreen {
     if ((await confirmed(question, answer)) && turn === this.state.turn) act();
   }
 
-  act(type) {
-    this.link.send({ type, turn: this.state.turn });
+  act(type, fields) {
+    this.link.send({ type, turn: this.state.turn, ...fields });
   }
 
   branch() {
@@ -176,7 +187,7 @@ class TableScreen {
   seek(to) {
     this.link.inTurn(() => {
       const ply = Math.max(0, Math.min(to(this.state.ply), this.state.history.length));
-      if (ply !== this.state.ply) this.link.send({ type: "seek", ply });
+      if (ply !== this.state.ply && this.state.handover === null) this.link.send({ type: "seek", ply });
     });
   }
 
@@ -207,9 +218,11 @@ class TableScreen {
 
   drawBoard(fresh) {
     const scene = this.scene(fresh);
-    const drawing = this.view.draw(scene);
+    const covered = scene.seen && scene.viewer === null;
+    const drawing = covered ? handoverScreen(this) : this.view.draw(scene);
     if (this.part.board.firstChild !== drawing) fill(this.part.board, drawing);
     this.part.board.dataset.ply = scene.ply;
+    if (covered) drawing.querySelector("button")?.focus({ preventScroll: true });
     const button = (move) => html("button", { "data-move": move.move, onclick: () => this.play(move) }, move.name);
     const { text, moves = [] } = scene.moves.length ? this.view.prompt(scene) : {};
     fill(this.part.prompt, this.view.controls?.(), text && html("span", null, text), moves.map(button));

@@ -18,7 +18,7 @@ export function toolsOf(table) {
     { name: "redo", label: "Redo", key: "y", off: !state.can_redo, act: () => table.act("redo") },
     { name: "restart", label: "New", key: "n", act: () => table.newGame() },
     { name: "analyse", label: "Analysis", key: "e", pressed: state.analysing, act: analyse },
-    { name: "save", label: "Save", act: () => saveRecord(table.id, setup.label) },
+    { name: "save", label: "Save", off: Boolean(state.seen), act: () => saveRecord(table.id, setup.label) },
     { name: "load", label: "Load", act: () => loadRecord(setup.wanted) },
   ].filter(Boolean);
 }

@@ -186,6 +186,51 @@ def test_a_run_trains_while_it_is_claimed_and_brings_its_own_rules(browser, home
         visitor.sees(".seats", "runs/late/gen1, medium strength")
 
 
+def test_chance_has_no_seat_and_its_rolls_are_shown(visitor):
+    visitor.visit("")
+    visitor.page.click('[data-game="dice"]')
+    visitor.sees(".setup legend", ["Ann", "Bob"])
+    visitor.counts(".setup legend", 2)
+    visitor.press("Enter")
+    visitor.at_ply(0)
+    visitor.counts(".seat", 2)
+    visitor.page.click('[data-move="(call high)"]')
+    visitor.at_ply(1)
+    visitor.sees(".news", visitor.played()[0].strip("()"))
+    visitor.sees(".status h2", "You win")
+
+
+def test_pig_shows_the_rolls_and_the_totals(visitor):
+    record = "(die 4)\nhold\n(die 3)\nroll\n(die 1)\n(die 5)\nroll\n(die 2)"
+    visitor.sit("pig", options={"target": "20"}, record=record, paused=True, ply=8)
+    visitor.sees(".points", ["4 + 7", "0"])
+    visitor.counts(".piece .die circle", 2)
+    visitor.counts(".track .die", 4)
+    visitor.page.click('[data-move="hold"]')
+    visitor.at_ply(10)
+    expect(visitor.page.locator(".points").first).to_have_text("11")
+
+
+def test_two_people_play_poker_at_one_screen(visitor):
+    def cards():
+        return [card.get_attribute("data-card") for card in visitor.page.locator("[data-card]").all()]
+
+    visitor.sit("leduc_poker", record="(deal king_of_hearts jack_of_spades)", ply=1)
+    for role, shown, move in [("First", ["king", "back"], "raise"), ("Second", ["back", "jack"], "fold")]:
+        visitor.sees(".board", f"Hand over to {role}")
+        assert cards() == []
+        visitor.counts(".percept", 0)
+        visitor.use(f"Show {role}'s view")
+        visitor.counts("[data-card]", 2)
+        assert cards() == shown
+        visitor.sees(".history li:first-child", "card")
+        expect(visitor.page.get_by_role("button", name="Save")).to_be_disabled()
+        visitor.page.locator(f'[data-move="{move}"]').press("Enter")
+    visitor.sees(".status", "First wins")
+    assert cards() == ["king", "jack"]
+    expect(visitor.page.get_by_role("button", name="Undo")).to_be_disabled()
+
+
 @pytest.mark.parametrize(("width", "height"), [(360, 560), (700, 330)])
 def test_a_phone_shows_the_board_and_the_controls_and_takes_taps(browser, site, width, height):
     phone = {"viewport": {"width": width, "height": height}, "has_touch": True, "is_mobile": True}

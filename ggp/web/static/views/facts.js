@@ -38,7 +38,7 @@ export function create({ roles, colours }) {
     return html(
       "div",
       { class: "plain" },
-      html("h3", null, "What is true"),
+      html("h3", null, scene.seen ? `What ${roles[scene.viewer]} can tell` : "What is true"),
       html(
         "div",
         { class: "relations" },

@@ -18,6 +18,8 @@ import * as dotsAndBoxes from "./dots_and_boxes.js";
 import * as facts from "./facts.js";
 import * as go3d from "./go3d.js";
 import * as grid from "./grid.js";
+import * as leducPoker from "./leduc_poker.js";
+import * as pig from "./pig.js";
 import * as reversi from "./reversi.js";
 import { BLACK, WHITE } from "./shapes.js";
 
@@ -29,6 +31,8 @@ const VIEWS = {
   chopsticks_classic: { ...chopsticks, ...chopsticks.classic },
   dots_and_boxes: dotsAndBoxes,
   go3d,
+  leduc_poker: leducPoker,
+  pig,
   reversi,
 };
 
@@ -48,13 +52,18 @@ const NAMED_COLOURS = new Map(
   }),
 );
 const SEAT_COLOURS = ["#4a9df5", "#f2708f", "#46c08a", "#f5cf4a", "#a47cf0", "#f59a4a", "#3cc4c4", "#a9b4c8"];
+const CHANCE_COLOUR = "#7d8aa3";
 
-export function colourOf({ view, roles }, seat) {
+export function colourOf({ view, roles, chance }, seat) {
+  if (seat === chance) return CHANCE_COLOUR;
   if (VIEWS[view]) return VIEWS[view].colours[seat];
   const named = roles.map((role) => NAMED_COLOURS.get(role.toLowerCase().replace(/_?player$/, "")));
   const free = SEAT_COLOURS.filter((colour) => !named.includes(colour));
-  return named[seat] ?? free[named.slice(0, seat).filter((colour) => !colour).length % free.length];
+  return named[seat] ?? free[named.slice(0, seat).filter((colour, other) => !colour && other !== chance).length % free.length];
 }
+
+/** The seats of all roles but chance. */
+export const playersOf = ({ roles, chance }) => [...roles.keys()].filter((seat) => seat !== chance);
 
 export const titleOf = ({ name, view }) => (name === view && VIEWS[view] ? VIEWS[view].title : name);
 
