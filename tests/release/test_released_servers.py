@@ -33,6 +33,7 @@ SETUP = {
     "options": {"size": "3"},
     "engine": "compiled",
     "roles": ROLES,
+    "chance": None,
     "view": None,
     "board": {"axes": list, "cells": Each([int, int]), "kinds": dict, "blanks": list, "dots": False, "boxes": []},
     "seats": [{"player": "human", "human": True}, {"player": str, "human": bool}],
@@ -61,6 +62,10 @@ AFTER_THE_CENTRE = {
     "analysing": False,
     "analysis": None,
     "trouble": None,
+    "viewer": None,
+    "seen": None,
+    "handover": None,
+    "final": False,
 }
 
 
@@ -138,6 +143,7 @@ def test_players(site):
     offer = site.get("/api/games/pairs/players", params={"size": "3"}).json()
     expected = {
         "roles": ROLES,
+        "chance": None,
         "players": Each({"id": str, "title": str, "strengths": dict, "usual": str | None}),
         "runs": [{"id": "runs/tiny", "generations": [0, 1]}],
         "default": {"player": "run", "strength": str | None, "run": "runs/tiny", "generation": str},
@@ -205,6 +211,16 @@ def test_rules_uploads_redo_and_reasons(site):
         assert_fits(visitor.act("undo").at_ply(2), {"can_redo": True, "answered": 1, "recorded": ["ann", str]})
         ended = visitor.act("redo").until(lambda state: state["reasons"])
         assert_fits(ended, {"ply": 3, "reasons": Each({"text": str, "line": int})})
+
+
+def test_handing_over(site):
+    table = open_table(site, game="leduc_poker", record="(deal king_of_hearts jack_of_spades)")
+    with socket_to(site, table["id"]) as socket:
+        visitor = Visitor(socket)
+        assert_fits(visitor.setup, {"chance": 2})
+        assert_fits(visitor.state, {"handover": 0, "viewer": None, "final": True})
+        shown = visitor.act("look", role="first").until(lambda state: state["answered"])
+        assert_fits(shown, {"handover": None, "viewer": 0, "seen": [["(card king)"]]})
 
 
 def test_messages_to_machines(site):
