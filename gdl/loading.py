@@ -14,6 +14,7 @@ from gdl.rulesheet import Rulesheet
 from gdl.syntax.parser import parse_rules
 from gdl.syntax.terms import Rule, name_of, to_kif
 from gdl.syntax.text import normalise, read_text
+from gdl.uses import split_off_annotations, uses_of
 
 GAMES_FOLDER = Path(__file__).parent / "games"
 
@@ -37,7 +38,9 @@ def rules_from_text(
     extensions = validate(parsed)
     allowed = extensions.option_values
     chosen = choose_options(name, allowed, options or {})
-    rules = apply_options(parsed.rules, chosen)
+    written = apply_options(parsed.rules, chosen)
+    uses = uses_of(written)
+    rules, annotations = split_off_annotations(written, uses)
     roles = [name_of(rule.head[1]) for rule in rules if name_of(rule.head) == "role"]
     return Rulesheet(
         name=name,
@@ -52,6 +55,9 @@ def rules_from_text(
         identity=_identity(rules),
         option_values=allowed,
         has_percepts=has_percepts(rules),
+        uses=uses,
+        annotations=annotations,
+        written=written,
     )
 
 

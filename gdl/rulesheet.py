@@ -13,7 +13,7 @@ class Rulesheet:
     text: str  # the source; with `options`, all that is needed to read these rules again
     options: Mapping[str, str]  # the value of every option, defaults included
     label: str  # the name with the options that differ from their defaults, such as "go3d:size=4"
-    rules: tuple[Rule, ...]
+    rules: tuple[Rule, ...]  # the game, in plain GDL
     roles: tuple[str, ...]  # as first spelled
     spelling: Mapping[str, str]  # case-folded symbol -> as first spelled
     no_repeat: tuple[str, ...]  # the relations named by `no_repeat`, case-folded
@@ -21,6 +21,9 @@ class Rulesheet:
     # The values that each option may take, the default first.
     option_values: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     has_percepts: bool = False  # whether `sees` says what the roles are told
+    uses: frozenset[str] = frozenset()  # the additions that `use` lines switch on
+    annotations: tuple[Rule, ...] = ()  # tests and drawing hints, and the rules that only they need, in plain GDL
+    written: tuple[Rule, ...] = ()  # all the rules as the file has them, with the options applied
 
     @property
     def description(self) -> str:

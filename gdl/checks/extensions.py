@@ -1,4 +1,4 @@
-"""What a rule file may add to GDL: `option` with `option_value`, and `no_repeat`.
+"""What a rule file may add to GDL: `option` with `option_value`, `no_repeat`, and `use`.
 
 In any other shape than the documented one these are ordinary relations, since public games may use the names freely.
 """
@@ -11,6 +11,7 @@ from gdl.syntax.literals import conditions_in
 from gdl.syntax.matching import MAX_COMPARISONS, TooManyComparisonsError
 from gdl.syntax.problems import Problem, RulesError
 from gdl.syntax.terms import Rule, arguments_of, is_variable, name_of, variables_of
+from gdl.uses import ANNOTATIONS, annotation_names, declared_use
 
 _OPTION_VALUE = ("option_value", 2)
 
@@ -67,6 +68,29 @@ def extension_warnings(program: ParsedRules) -> Iterator[Problem]:
             if (option := declared_option(rule)) and option[0] not in offered and option[0] not in program.unread:
                 message = f"The option {program.quote(option[0])} cannot be set: no 'option_value' lists its values."
                 yield program.warning(message + program.suggest(option[0], offered), rule, option[0])
+
+
+def use_warnings(program: ParsedRules) -> Iterator[Problem]:
+    for rule in program.rules_for("use", 1) if ("use", 1) not in program.used else ():
+        if not declared_use(rule):
+            name = name_of(rule.head[1])
+            advice = (
+                program.suggest(name, ANNOTATIONS) or f" Write it as a fact, with one of: {', '.join(ANNOTATIONS)}."
+            )
+            yield program.warning(f"This 'use' has no effect.{advice}", rule, rule.head[1])
+
+
+def annotation_errors(program: ParsedRules) -> Iterator[Problem]:
+    """A game must be the same without its annotations."""
+    names = annotation_names(program.uses)
+    for rule, (atom, _) in program.conditions:
+        if name_of(atom) in names and name_of(rule.head) not in names:
+            use = next(use for use in sorted(program.uses) if name_of(atom) in ANNOTATIONS[use])
+            message = (
+                f"With (use {use}), {program.quote(name_of(atom))} is no part of the game, so no rule can read it. "
+                "Give this relation another name."
+            )
+            yield program.error(message, rule, atom)
 
 
 def _option_values(program: ParsedRules) -> dict[str, list[str]]:

@@ -8,9 +8,10 @@ from gdl.percepts import CHANCE
 from gdl.syntax.matching import signature_of
 from gdl.syntax.problems import Problem
 from gdl.syntax.terms import Rule, Term, arguments_of, is_variable, name_of
+from gdl.uses import KEYWORDS, annotation_names
 
 _ARITHMETIC = ("<", ">", ">=", "=", "==", "!=", "+", "-", "*", "/")
-_READ_FROM_OUTSIDE = {*USAGE, "base", "input", "score", "option", "option_value", "no_repeat", "sees"}
+_READ_FROM_OUTSIDE = {*USAGE, *KEYWORDS}
 
 
 def undefined_relations(program: ParsedRules) -> Iterator[Problem]:
@@ -72,7 +73,7 @@ def neglected_roles(program: ParsedRules) -> Iterator[Problem]:
 
 def stray_definitions(program: ParsedRules) -> Iterator[Problem]:
     """Relations that nothing reads are common and harmless, unless they look like a typo or like prose."""
-    read = {name for name, _ in program.used} | _READ_FROM_OUTSIDE | program.unread
+    read = {name for name, _ in program.used} | _READ_FROM_OUTSIDE | annotation_names(program.uses) | program.unread
     prose_lines = set()
     for (name, arity), (rule, *_) in program.definitions.items():
         if name in read or name == "int":  # a common table of numbers, not a slip for `init`

@@ -13,6 +13,7 @@ from gdl.syntax.matching import Signature, signature_of
 from gdl.syntax.problems import Problem, Severity, quote
 from gdl.syntax.source import Source
 from gdl.syntax.terms import Rule, Term, rename, words_of
+from gdl.uses import uses_of
 
 # Finding the nearest word is slow for very long words, or among very many.
 _MAX_SUGGESTION_LENGTH = 60
@@ -31,6 +32,10 @@ class ParsedRules:
         words = {word for rule in left_out.values() for word in words_of((rule.head, *rule.body))}
         rules = tuple(rule for rule in self.rules if rule.position not in left_out)
         return replace(self, rules=rules, unread=self.unread | words)
+
+    @cached_property
+    def uses(self) -> frozenset[str]:
+        return uses_of(self.rules)
 
     @cached_property
     def definitions(self) -> dict[Signature, list[Rule]]:

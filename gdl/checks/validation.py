@@ -20,6 +20,7 @@ _ERROR_CHECKS = (
     essentials.missing_keywords,
     essentials.role_errors,
     essentials.goal_errors,
+    extensions.annotation_errors,
     unsafe_variables,
     timing_errors,
     unstratified_negation,
@@ -34,6 +35,7 @@ _WARNING_CHECKS = (
     names.logic_in_state_facts,
     firing.rules_that_never_fire,
     extensions.extension_warnings,
+    extensions.use_warnings,
 )
 
 

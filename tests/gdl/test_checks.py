@@ -65,6 +65,7 @@ def assert_single_problem(problems, marked, complaint):
         ("(<= terminal (not @(does solo go)))", "'terminal' may not depend on 'does'"),
         ("(<= (goal solo 0) @(does solo go))", "'goal' may not depend on 'does'"),
         ("(<= (init p) @(true (step 1)))", "'init' may not depend on 'true'"),
+        ("(use tests) (never p) (<= q @(never p))", "no part of the game"),
         ("(role a) (role @A)", "already declared"),
         ("(role @(a b))", "one word"),
         ("(goal solo @101)", "from 0 to 100"),
@@ -120,7 +121,7 @@ def test_sound_rules_pass_without_a_warning(text):
         ("(<= (next @(not p)) terminal)", "only the name of a fact"),
         ("(no_repeat @stepp)", "Did you mean 'step'?"),
         ("(option @sise 1) (option_value size 1)", "Did you mean 'size'?"),
-        ("(role @random) (legal random go) (goal random 0)", "ordinary role"),
+        ("(use @test)", "Did you mean 'tests'?"),
         ("@(sees a b) (<= p (sees a b))", "ordinary relation"),
     ],
 )
