@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:  # `as` tells type checkers that a name is exported
     from engines.interface import Engine as Engine, Expansion as Expansion, Playouts as Playouts, States as States
     from gdl.errors import GGPError as GGPError
+    from gdl.explaining.explanation import Explanation as Explanation
     from ggp.environment import pettingzoo as pettingzoo
     from ggp.games import Game as Game, State as State, View as View, load as load
     from ggp.matches import match as match
@@ -24,6 +25,7 @@ if TYPE_CHECKING:  # `as` tells type checkers that a name is exported
 _EXPORTS = {
     "engines.interface": ("Engine", "Expansion", "Playouts", "States"),
     "gdl.errors": ("GGPError",),
+    "gdl.explaining.explanation": ("Explanation",),
     "ggp.environment": ("pettingzoo",),
     "ggp.games": ("Game", "State", "View", "load"),
     "ggp.matches": ("match",),

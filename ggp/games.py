@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -20,6 +21,9 @@ from gdl.syntax.parser import parse_term
 from gdl.syntax.terms import variables_of
 from selfplay.arena.notation import LegalMoves
 from selfplay.hidden.beliefs import Beliefs
+
+if TYPE_CHECKING:
+    from gdl.explaining.explanation import Explanation
 
 MOST_PLAYOUTS = 100_000_000
 MOST_SAMPLES = 1_000_000
@@ -171,6 +175,18 @@ class State:
     def sees(self, moves: str | Sequence[str]) -> tuple[tuple[str, ...], ...]:
         """What playing these moves tells each role, sorted. Without `sees` rules, it is `(did ROLE MOVE)`."""
         return tuple(self._game.batched.percepts(self._batch, np.array([self._moves.joint(moves)], np.int32))[0])
+
+    def query(self, goal: str, moves: str | Sequence[str] | None = None) -> tuple[str, ...]:
+        """The instances of a condition that hold here, sorted. `moves` are what `does` reads, given as for `play`."""
+        from ggp.explaining import Question  # networkx is slow to import
+
+        return Question(self, goal, moves).answers()
+
+    def why(self, goal: str, moves: str | Sequence[str] | None = None) -> Explanation:
+        """The rules that prove a condition here, or else where each rule that might have done fails."""
+        from ggp.explaining import Question
+
+        return Question(self, goal, moves).explanation()
 
     @cached_property
     def _expansion(self) -> Expansion:

@@ -36,6 +36,13 @@ def test_the_tutorial(cli):
     assert statuses == [1, 0, 0, 0, 0, 0, 0]
 
 
+def test_the_authoring_page_shows_what_is_printed(cli):
+    cli("new", "my_game")
+    page = blocks("docs/authoring.md")
+    shown = [(text, page[n + 1][1]) for n, (language, text) in enumerate(page) if language == "sh"]
+    assert shown and [cli(*shlex.split(command)[1:])[1] for command, _ in shown] == [output for _, output in shown]
+
+
 def test_the_api_page_runs(workspace):
     ggp.train("reversi:size=6", generations=0)
     names = {}

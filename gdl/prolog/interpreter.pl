@@ -3,7 +3,7 @@
 %   output(Name, Term)      each answer to init, legal, goal, score, terminal, next and sees
 %   stale(Cause, Goal)      the tabled goals whose answers change with the state or with the moves
 
-:- dynamic fact/2, move/3, output/2, stale/2.
+:- dynamic fact/2, move/3, output/2, stale/2, asked_about/2.
 
 % Every relation is dynamic, so that one without clauses just fails.
 declare(Relations, Tabled) :-
@@ -11,6 +11,7 @@ declare(Relations, Tabled) :-
     forall(member(Relation, Tabled), table(Relation)).
 
 set_state(Facts) :-
+    retractall(asked_about(_, _)),
     fact(_, Any),
     retractall(Any),
     forall((member(Fact, Facts), fact(Fact, Goal)), assertz(Goal)),
@@ -44,3 +45,16 @@ after(Facts, Moves, Name) :-
     set_state(Facts),
     set_moves(Moves),
     show(Name).
+
+% An explanation asks many questions about one state, which share its tables.
+instances(Facts, Moves, Goal, Term, Most) :-
+    (   asked_about(Facts, Moves)
+    ->  true
+    ;   set_state(Facts), set_moves(Moves), assertz(asked_about(Facts, Moves))
+    ),
+    (   ground(Goal)
+    ->  findall(Term, once(Goal), Terms)
+    ;   findall(Term, limit(Most, distinct(Term, Goal)), Terms)
+    ),
+    sort(Terms, Sorted),
+    forall(member(One, Sorted), (write(One), put_char(' '))).

@@ -6,15 +6,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from gdl.percepts import SEES
-from gdl.prolog.clauses import Clause, Kind, Literal, Relation, bound_by, flatten, is_helper, literal_of, used_by
+from gdl.prolog.clauses import Clause, Kind, Literal, Relation, bound_by, flatten, is_helper
 from gdl.prolog.names import Names, call, listed, rule
 from gdl.prolog.process import PrologLimitError, PrologProcess
 from gdl.prolog.program import DOES, GOAL, INIT, LEGAL, NEXT, SCORE, TERMINAL, TRUE, Program
 from gdl.rulesheet import Rulesheet
-from gdl.syntax.literals import Condition
-from gdl.syntax.matching import Bindings
 from gdl.syntax.parser import parse_term
-from gdl.syntax.terms import arguments_of, rename, variable_depths, variables_of
+from gdl.syntax.terms import Term, rename, variable_depths, variables_of
 
 QUERY_SECONDS = 60
 
@@ -32,12 +30,14 @@ class Description:
 
 
 class Interpreter:
-    def __init__(self, rules: Rulesheet, with_score: bool) -> None:
+    def __init__(self, rules: Rulesheet, with_score: bool, every_relation: bool = False) -> None:
         self._origin = rules.origin
         self._names = Names(rules.spelling)
         self._roles = [self.from_kif(role) for role in rules.roles]
-        self._translation = _Translation(Program(flatten(rules.rules), rules.has_percepts), self._names)
-        self._setup = self._translation.setup(with_score)
+        clauses = flatten(rules.rules)
+        program = Program(clauses, rules.has_percepts, [clause.head.relation for clause in clauses if every_relation])
+        self._relations = set(program.relations)
+        self._setup = _Translation(program, self._names).setup(with_score)
         self._process: PrologProcess | None = None
         self._lock = threading.Lock()
 
@@ -55,15 +55,13 @@ class Interpreter:
     def percepts(self, state: State, moves: Sequence[str]) -> ByRole:
         return self._by_role(self._ask(f"after({listed(state)},{self._joint(moves)},sees)"))
 
-    def solve(self, state: State, conditions: Sequence[Condition]) -> Bindings | None:
-        """The first values of their variables under which all the conditions hold, if there are any."""
-        body = tuple(map(literal_of, conditions))
-        variables = sorted(used_by(body))
-        head = Literal(("a solution", *variables))  # no written name has a space
-        query = f"(_ :- Body) = {self._translation.clause(Clause(head, body, None))}"
-        shown = self._names.term(("solution", *variables) if variables else "solution")
-        answer = self._ask(f"set_state({listed(state)}), {query}, (Body -> write({shown}) ; true)")
-        return dict(zip(variables, arguments_of(parse_term(self.to_kif(answer))), strict=True)) if answer else None
+    def instances(self, state: State, moves: Sequence[str], atom: Term, most: int) -> list[str]:
+        """Those that hold, as KIF, while these moves are made or none."""
+        if (literal := Literal(atom)).relation not in self._relations:
+            return []
+        asked = f"{self._names.atom(literal)},{self._names.term(atom)},{most}"
+        found = self._ask(f"instances({listed(state)},{self._joint(moves) if moves else '[]'},{asked})")
+        return [*map(self.to_kif, found.split())]
 
     def to_kif(self, term: str) -> str:
         return self._names.to_kif(term)

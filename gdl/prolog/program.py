@@ -1,7 +1,7 @@
 """The clauses that matter to play, and how their relations depend on one another."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import networkx as nx
@@ -33,17 +33,17 @@ class Component:
 
 
 class Program:
-    """Clauses that nothing in `outputs` depends on, such as those of `base` and `input`, are left out."""
+    """Clauses that nothing in `outputs` or `also` depends on, such as those of `base` and `input`, are left out."""
 
-    def __init__(self, clauses: Iterable[Clause], percepts: bool = False) -> None:
+    def __init__(self, clauses: Iterable[Clause], percepts: bool = False, also: Sequence[Relation] = ()) -> None:
         self.outputs = outputs = (*OUTPUTS, SEES) if percepts else OUTPUTS
         definitions = defaultdict(list)
         graph = nx.DiGraph()  # from a relation to those that it reads
-        graph.add_nodes_from([TRUE, DOES, *outputs])
+        graph.add_nodes_from([TRUE, DOES, *outputs, *also])
         for clause in clauses:
             definitions[clause.head.relation].append(clause)
             graph.add_edges_from((clause.head.relation, atom.relation) for atom in clause.atoms)
-        needed = {TRUE, DOES, *outputs}.union(*(nx.descendants(graph, output) for output in outputs))
+        needed = {TRUE, DOES, *outputs, *also}.union(*(nx.descendants(graph, one) for one in {*outputs, *also}))
         graph.remove_nodes_from(set(graph) - needed)
         self._graph = graph
         self.relations: list[Relation] = list(graph)

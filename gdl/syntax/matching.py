@@ -32,6 +32,24 @@ def match(pattern: Term, ground: Term, bindings: Bindings) -> bool:
     return all(match(part, value, bindings) for part, value in zip(pattern, ground, strict=True))
 
 
+def unifier(first: Term, second: Term) -> Bindings | None:
+    """The least bindings that make the terms equal, if any do. Where two variables meet, the second's is kept."""
+    bindings: Bindings = {}
+    pending = [(first, second)]
+    while pending:
+        left, right = (rename(term, bindings) for term in pending.pop())
+        if is_variable(right) and not is_variable(left):
+            left, right = right, left
+        if is_variable(left) and left not in variables_of(right):
+            bound = {str(left): right}
+            bindings = {variable: rename(value, bound) for variable, value in bindings.items()} | bound
+        elif signature_of(left) == signature_of(right):
+            pending += zip(arguments_of(left), arguments_of(right), strict=True)
+        else:
+            return None
+    return bindings
+
+
 def can_unify(first: Term, second: Term) -> bool:
     """Whether terms from different rules can be made equal. With no occurs check, it errs towards yes."""
     apart = {variable: variable + " " for variable in variables_of(second)}  # no written name has a space

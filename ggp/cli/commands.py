@@ -6,6 +6,7 @@ import traceback
 
 import click
 
+from ggp.cli.asking import query, why
 from ggp.cli.authoring import balance, check, games, new, perft
 from ggp.cli.benchmarking import bench
 from ggp.cli.comparing import rate, report
@@ -31,7 +32,8 @@ def ggp() -> None:
     """
 
 
-for command in (balance, bench, check, export, games, match, new, perft, play, player, rate, report, serve, train):
+_FOR_RULES = (balance, check, games, new, perft, query, why)
+for command in (*_FOR_RULES, bench, export, match, play, player, rate, report, serve, train):
     ggp.add_command(debug_option(command))
 
 

@@ -11,11 +11,13 @@ from numpy.typing import NDArray
 from engines.budget import UNLIMITED, Budget
 from engines.views import RoleView
 from gdl.errors import GGPError
+from ggp.explaining import SECRET
 from ggp.games import Game, State, generator
 from ggp.opponents import default_opponent, for_a_person
 from ggp.resolving import resolve_lineup
 from ggp.terminal.menu import Menu
 from ggp.terminal.screen import Screen
+from ggp.terminal.why import why
 from nets.plugins import NetBuilder
 from selfplay.arena.notation import legal_move_id
 from selfplay.arena.series import LeftError
@@ -24,10 +26,12 @@ from selfplay.players.session import Games, Session, Turn
 MENU_LINES = 8
 LONGEST_LINE = 10_000
 LEFT = "You left the game."
-HELP = "Type a move or its number, or: moves, hint, undo, quit."
+HELP = "Type a move or its number, or: moves, hint, why, undo, quit."
 
 
 Adviser = tuple[str, Session]  # the player whose moves are hints, with its name
+Hint = Callable[[], str]
+Why = Callable[[str], str]  # from what was typed to its explanation
 
 
 class UndoError(Exception):
@@ -65,7 +69,8 @@ class HumanPlayer(Session):
         state = State(self._screen.game, turn.states)
         if state != self._screen.shown:
             self._screen.position(state)
-        return self._move(turn.role, state._expansion.legal(0, turn.role), partial(self._hint, state, turn.role))
+        legal = state._expansion.legal(0, turn.role)
+        return self._move(turn.role, legal, partial(self._hint, state, turn.role), partial(why, state, turn.role))
 
     def decide(self, views: Sequence[RoleView], budget: Budget) -> NDArray[np.int32]:
         (view,), screen, last = views, self._screen, self._last_seen
@@ -75,20 +80,21 @@ class HumanPlayer(Session):
             self._read(f"Hand over to {screen.game.roles[view.role]}, and press Enter. ")
         screen.view(view, since=last.plies if last and same_person else 0)
         self._last_seen, self._plies = view, view.plies
-        return self._move(view.role, view.moves, partial(self._hint_from, view))
+        return self._move(view.role, view.moves, partial(self._hint_from, view), lambda typed: SECRET)
 
-    def _move(self, seat: int, legal: NDArray[np.int32], hint: Callable[[], str]) -> NDArray[np.int32]:
+    def _move(self, seat: int, legal: NDArray[np.int32], hint: Hint, why: Why) -> NDArray[np.int32]:
         engine = self._screen.game.batched
         self._decisions = {plies for plies in self._decisions if plies < self._plies}
-        move = self._ask(engine.roles[seat], sorted(map(engine.move_text, legal.tolist())), hint)
+        move = self._ask(engine.roles[seat], sorted(map(engine.move_text, legal.tolist())), hint, why)
         self._decisions.add(self._plies)
         return np.array([legal_move_id(engine, seat, legal, move)], np.int32)
 
-    def _ask(self, role: str, moves: Sequence[str], hint: Callable[[], str]) -> str:
+    def _ask(self, role: str, moves: Sequence[str], hint: Hint, why: Why) -> str:
         """A legal move. Raises `LeftError` after `quit`, and at the end of the input."""
         screen, menu = self._screen, Menu(moves)
         lines, legal = menu.lines(screen.columns), {move.casefold() for move in moves}
         screen.say(*lines[:MENU_LINES], *["... `moves` lists them all."] * (len(lines) > MENU_LINES))
+        refused = ""
         while True:
             typed = self._read(f"{role}> ")
             try:
@@ -109,7 +115,12 @@ class HumanPlayer(Session):
                         screen.say(hint())
                     case "help" | "?" | "":
                         screen.say(HELP)
+                    case "why" if not refused:
+                        screen.say("Type `why` after a move that is refused, or `why` and a move or a goal.")
+                    case words if words.split()[0] == "why":
+                        screen.say(why(typed[len("why") :].strip() or refused))
                     case _:
+                        refused = typed
                         return menu.find(typed)
             except LeftError:
                 raise

@@ -38,9 +38,16 @@ class Menu:
         return ["".join(entry.ljust(width) for entry in row).rstrip() for row in rows]
 
     def find(self, typed: str) -> str:
-        """By its number, in full, without its name, or at last with spaces left out, as in `a1 b1 east`."""
+        """By its number, or spelled out."""
         if typed in self._numbered:
             return self._numbered[typed]
+        if move := self.spelled_out(typed):
+            return move
+        suggestion = did_you_mean(typed[:200], self._names.values())
+        raise GGPError(f"{typed[:60]!r} is not a legal move here.{suggestion}")
+
+    def spelled_out(self, typed: str) -> str | None:
+        """In full, without its name, or at last with spaces left out, as in `a1 b1 east`."""
         wanted = words_in(typed.casefold().replace(",", " "))
         for gap, skipped in ((" ", 0), (" ", 1), ("", 0), ("", 1)):
             if not gap and "".join(wanted).isdigit():  # `1 12` is not `11 2`
@@ -51,8 +58,7 @@ class Menu:
                 return found[0]
             if found:
                 raise GGPError(f"That could be {' or '.join(found[:MATCHES_SHOWN])}. Type it in full.")
-        suggestion = did_you_mean(typed[:200], self._names.values())
-        raise GGPError(f"{typed[:60]!r} is not a legal move here.{suggestion}")
+        return None
 
 
 def natural_order(text: str) -> list[tuple[int, str]]:

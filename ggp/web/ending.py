@@ -4,12 +4,12 @@ import re
 from typing import NamedTuple
 
 from gdl.comments import comment_on
-from gdl.prolog.clauses import flatten
-from gdl.prolog.program import TRUE, Program
-from gdl.prolog.proofs import Proof, Prover
+from gdl.explaining.proofs import Proof, Prover
+from gdl.explaining.solver import Solver
+from gdl.prolog.program import TRUE
 from gdl.syntax.literals import Condition
 from gdl.syntax.matching import signature_of
-from gdl.syntax.terms import Term, name_of
+from gdl.syntax.terms import Term
 from ggp.games import State
 
 MOST_STEPS = 8  # from `terminal` or `goal` down to the rule that is quoted; recursive rules could go on for ever
@@ -40,8 +40,7 @@ def reasons_for(state: State) -> list[Reason]:
 class _Explainer:
     def __init__(self, state: State) -> None:
         self._rules = state.game.rules
-        self._prover = Prover(self._rules, state.facts)
-        self._changing = Program(flatten(self._rules.rules)).depending_on([TRUE])
+        self._prover = Prover(Solver(self._rules, state.facts))
 
     def reason(self, outcome: str, atom: Term) -> Reason | None:
         """Follows rules that only pass on one other rule's conclusion, until one has a comment or more to say."""
@@ -52,10 +51,10 @@ class _Explainer:
             line = proof.rule.position.line
             if comment := comment_on(self._rules, proof.rule):
                 return Reason(self._filled(comment, proof), line, commented=True)
-            match [condition for condition in proof.conditions if signature_of(condition.atom) in self._changing]:
+            match [condition for condition in proof.conditions if self._prover.reads(condition.atom, TRUE)]:
                 case []:
                     break
-                case [(inner, False)] if name_of(inner) != "true":
+                case [(inner, False)] if signature_of(inner) in self._prover.definitions:
                     atom = named = inner
                 case causes:
                     return Reason(f"{outcome} because {self._worded(named, causes)}.", line, commented=False)

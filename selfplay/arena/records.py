@@ -81,7 +81,7 @@ def replay(game: Lines, engine: Engine, origin: str) -> Iterator[tuple[list[int]
     expansion = engine.expand(state)
     for number, line in game:
         try:
-            joint = LegalMoves(engine, expansion).joint(_moves_on(line))
+            joint = LegalMoves(engine, expansion).joint(moves_on(line))
         except GGPError as error:
             raise GGPError(f"{origin}:{number}:{len(line) - len(line.lstrip()) + 1}: {error}") from None
         state = engine.advance(state, np.array([joint], np.int32))
@@ -93,7 +93,8 @@ def _header(game: str) -> list[str]:
     return [f"{SIGNATURE}, version {VERSION}", _comment(f"game: {game}")]
 
 
-def _moves_on(line: str) -> str | list[str]:
+def moves_on(line: str) -> str | list[str]:
+    """One move, or one for each role."""
     if line.count("(") != line.count(")"):
         raise GGPError("The parentheses on this line do not match.")
     moves = [to_kif(move) for move in arguments_of(parse_term(f"(moves {line})"))]

@@ -2,6 +2,7 @@
 
 import pytest
 
+from gdl.explaining.solver import _interpreter_for
 from gdl.prolog.process import PrologError
 from ggp.web.ending import reasons_for
 from tests import small_games
@@ -39,6 +40,7 @@ def test_without_prolog_the_result_stands_alone(site, monkeypatch):
         raise PrologError("SWI-Prolog is missing.")
 
     key = open_table(site, "hands", record="rock paper")
+    _interpreter_for.cache_clear()
     monkeypatch.setattr("gdl.prolog.interpreter.PrologProcess", missing)
     with seated(site, key) as seat:
         state = seat.state if seat.state["reasons"] == [] else seat.until(lambda state: state["reasons"] is not None)

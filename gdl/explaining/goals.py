@@ -1,0 +1,49 @@
+"""Reading what a user asks about: one condition, as it would stand in the body of a rule."""
+
+from gdl.errors import GGPError, did_you_mean
+from gdl.explaining.solver import Solver
+from gdl.syntax.literals import conditions_in
+from gdl.syntax.matching import signature_of
+from gdl.syntax.parser import parse_term
+from gdl.syntax.problems import quote
+from gdl.syntax.terms import Term, arguments_of, is_variable, name_of
+
+_GIVEN = {("true", 1), ("does", 2), ("distinct", 2), ("not", 1), ("init", 1), ("next", 1)}
+
+
+def read_goal(text: str, solver: Solver) -> tuple[Term, bool]:
+    """A fact of the state may be named without its `true`. Also says whether that was added to the whole goal."""
+    if not isinstance(text, str):
+        raise GGPError(f"A goal is KIF text, such as '(legal ?role ?move)', unlike {text!r}.")
+    goal = _Reader(solver).checked(asked := parse_term(text))
+    return goal, goal == ("true", asked)
+
+
+class _Reader:
+    def __init__(self, solver: Solver) -> None:
+        self._solver, rules = solver, solver.rules.written
+        atoms = [atom for rule in rules for atom, _ in conditions_in([rule.head, *rule.body])]
+        self._relations = _GIVEN | set(map(signature_of, atoms))
+        self._facts = {signature_of(atom[1]) for atom in atoms if name_of(atom) in ("init", "next", "true")}
+        self._moves = {name_of(atom[-1]) for atom in atoms if name_of(atom) in ("legal", "does")}
+
+    def checked(self, literal: Term) -> Term:
+        (name, arity), parts = signature_of(literal), arguments_of(literal)
+        if is_variable(literal):
+            raise GGPError(f"{quote(literal)} is only a variable. Ask about a relation, as in (true {literal}).")
+        if (name == "or" and parts) or (name, arity) == ("not", 1):
+            return (name, *map(self.checked, parts))
+        if self._solver.is_count(literal) and arity == 2:
+            return (name, parts[0], self.checked(parts[1]))
+        if (name, arity) in self._relations:
+            return literal
+        if (name, arity) in self._facts:
+            return ("true", literal)
+        if name in self._moves:
+            raise GGPError(f"{quote(literal)} is a move. Ask about {quote(('legal', '?role', literal))}.")
+        known = sorted(one for one in self._relations | self._facts if not is_variable(one[0]))
+        if arities := [number for other, number in known if other == name]:
+            takes = f"{' or '.join(map(str, arities))} argument{'s' * (arities != [1])}"
+            raise GGPError(f"{quote(name)} takes {takes}, but has {arity} in {quote(literal)}. Check the parentheses.")
+        suggestion = did_you_mean(name[:100], dict(known))
+        raise GGPError(f"The rules of {self._solver.rules.label} have no relation {quote(name)}.{suggestion}")

@@ -1,0 +1,127 @@
+"""The solutions of a rule's conditions in one state.
+
+Prolog knows only the rules that ggp made of the author's, so it is asked about single atoms, which are joined here.
+"""
+
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import lru_cache
+from itertools import islice
+from typing import TypeVar
+
+from gdl.errors import GGPError
+from gdl.prolog.interpreter import Interpreter
+from gdl.rulesheet import Rulesheet
+from gdl.syntax.matching import Bindings, match
+from gdl.syntax.parser import parse_term
+from gdl.syntax.problems import quote
+from gdl.syntax.terms import Term, arguments_of, name_of, rename, variables_of
+from gdl.uses import ARITHMETIC, TESTS
+
+MOST_ANSWERS = 100_000
+SECONDS = 30.0
+
+Item = TypeVar("Item")
+
+
+class Solver:
+    """`facts` are KIF, and so are `moves`, which has one for each role, or none."""
+
+    def __init__(self, rules: Rulesheet, facts: Iterable[str], moves: Sequence[str] = ()) -> None:
+        self.rules, self.moving = rules, bool(moves)
+        self._interpreter = _interpreter_for(rules)
+        self._state = tuple(sorted(map(self._interpreter.from_kif, facts)))
+        self._moves = tuple(map(self._interpreter.from_kif, moves))
+        self._known: dict[Term, list[Term]] = {}
+        self._deadline = time.monotonic() + SECONDS
+
+    def answers(self, literal: Term) -> list[Term]:
+        """Its instances that hold."""
+        found = list(islice(self.solutions([literal]), MOST_ANSWERS + 1))
+        return list(dict.fromkeys(rename(literal, bindings) for bindings in self._limited(found, literal)))
+
+    def holds(self, literal: Term) -> bool:
+        return next(self.solutions([literal]), None) is not None
+
+    def solutions(self, literals: Sequence[Term], given: Bindings | None = None) -> Iterator[Bindings]:
+        """Depth first, from left to right: see `in_order`."""
+        pending: list[Iterator[Bindings]] = [iter([given or {}])]
+        while pending:
+            if time.monotonic() > self._deadline:
+                raise GGPError(f"Working this out takes over {SECONDS:g} seconds. Ask about something narrower.")
+            if (bindings := next(pending[-1], None)) is None:
+                pending.pop()
+            elif len(pending) > len(literals):
+                yield bindings
+            else:
+                pending.append(self._extensions(rename(literals[len(pending) - 1], bindings), bindings))
+
+    def in_order(self, body: Sequence[Term]) -> list[Term]:
+        """As written, but a condition that needs values waits for the conditions that give them."""
+        waiting, ordered = list(body), []
+        unbound = {variable for literal in body for variable in self.bound_by(literal)}
+        while waiting:
+            ordered.append(literal := next((one for one in waiting if self._is_ready(one, unbound)), waiting[0]))
+            waiting.remove(literal)
+            unbound -= self.bound_by(literal)
+        return ordered
+
+    def bound_by(self, literal: Term) -> set[str]:
+        name, parts = name_of(literal), arguments_of(literal)
+        if name == "or":
+            return set.intersection(*map(self.bound_by, parts))
+        if name in ("not", "distinct"):
+            return set()
+        return set(variables_of(parts[0] if self.is_count(literal) else literal))
+
+    def is_count(self, literal: Term) -> bool:
+        return ARITHMETIC in self.rules.uses and name_of(literal) == "count"
+
+    def is_built_in(self, literal: Term) -> bool:
+        return name_of(literal) == "distinct"
+
+    def _is_ready(self, literal: Term, unbound: set[str]) -> bool:
+        name, parts = name_of(literal), arguments_of(literal)
+        if name == "or":
+            return all(self._is_ready(part, unbound) for part in parts)
+        if self.is_count(literal):
+            return unbound.isdisjoint(variables_of(parts[1]))
+        return name not in ("not", "distinct") or unbound.isdisjoint(variables_of(literal))
+
+    def _extensions(self, literal: Term, bindings: Bindings) -> Iterator[Bindings]:
+        name, parts = name_of(literal), arguments_of(literal)
+        if name == "or":
+            for part in parts:
+                yield from self._extensions(part, bindings)
+        elif name == "not":
+            yield from [bindings] * (not self.holds(parts[0]))
+        else:
+            for instance in self._instances(literal):
+                if match(parts[0] if self.is_count(literal) else literal, instance, extended := dict(bindings)):
+                    yield extended
+
+    def _instances(self, atom: Term) -> Iterable[Term]:
+        """Of a `count`, the number."""
+        if self.is_count(atom):
+            return [str(len(self.answers(atom[2])))]
+        if self.is_built_in(atom):
+            if unbound := variables_of(atom):
+                raise GGPError(f"{quote(atom)} cannot list the values of {unbound[0]}. Put a value in its place.")
+            return [atom] * (atom[1] != atom[2])
+        if atom not in self._known:
+            found = self._interpreter.instances(self._state, self._moves, atom, MOST_ANSWERS + 1)
+            self._known[atom] = [*map(parse_term, self._limited(found, atom))]
+        return self._known[atom]
+
+    def _limited(self, answers: list[Item], asked: Term) -> list[Item]:
+        if len(answers) > MOST_ANSWERS:
+            raise GGPError(f"{quote(asked)} has over {MOST_ANSWERS:,} answers. Ask about something narrower.")
+        return answers
+
+
+@lru_cache(4)  # each keeps a process
+def _interpreter_for(rules: Rulesheet) -> Interpreter:
+    data = "example" if TESTS in rules.uses else None
+    logic = (rule for rule in rules.rules + rules.annotations if name_of(rule.head) != data)
+    return Interpreter(replace(rules, rules=tuple(logic)), with_score=False, every_relation=True)
