@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from gdl.explaining.explanation import Explanation, Row, explain
+from gdl.explaining.explanation import Explanation, explain
 from gdl.explaining.goals import read_goal
 from gdl.explaining.proofs import Prover
 from gdl.explaining.solver import Solver
+from gdl.syntax.parser import parse_term
 from gdl.syntax.terms import name_of, to_kif
 from ggp.games import State
 from ggp.terminal.menu import natural_order
@@ -15,22 +16,24 @@ SECRET = "The reasons could give a secret away, so they are not shown while the 
 NO_MOVES = "This depends on the moves that are being made, and none was given."
 
 
-class Question:
+def solver_at(state: State, moves: str | Sequence[str] | None = None) -> Solver:
     """`moves` are those being made in the state, as for `State.play`."""
+    game, joint = state.game, [] if moves is None else state._moves.joint(moves)
+    solver = Solver(game.rules, state.facts, [*map(game.batched.move_text, joint)])
+    if game.rules.no_repeat and not state.terminal:
+        allowed = {parse_term(f"(legal {role} {move})") for role in game.roles for move in state.legal(role)}
+        solver.repeating = set(solver.answers(("legal", "?role", "?move"))) - allowed
+    return solver
 
+
+class Question:
     def __init__(self, state: State, goal: str, moves: str | Sequence[str] | None = None) -> None:
-        self._state, self._rules = state, state.game.rules
-        joint = [] if moves is None else state._moves.joint(moves)
-        self._solver = Solver(self._rules, state.facts, [*map(state.game.batched.move_text, joint)])
+        self._state, self._solver = state, solver_at(state, moves)
         self._goal, self._wrapped = read_goal(goal, self._solver)
-        self._derived = sorted(self._solver.answers(self._goal), key=lambda term: natural_order(to_kif(term)))
-        self._answers = self._derived
-        if name_of(self._goal) == "legal" and self._rules.no_repeat and not state.terminal:
-            allowed = {f"(legal {role} {move})".casefold() for role in state.game.roles for move in state.legal(role)}
-            self._answers = [term for term in self._derived if to_kif(term) in allowed]
+        self._answers = sorted(self._solver.answers(self._goal), key=lambda term: natural_order(to_kif(term)))
 
     def answers(self) -> tuple[str, ...]:
-        return tuple(sorted(self._rules.spell(term[1] if self._wrapped else term) for term in self._answers))
+        return tuple(sorted(self._solver.rules.spell(term[1] if self._wrapped else term) for term in self._answers))
 
     def caveat(self) -> str | None:
         if name_of(self._goal) == "legal" and self._state.terminal:
@@ -38,12 +41,5 @@ class Question:
         return NO_MOVES if not self._solver.moving and Prover(self._solver).reads(self._goal, ("does", 2)) else None
 
     def explanation(self) -> Explanation:
-        found = self._repetition() if self._derived and not self._answers else None
-        found = found or explain(self._solver, self._goal, self._answers)
+        found = explain(self._solver, self._goal, self._answers)
         return replace(found, verdict=" ".join(filter(None, [found.verdict, self.caveat()])))
-
-    def _repetition(self) -> Explanation:
-        goal, spell = self._rules.spell(self._goal), self._rules.spell
-        facts = (rule for rule in self._rules.written if name_of(rule.head) == "no_repeat")
-        rows = tuple(Row(0, "rule", spell(rule.head), line=rule.position.line) for rule in facts)
-        return Explanation(goal, False, f"{goal} does not hold: the move would bring back an earlier position.", rows)

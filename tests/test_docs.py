@@ -41,6 +41,9 @@ def test_the_authoring_page_shows_what_is_printed(cli):
     page = blocks("docs/authoring.md")
     shown = [(text, page[n + 1][1]) for n, (language, text) in enumerate(page) if language == "sh"]
     assert shown and [cli(*shlex.split(command)[1:])[1] for command, _ in shown] == [output for _, output in shown]
+    with Path("my_game.gdl").open("a") as rules:
+        rules.write(next(text for _, text in page if "(use tests)" in text))
+    assert "1 of 1 pass" in cli("check", "my_game.gdl")[1]
 
 
 def test_the_api_page_runs(workspace):

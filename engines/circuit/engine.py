@@ -87,9 +87,13 @@ class CompiledEngine(Engine):
         return States(rows, None if states.history is None else history.extend(states.history, self._positions(rows)))
 
     def playouts(self, states: States, seed: int) -> Playouts:
-        starts = States(self._checked(states.rows), states.history if self.circuit.no_repeat else None)
-        lengths, goal_atoms = self._random_play.play(starts, seed)
+        lengths, goal_atoms, _ = self._random_play.play(self._starts(states), seed)
         return Playouts.of(lengths, self._goal_values[goal_atoms], self.chance_role)
+
+    def playout_moves(self, states: States, seed: int, game: int) -> NDArray[np.int32]:
+        """[plies, roles]: those of one game of `playouts` with the same arguments, which are all played again."""
+        lengths, _, moves = self._random_play.play(self._starts(states), seed, game)
+        return moves[: lengths[game]]
 
     def repeats(self, states: States) -> NDArray[np.bool_]:
         return history.repeats(states)
@@ -142,6 +146,9 @@ class CompiledEngine(Engine):
         batches.probe(*question, sheet, rows, moves, self._first_move, answers)
         self._spare_sheets.append(sheet)
         return answers
+
+    def _starts(self, states: States) -> States:
+        return States(self._checked(states.rows), states.history if self.circuit.no_repeat else None)
 
     def _checked(self, rows: Bits) -> Bits:
         raise_if_stopped()

@@ -53,6 +53,8 @@ class Games(NamedTuple):
     past: Words  # each game's positions so far, in order
     lengths: Integers  # [n]: a result
     goal_atoms: Integers  # [n, roles]: a result, as in `single_atoms`
+    followed: int  # the game whose moves are written down, or a number that is no game's
+    moves: Integers  # [ply cap, roles]: a result
 
 
 class Workspace(NamedTuple):
@@ -104,6 +106,8 @@ def play(rules: Rules, games: Games, workspace: Workspace) -> bool:
                 if not _ban_moves(rules, workspace, moving, stalled):
                     return False
                 moving &= ~stalled
+            if 0 <= games.followed < total:
+                _write_down_moves(rules, games, workspace, moving, tick)
             _commit(rules, sheet, moving)
 
 
@@ -202,6 +206,17 @@ def _choose_moves(rules: Rules, workspace: Workspace, moving: Lanes, watching: b
         )
         store(workspace.choosing, role, several)
     return moving
+
+
+@helper_kernel
+def _write_down_moves(rules: Rules, games: Games, workspace: Workspace, moving: Lanes, tick: int) -> None:
+    for index in range(_list(moving, workspace.listed)):
+        lane = workspace.listed[index]
+        if workspace.game[lane] == games.followed:
+            for role in range(len(rules.first_moves) - 1):
+                for row in range(rules.first_moves[role], rules.first_moves[role + 1]):
+                    if word_of(load(workspace.sheet, row), lane // 64) >> lane % 64 & 1:
+                        games.moves[tick - 1 - workspace.begun[lane], role] = row - rules.first_moves[0]
 
 
 @helper_kernel

@@ -25,6 +25,8 @@ _PLAYOUTS_AT_ONCE = 32 * WIDE
 # Code is made native bit by bit, so that no call stalls: in this share of the time played after the first seconds.
 COMPILING_SHARE, FIRST_SECONDS = 0.25, 0.2
 
+_NOTHING = np.empty((0, 0), np.int32)
+
 
 class RandomPlay:
     """The sheet has the layout's rows, then one for `terminal`, then the next state's, then the goals'."""
@@ -66,13 +68,14 @@ class RandomPlay:
 
     def kernel_calls(self) -> list[KernelCall]:
         starts = States(np.empty((0, 0), np.uint64))
-        games = Games(starts.rows, *history.pasts(starts), np.empty(0, np.int32), np.empty((0, 0), np.int32))
+        games = Games(starts.rows, *history.pasts(starts), np.empty(0, np.int32), _NOTHING, -1, _NOTHING)
         return [(play, tier.rules, games, self._new_workspace(lanes, 0)) for lanes, tier in self._tiers.items()]
 
-    def play(self, states: States, seed: int) -> tuple[Integers, Integers]:
-        """Each game's length [n], and its goal atoms [n, roles], as in `single_atoms`."""
+    def play(self, states: States, seed: int, followed: int = -1) -> tuple[Integers, Integers, Integers]:
+        """Each game's length [n], its goal atoms [n, roles] as in `single_atoms`, and the followed game's moves."""
         n, lanes = len(states), NARROW if len(states) <= NARROW else WIDE
         lengths, goal_atoms = np.zeros(n, np.int32), np.full((n, len(self._circuit.vocabulary.roles)), -1, np.int32)
+        moves = _NOTHING if followed < 0 else np.empty((PLY_CAP, goal_atoms.shape[1]), np.int32)
         try:
             workspace = self._spare_workspaces[lanes].pop()
         except IndexError:
@@ -83,10 +86,12 @@ class RandomPlay:
         for first in range(0, n, _PLAYOUTS_AT_ONCE):
             piece = slice(first, first + _PLAYOUTS_AT_ONCE)
             starts = states[piece]
-            games = Games(starts.rows, *history.pasts(starts), lengths[piece], goal_atoms[piece])
+            games = Games(
+                starts.rows, *history.pasts(starts), lengths[piece], goal_atoms[piece], followed - first, moves
+            )
             self._tiers[lanes].play(games, workspace)
         self._spare_workspaces[lanes].append(workspace)
-        return lengths, goal_atoms
+        return lengths, goal_atoms, moves
 
     def _new_workspace(self, lanes: int, rows: int) -> Workspace:
         moves, watching = len(self._circuit.vocabulary.moves), bool(self._circuit.no_repeat)

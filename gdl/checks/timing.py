@@ -6,16 +6,18 @@ from collections.abc import Iterable, Iterator
 from gdl.checks.program import ParsedRules
 from gdl.syntax.matching import Signature, signature_of
 from gdl.syntax.problems import Problem
+from gdl.uses import TESTS
 
 _DOES = ("does", 2)
 _STATE = [("true", 1), _DOES, ("legal", 2), ("goal", 2), ("terminal", 0), ("next", 1)]
 _BEFORE_THE_MOVES = [("legal", 2), ("goal", 2), ("terminal", 0)]
+_TESTS = [("never", 1), ("example", 3)]
 _MAX_ROUTE_SHOWN = 6
 
 
 def timing_errors(program: ParsedRules) -> Iterator[Problem]:
     advice = "It is decided before the roles move: record the move with 'next', and test that with 'true'."
-    yield from _forbid(program, _BEFORE_THE_MOVES, [_DOES], advice)
+    yield from _forbid(program, _BEFORE_THE_MOVES + _TESTS * (TESTS in program.uses), [_DOES], advice)
     yield from _forbid(program, [("init", 1)], _STATE, "The first state must follow from static facts alone.")
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from itertools import islice
 
-from gdl.checks import essentials, extensions, firing, names
+from gdl.checks import essentials, extensions, firing, names, rule_tests
 from gdl.checks.program import ParsedRules
 from gdl.checks.recursion import unbounded_recursion
 from gdl.checks.safety import unsafe_variables
@@ -21,6 +21,7 @@ _ERROR_CHECKS = (
     essentials.role_errors,
     essentials.goal_errors,
     extensions.annotation_errors,
+    rule_tests.malformed_tests,
     unsafe_variables,
     timing_errors,
     unstratified_negation,
@@ -36,6 +37,7 @@ _WARNING_CHECKS = (
     firing.rules_that_never_fire,
     extensions.extension_warnings,
     extensions.use_warnings,
+    rule_tests.tests_without_use,
 )
 
 

@@ -65,12 +65,12 @@ def explain(solver: Solver, goal: Term, answers: Sequence[Term]) -> Explanation:
     return Explanation(explainer.spell(goal), bool(answers), verdict, tuple(explainer.rows_under(step, 0)))
 
 
-def explain_unmet(solver: Solver, rule: Rule) -> tuple[Row, ...]:
-    """The conditions of a rule that is in no file, if they do not all hold."""
+def explain_rule(solver: Solver, rule: Rule, unmet: bool = False) -> tuple[Row, ...]:
+    """The conditions of a test, with values for which they come nearest to holding; or only those that fail."""
     explainer = _Explainer(solver)
     trials = explainer.prover.miss(rule, {}).trials
-    failed = [explainer.grown(_Step(literal, False)) for literal, holds in trials if holds is False]
-    return tuple(row for step in failed for row in explainer.rows_of(step, 0))
+    steps = [_Step(*trial, (signature_of(rule.head),)) for trial in trials if not unmet or trial.holds is False]
+    return tuple(row for step in steps for row in explainer.rows_of(explainer.grown(step), 0))
 
 
 @dataclass
@@ -131,7 +131,7 @@ class _Explainer:
             if holds and step.above:
                 return []
             following = self._grow(step, inner := self._instance(parts[0]), not holds)
-            if step.rules or inner != parts[0]:
+            if (step.rules and not step.remark) or inner != parts[0]:
                 step.remark = f"{self.spell(inner)} {'does not hold' if holds else 'holds'}"
             return following
         if name == "or":
@@ -149,6 +149,9 @@ class _Explainer:
         elif name == "true":
             near = solver.answers(("true", _with_any_last_argument(parts[0]))) if len(parts[0]) > 1 else []
             step.remark = f"the state has {self._listed([fact[1] for fact in near])}" if near else ""
+        elif literal in solver.repeating:
+            step.remark = "the move would bring back an earlier position"
+            step.rules = [(Proof(rule, {}, ()), []) for rule in self.prover.definitions["no_repeat", 1]]
         elif not solver.is_built_in(literal):
             return self._follow_rules(step, literal, holds)
         return []

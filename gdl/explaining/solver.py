@@ -17,7 +17,7 @@ from gdl.syntax.matching import Bindings, match
 from gdl.syntax.parser import parse_term
 from gdl.syntax.problems import quote
 from gdl.syntax.terms import Term, arguments_of, name_of, rename, variables_of
-from gdl.uses import ARITHMETIC, TESTS
+from gdl.uses import ARITHMETIC
 
 MOST_ANSWERS = 100_000
 SECONDS = 30.0
@@ -34,6 +34,7 @@ class Solver:
         self._state = tuple(sorted(map(self._interpreter.from_kif, facts)))
         self._moves = tuple(map(self._interpreter.from_kif, moves))
         self._known: dict[Term, list[Term]] = {}
+        self.repeating: set[Term] = set()  # instances of `legal` that `no_repeat` forbids, which the rules cannot tell
         self._deadline = time.monotonic() + SECONDS
 
     def answers(self, literal: Term) -> list[Term]:
@@ -112,7 +113,7 @@ class Solver:
         if atom not in self._known:
             found = self._interpreter.instances(self._state, self._moves, atom, MOST_ANSWERS + 1)
             self._known[atom] = [*map(parse_term, self._limited(found, atom))]
-        return self._known[atom]
+        return (instance for instance in self._known[atom] if instance not in self.repeating)
 
     def _limited(self, answers: list[Item], asked: Term) -> list[Item]:
         if len(answers) > MOST_ANSWERS:
@@ -122,6 +123,4 @@ class Solver:
 
 @lru_cache(4)  # each keeps a process
 def _interpreter_for(rules: Rulesheet) -> Interpreter:
-    data = "example" if TESTS in rules.uses else None
-    logic = (rule for rule in rules.rules + rules.annotations if name_of(rule.head) != data)
-    return Interpreter(replace(rules, rules=tuple(logic)), with_score=False, every_relation=True)
+    return Interpreter(replace(rules, rules=rules.rules + rules.annotations), with_score=False, every_relation=True)

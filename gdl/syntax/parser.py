@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from gdl.errors import GGPError
+from gdl.examples import with_expectations_as_bodies
 from gdl.syntax.forms import INFIX, FormSplitter, Tokens
 from gdl.syntax.problems import MAX_PROBLEMS, Problem, quote
 from gdl.syntax.source import Node, Source
@@ -57,7 +58,9 @@ def parse_rules(text: str, origin: str) -> Parsed:
                 break
     unread += tokens.words[read_up_to:]
     unread_words = frozenset(word.casefold().rstrip(",") for word in unread)
-    return Parsed(source, tuple(rules), reader.spelling, (*splitter.problems, *problems), unread_words)
+    return Parsed(
+        source, with_expectations_as_bodies(rules), reader.spelling, (*splitter.problems, *problems), unread_words
+    )
 
 
 def parse_term(text: str) -> Term:

@@ -15,36 +15,20 @@ from gdl.loading import load_rules
 from gdl.progress import notify
 from gdl.rulesheet import Rulesheet
 from gdl.syntax.terms import Position, name_of
+from gdl.uses import TESTS
 from ggp.authoring.agreement import compare_engines
+from ggp.authoring.examples import Example
+from ggp.authoring.findings import Finding, located
+from ggp.authoring.invariants import InvariantSearch
 from ggp.authoring.knowledge import unknowable_moves
-from ggp.authoring.playtest import Fault, Playtest
-from ggp.games import generator
+from ggp.authoring.playtest import Playtest
+from ggp.games import Game, generator
 from nets.encoding.layout import lay_out
 from nets.encoding.structure import infer_structure
 from nets.survey import survey_game
 from nets.symmetry.finding import find_symmetries
 
-PLIES_SHOWN = 60
-
-
-@dataclass(frozen=True)
-class Finding:
-    severity: str  # "error", "warning" or "notice"
-    message: str
-    text: str  # all of it, as it is printed
-    file: str | None = None
-    line: int | None = None
-    column: int | None = None
-    moves: list[list[str]] | None = None  # joint moves that reproduce it
-    other_moves: list[list[str]] | None = None  # where it takes two plays
-
-    def __str__(self) -> str:
-        return self.text
-
-    @staticmethod
-    def of(problem: Problem) -> "Finding":
-        position = problem.position
-        return Finding(problem.severity, problem.message, str(problem), problem.origin, position.line, position.column)
+LONGEST_HUNT = 86_400  # seconds
 
 
 @dataclass
@@ -63,6 +47,7 @@ class CheckReport:
     swaps_roles: bool | None = None
     length: float | None = None  # mean plies of a random game
     branching: float | None = None  # mean moves of a role that has a choice
+    playouts: int | None = None  # random games that were searched for faults
     problems: list[Finding] = field(default_factory=list)
     summary: dict[str, str] = field(default_factory=dict)
 
@@ -74,7 +59,11 @@ class CheckReport:
         return {"ok": self.ok} | {key: value for key, value in asdict(self).items() if key != "summary"}
 
 
-def check(game: str | os.PathLike[str], seed: int = 0, progress: Notify = lambda stage: None) -> CheckReport:
+def check(
+    game: str | os.PathLike[str], seed: int = 0, progress: Notify = lambda stage: None, seconds: float | None = None
+) -> CheckReport:
+    if seconds is not None and not (isinstance(seconds, int | float) and 0 <= seconds <= LONGEST_HUNT):
+        raise GGPError(f"The seconds to hunt for must be from 0 to {LONGEST_HUNT:,}, not {seconds!r}.")
     report, rng = CheckReport(os.fspath(game)), generator(seed)
     try:
         progress("Reading the rules")
@@ -82,11 +71,14 @@ def check(game: str | os.PathLike[str], seed: int = 0, progress: Notify = lambda
         report.game, report.roles = rules.label, list(rules.roles)
         report.problems += map(Finding.of, find_warnings(rules))
         progress("")  # compiling speaks for itself
-        engine = _load(rules, report)
+        loaded = Game(rules, _load(rules, report))
         progress("Playing random games")
-        _play(rules, engine, rng, report)
-        if engine.kind == "compiled":
-            _examine_compiled(rules, engine, rng, report, progress)
+        _play(loaded, rng, report, seconds)
+        if TESTS in rules.uses:
+            progress("Running the tests")
+            _run_tests(loaded, rng, report, seconds)
+        if loaded.engine == "compiled":
+            _examine_compiled(loaded, rng, report, progress)
     except RulesError as error:
         report.problems += map(Finding.of, error.problems)
     except GGPError as error:
@@ -108,10 +100,11 @@ def _load(rules: Rulesheet, report: CheckReport) -> Engine:
     return engine
 
 
-def _play(rules: Rulesheet, engine: Engine, rng: np.random.Generator, report: CheckReport) -> None:
-    playtest = Playtest(engine, rng)
+def _play(game: Game, rng: np.random.Generator, report: CheckReport, seconds: float | None) -> None:
+    engine, playtest = game.batched, Playtest(game.batched, rng)
+    report.playouts = len(playtest.lengths) + playtest.hunt(rng.spawn(1)[0], seconds)
     faults = playtest.faults() + (unknowable_moves(engine, rng) if engine.hidden else [])
-    report.problems += [_located(fault, rules) for fault in faults]
+    report.problems += [located(fault, game) for fault in faults]
     if lengths := playtest.lengths:
         report.length = float(np.mean(lengths))
         spread = f"{min(lengths)} to {max(lengths)}, in {len(lengths):,} random games"
@@ -121,9 +114,25 @@ def _play(rules: Rulesheet, engine: Engine, rng: np.random.Generator, report: Ch
         report.summary["branching"] = f"{report.branching:.1f} moves, where there is a choice"
 
 
-def _examine_compiled(
-    rules: Rulesheet, engine: Engine, rng: np.random.Generator, report: CheckReport, progress: Notify
-) -> None:
+def _run_tests(game: Game, rng: np.random.Generator, report: CheckReport, seconds: float | None) -> None:
+    examples = [Example(rule, game) for rule in game.rules.written if name_of(rule.head) == "example"]
+    failures = [located(fault, example.game) for example in examples if (fault := example.fault())]
+    report.problems += failures
+    if examples:
+        report.summary["examples"] = f"{len(examples) - len(failures)} of {len(examples)} pass"
+
+    search = InvariantSearch(game, rng.spawn(1)[0], seconds)
+    breaches = [located(fault, game) for fault in search.faults()]
+    report.problems += breaches
+    report.playouts = (report.playouts or 0) + search.played
+    if total := len(search.invariants):
+        where = "every reachable state" if search.complete else f"{search.played:,} random games"
+        held = total - len(breaches)
+        report.summary["invariants"] = f"{held} of {total} hold" + f", in {where}" * bool(held)
+
+
+def _examine_compiled(game: Game, rng: np.random.Generator, report: CheckReport, progress: Notify) -> None:
+    rules, engine = game.rules, game.batched
     report.facts, report.moves = len(engine.vocabulary.facts), len(engine.vocabulary.moves)
     warned = {problem.line for problem in report.problems if problem.severity == "warning"}
     for position in circuit_of(engine).silent_rules:
@@ -134,7 +143,7 @@ def _examine_compiled(
 
     progress("Comparing the two engines")
     compared, fault = compare_engines((engine, load_engine(rules, "prolog")), rng)
-    report.problems += [_located(fault, rules)] if fault else []
+    report.problems += [located(fault, game)] if fault else []
     verdict = "" if fault else f"; agrees with Prolog on {compared:,} states"
     report.summary["engine"] = f"compiled: {report.facts:,} facts, {report.moves:,} moves{verdict}"
 
@@ -155,30 +164,3 @@ def _next_rule_line(rules: Rulesheet, position: Position) -> int:
 
 def _problem(rules: Rulesheet, severity: Any, position: Position, message: str) -> Problem:
     return Problem(severity, rules.origin, position, message, rules.text.split("\n")[position.line - 1])
-
-
-def _located(fault: Fault, rules: Rulesheet) -> Finding:
-    """At the first rule for the keyword that is to blame."""
-    position = next(rule.position for rule in rules.rules if name_of(rule.head) == fault.keyword)
-    lines = [f"{rules.origin}:{position.line}:{position.column}: {fault.severity}: {fault.message}"]
-    if fault.moves:
-        lines += [f"    To see it, play these moves ({', '.join(rules.roles)}):", *_numbered(fault.moves)]
-        lines += ["    And these:", *_numbered(fault.other_moves)] if fault.other_moves else []
-    elif fault.moves is not None:
-        lines.append("    This is so in the initial state.")
-    text = "\n".join(lines)
-    return Finding(
-        fault.severity,
-        fault.message,
-        text,
-        rules.origin,
-        position.line,
-        position.column,
-        fault.moves,
-        fault.other_moves,
-    )
-
-
-def _numbered(moves: list[list[str]]) -> list[str]:
-    lines = [f"    {ply:3}. {'  '.join(joint)}" for ply, joint in enumerate(moves[:PLIES_SHOWN], start=1)]
-    return lines + [f"    and {len(moves) - PLIES_SHOWN:,} more, which --json lists."] * (len(moves) > PLIES_SHOWN)

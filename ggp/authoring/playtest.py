@@ -6,9 +6,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from engines.circuit.engine import CompiledEngine
 from engines.interface import NO_GOAL, PLY_CAP, Engine
+from gdl.explaining.explanation import Row
 from gdl.syntax.problems import Severity
-from ggp.authoring.walks import BreadthFirst, Layer, random_walk
+from gdl.syntax.terms import Position
+from ggp.authoring.hunting import MOST_PLAYOUTS, Hunt
+from ggp.authoring.walks import BreadthFirst, Layer, end_of, random_walk
 from selfplay.arena.report import winners
 
 # By engine: moves tried breadth first, and random games in each batch. Batches are played until the time is up.
@@ -16,16 +20,18 @@ BREADTH = {"compiled": 100_000, "prolog": 200}
 GAMES = {"compiled": (32, 96, 384, 1536, 4096), "prolog": (1, 2, 5, 12)}
 SECONDS = 4.0
 LONGEST_SECONDS = 30.0  # not even the first batch goes on for longer
+HUNTING_SECONDS = 2.0
 WATCHED_FOR_CYCLES = 128  # games
 
 
 @dataclass(frozen=True)
 class Fault:
     severity: Severity
-    keyword: str  # of the rules to look at
+    place: str | Position  # the keyword of the rules to look at, or one rule
     message: str
     moves: list[list[str]] | None = None  # joint moves from the initial state
     other_moves: list[list[str]] | None = None  # where it takes two plays to show it
+    reasons: tuple[Row, ...] = ()
 
 
 class Playtest:
@@ -47,6 +53,17 @@ class Playtest:
             self._watch(random_walk(engine, games, rng), started + LONGEST_SECONDS)
             if time.monotonic() > started + SECONDS / 4:  # the next batch is up to four times as large
                 break
+
+    def hunt(self, rng: np.random.Generator, seconds: float | None) -> int:
+        """For a missing move or goal that is too rare to have been seen. Returns how many games it played."""
+        if self._found or self._breadth_first.complete or not isinstance(self._engine, CompiledEngine):
+            return 0
+        hunt = Hunt(self._engine, lambda games: (~games.decided & (games.lengths < PLY_CAP)).view(np.int8), rng)
+        for path in (
+            hunt.run(HUNTING_SECONDS, MOST_PLAYOUTS) if seconds is None else hunt.run(seconds, np.inf)
+        ).values():
+            self._inspect(end_of(self._engine, path))
+        return hunt.played
 
     def faults(self) -> list[Fault]:
         return [*self._found.values(), *self._endless_play(), *self._losers()]

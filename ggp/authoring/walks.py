@@ -48,6 +48,14 @@ def random_walk(engine: Engine, games: int, rng: np.random.Generator) -> Iterato
         layer = Layer(states, engine.expand(states), (*layer.steps, Step(going, moves)))
 
 
+def end_of(engine: Engine, path: NDArray[np.int32]) -> Layer:
+    """The one state after these joint moves [plies, roles]."""
+    states = engine.initial(1)
+    for joint in path:
+        states = engine.advance(states, joint[None])
+    return Layer(states, engine.expand(states), tuple(Step(np.zeros(1, np.int64), joint[None]) for joint in path))
+
+
 class BreadthFirst:
     """Every state once, the nearest first, for as long as at most `budget` moves need trying."""
 

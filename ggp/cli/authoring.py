@@ -62,13 +62,16 @@ def games(as_json: bool) -> None:
 
 @click.command()
 @click.argument("game")
+@click.option(
+    "--seconds", type=float, metavar="S", help="Hunt for rare faults for S seconds, and as long for invariants."
+)
 @seed_option
 @json_option
-def check(game: str, seed: int | None, as_json: bool) -> int:
+def check(game: str, seconds: float | None, seed: int | None, as_json: bool) -> int:
     """Find the mistakes in a rule file.
 
-    Reads the rules, compiles them, plays them on both engines, and shows what a net would see. The exit status is 1
-    if there is an error; warnings do not count.
+    Reads the rules, compiles them, plays them on both engines, runs their tests, and shows what a net would see. The
+    exit status is 1 if there is an error; warnings do not count.
 
     \b
     Example:
@@ -77,7 +80,7 @@ def check(game: str, seed: int | None, as_json: bool) -> int:
     from ggp.authoring.check import check
 
     with progress_bar() as show:
-        report = check(game, seed or 0, lambda stage: show(stage, None))
+        report = check(game, seed or 0, lambda stage: show(stage, None), seconds)
     if as_json:
         print_json(report.as_json())
     else:

@@ -1,9 +1,9 @@
-"""Asking the rules about a position."""
+"""Asking the rules about a position, and testing them."""
 
 import json
 
 import ggp
-from tests.release.shapes import Each, Fields, assert_fits
+from tests.release.shapes import RULES, Each, Fields, assert_fits
 
 
 def test_the_commands(cli, rules, workspace):
@@ -13,6 +13,15 @@ def test_the_commands(cli, rules, workspace):
     assert_fits(
         json.loads(cli("why", rules, "(next ?f)", *flags)[1]), Fields(goal=str, holds=True, lines=Each(int), text=str)
     )
+
+
+def test_a_check_with_tests(cli, rules, workspace):
+    tests = (
+        "(use tests) (<= (never marked) (true (cell 1 1 ?r))) (example e (options (size 4)) (moves) (expect terminal))"
+    )
+    (workspace / "tested.gdl").write_text(RULES.read_text() + tests)
+    report = json.loads(cli("check", "tested.gdl", "--seconds=0.1", "--json")[1])
+    assert_fits(report, Fields(ok=False, playouts=int, problems=[Fields(severity="error", facts=Each(str))] * 2))
 
 
 def test_the_api(game):
