@@ -21,6 +21,8 @@ _REFUSAL = Format("compiler refusal", 1)
 # An entry is outdated when any of these changes.
 _COMPILER_SOURCES = (
     "gdl/syntax/*.py",
+    "gdl/arithmetic/*.py",
+    "gdl/evaluation/*.py",
     "gdl/prolog/*.p[ly]",
     "engines/compiler/*.py",
     "engines/circuit/circuit.py",

@@ -17,9 +17,7 @@ from engines.jit import KernelCall, inner_kernel
 from engines.vocabulary import Vocabulary
 from gdl.errors import GGPError
 from gdl.percepts import NO_ROLE, chance_role
-
-# Play stops after this many plies, so that a game that cycles cannot hang anything.
-PLY_CAP = 2000
+from gdl.rulesheet import PLY_CAP as PLY_CAP
 
 # Work is cut into batches of about this many legal moves at most, so that a wide game needs no more memory.
 MOVES_AT_ONCE = 2**24

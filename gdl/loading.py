@@ -2,9 +2,11 @@
 
 import hashlib
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
+from dataclasses import replace
 from pathlib import Path
 
+from gdl.arithmetic.lowering import Lowering
 from gdl.checks import validate
 from gdl.errors import GGPError, did_you_mean
 from gdl.options import apply_options, choose_options
@@ -14,7 +16,7 @@ from gdl.rulesheet import Rulesheet
 from gdl.syntax.parser import parse_rules
 from gdl.syntax.terms import Rule, name_of, to_kif
 from gdl.syntax.text import normalise, read_text
-from gdl.uses import split_off_annotations, uses_of
+from gdl.uses import ARITHMETIC, split_off_annotations
 
 GAMES_FOLDER = Path(__file__).parent / "games"
 
@@ -35,12 +37,17 @@ def rules_from_text(
 ) -> Rulesheet:
     """Parse and validate rules. `origin` stands for the file in messages. Raises `RulesError` with every error."""
     parsed = parse_rules(normalise(text), origin or name)
-    extensions = validate(parsed)
-    allowed = extensions.option_values
+    valid = validate(parsed)
+    allowed = valid.option_values
     chosen = choose_options(name, allowed, options or {})
-    written = apply_options(parsed.rules, chosen)
-    uses = uses_of(written)
+    written = apply_options(valid.program.rules, chosen)
+    uses = valid.program.uses
     rules, annotations = split_off_annotations(written, uses)
+    identity, warnings = _identity(rules, uses), valid.mended
+    if ARITHMETIC in uses:
+        lowering = Lowering(replace(valid.program, rules=written))
+        rules, annotations = lowering.plain(rules), lowering.plain(annotations)
+        warnings += lowering.warnings
     roles = [name_of(rule.head[1]) for rule in rules if name_of(rule.head) == "role"]
     return Rulesheet(
         name=name,
@@ -51,13 +58,14 @@ def rules_from_text(
         rules=rules,
         roles=tuple(parsed.spelling[role] for role in roles),
         spelling=parsed.spelling,
-        no_repeat=extensions.no_repeat,
-        identity=_identity(rules),
+        no_repeat=valid.no_repeat,
+        identity=identity,
         option_values=allowed,
         has_percepts=has_percepts(rules),
         uses=uses,
         annotations=annotations,
         written=written,
+        warnings=tuple(warnings),
     )
 
 
@@ -108,6 +116,7 @@ def _label(name: str, chosen: Mapping[str, str], allowed: Mapping[str, Sequence[
     return f"{name}:{changed}" if changed else name
 
 
-def _identity(rules: Iterable[Rule]) -> str:
-    text = "\n".join(to_kif(("<=", rule.head, *rule.body)) for rule in rules)
-    return hashlib.sha256(text.encode()).hexdigest()
+def _identity(rules: Iterable[Rule], uses: Set[str]) -> str:
+    """Of the rules as they were written, so that a better way to make plain GDL of them keeps trained nets valid."""
+    lines = [ARITHMETIC] * (ARITHMETIC in uses) + [to_kif(("<=", rule.head, *rule.body)) for rule in rules]
+    return hashlib.sha256("\n".join(lines).encode()).hexdigest()

@@ -3,7 +3,11 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from gdl.syntax.problems import Problem
 from gdl.syntax.terms import Rule, Term, rename, to_kif
+
+# Play stops after this many plies, so that a game that cycles cannot hang anything.
+PLY_CAP = 2000
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +28,7 @@ class Rulesheet:
     uses: frozenset[str] = frozenset()  # the additions that `use` lines switch on
     annotations: tuple[Rule, ...] = ()  # tests and drawing hints, and the rules that only they need, in plain GDL
     written: tuple[Rule, ...] = ()  # all the rules as the file has them, with the options applied
+    warnings: tuple[Problem, ...] = ()  # those that came up in making plain GDL of them; `find_warnings` has all
 
     @property
     def description(self) -> str:

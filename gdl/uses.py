@@ -1,8 +1,9 @@
 """`(use NAME)` lines, which switch on additions to GDL. Without its line, an addition's names are ordinary ones."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 
+from gdl.graphs import behind
 from gdl.syntax.literals import conditions_in
 from gdl.syntax.terms import Rule, name_of
 
@@ -32,20 +33,13 @@ def annotation_names(uses: Iterable[str]) -> frozenset[str]:
     return frozenset(name for use in uses for name in ANNOTATIONS[use])
 
 
-def split_off_annotations(rules: Sequence[Rule], uses: Iterable[str]) -> tuple[tuple[Rule, ...], tuple[Rule, ...]]:
+def split_off_annotations(rules: Sequence[Rule], uses: Set[str]) -> tuple[tuple[Rule, ...], tuple[Rule, ...]]:
     """The game, and the annotations with the rules that only they need. A new test then leaves trained nets valid."""
     reads: dict[str, set[str]] = defaultdict(set)
     for rule in rules:
-        reads[name_of(rule.head)].update(name_of(condition.atom) for condition in conditions_in(rule.body))
-    aside = _behind(annotation_names(uses), reads)
-    aside -= _behind(KEYWORDS | (reads.keys() - aside), reads)
+        conditions = conditions_in(rule.body, counts=ARITHMETIC in uses)
+        reads[name_of(rule.head)].update(name_of(atom) for atom, _ in conditions)
+    aside = behind(annotation_names(uses), reads)
+    aside -= behind(KEYWORDS | (reads.keys() - aside), reads)
     game = tuple(rule for rule in rules if name_of(rule.head) not in aside and not declared_use(rule))
     return game, tuple(rule for rule in rules if name_of(rule.head) in aside)
-
-
-def _behind(names: Iterable[str], reads: dict[str, set[str]]) -> set[str]:
-    found = set(pending := list(names))
-    while pending:
-        pending += (new := reads.get(pending.pop(), set()) - found)
-        found |= new
-    return found

@@ -5,15 +5,18 @@ In any other shape than the documented one these are ordinary relations, since p
 
 from collections.abc import Iterator
 
-from gdl.checks.evaluation import derive, rules_behind
+from gdl.arithmetic.counts import NamedCounts
+from gdl.arithmetic.operators import NumberTooLargeError
 from gdl.checks.program import ParsedRules
-from gdl.syntax.literals import conditions_in
-from gdl.syntax.matching import MAX_COMPARISONS, TooManyComparisonsError
+from gdl.evaluation.clauses import Dependencies, clauses_of
+from gdl.evaluation.model import Evaluation, Model, OverworkedError
+from gdl.syntax.matching import TooManyComparisonsError, signature_of
 from gdl.syntax.problems import Problem, RulesError
-from gdl.syntax.terms import Rule, arguments_of, is_variable, name_of, variables_of
+from gdl.syntax.terms import FreshNames, Rule, Term, arguments_of, is_variable, name_of, variables_of
 from gdl.uses import ANNOTATIONS, annotation_names, declared_use
 
 _OPTION_VALUE = ("option_value", 2)
+_MAX_STEPS = 1_000_000
 
 
 def declared_option(rule: Rule) -> tuple[str, str] | None:
@@ -94,13 +97,14 @@ def annotation_errors(program: ParsedRules) -> Iterator[Problem]:
 
 
 def _option_values(program: ParsedRules) -> dict[str, list[str]]:
-    errors = [error for rule in rules_behind(program, _OPTION_VALUE) for error in _beyond_evaluation(program, rule)]
-    if errors:
+    relations = program.behind([_OPTION_VALUE])
+    rules = [rule for rule in program.rules if signature_of(rule.head) in relations]
+    if errors := [error for rule in rules for error in _beyond_evaluation(program, rule)]:
         raise RulesError(errors)
     try:
-        facts = derive(program, _OPTION_VALUE)
-    except TooManyComparisonsError:
-        message = f"Working out 'option_value' passes the limit of {MAX_COMPARISONS:,} steps. List the values as facts."
+        facts = _derived_values(rules, program.arithmetic)
+    except (OverworkedError, NumberTooLargeError, TooManyComparisonsError):
+        message = "Working out 'option_value' passes the limit on steps or on numbers. List the values as facts."
         raise RulesError([program.error(message, program.rules_for(*_OPTION_VALUE)[0])]) from None
     values: dict[str, list[str]] = {}
     for name, value in map(arguments_of, facts):
@@ -109,12 +113,23 @@ def _option_values(program: ParsedRules) -> dict[str, list[str]]:
     return values
 
 
+def _derived_values(rules: list[Rule], arithmetic: bool) -> list[Term]:
+    counts = NamedCounts(FreshNames(rules))
+    rules = [*map(counts.replaced_in, rules)] if arithmetic else rules
+    model = Model(Evaluation(_MAX_STEPS, arithmetic, counts.counts))
+    for fact in (rule.head for rule in rules if not rule.body):
+        model.add(fact)
+    dependencies = Dependencies(clauses_of(rule for rule in rules if rule.body), counts.counts)
+    model.saturate(dependencies.strata(dependencies.clauses))
+    return model.atoms(_OPTION_VALUE)
+
+
 def _beyond_evaluation(program: ParsedRules, rule: Rule) -> Iterator[Problem]:
     """The values of options must be known before the game is, and without Prolog."""
     refusal = "The rules behind 'option_value' may not {}. List the values as facts, or take them from a table."
     if any(not isinstance(argument, str) and variables_of(argument) for argument in arguments_of(rule.head)):
         yield program.error(refusal.format("build compound terms"), rule, rule.head)
-    for atom, negated in conditions_in(rule.body):
+    for atom, negated in program.conditions_of(rule):
         if name_of(atom) in ("true", "does", "option"):
             yield program.error(refusal.format(f"depend on '{name_of(atom)}'"), rule, atom)
         elif negated and program.layer(atom) == program.layer(rule.head):

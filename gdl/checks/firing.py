@@ -17,7 +17,7 @@ def rules_that_never_fire(program: ParsedRules) -> Iterator[Problem]:
         is_supplied = cache(TermIndex(atom for rule in program.rules for atom in _supplies(rule)).has_unifying)
         doubted = set()
         for rule, (atom, negated) in program.conditions:
-            if name_of(atom) != "distinct" and not is_supplied(atom):
+            if not program.is_built_in(atom) and not is_supplied(atom):
                 doubted.add(rule.position)
                 if reason := _why_unsupplied(program, atom):
                     effect = "This rule can never fire" if atom in rule.body and not negated else "This is always false"
@@ -86,7 +86,7 @@ def _contradictions(program: ParsedRules, rule: Rule) -> Iterator[tuple[Term, st
 def _unfounded_rules(program: ParsedRules, sound: list[Rule]) -> Iterator[Problem]:
     """Rules that wait for each other, as in a recursion with no base case, or a fact that is only ever kept."""
     waiting = defaultdict(list)
-    unmet = {rule.position: set(_needs(rule)) for rule in sound}
+    unmet = {rule.position: set(_needs(program, rule)) for rule in sound}
     for rule in sound:
         for atom in unmet[rule.position]:
             waiting[atom].append(rule)
@@ -108,5 +108,5 @@ def _unfounded_rules(program: ParsedRules, sound: list[Rule]) -> Iterator[Proble
             yield program.warning(message, rule, atom)
 
 
-def _needs(rule: Rule) -> list[Term]:
-    return [literal for literal in rule.body if name_of(literal) not in ("not", "or", "distinct")]
+def _needs(program: ParsedRules, rule: Rule) -> list[Term]:
+    return [one for one in rule.body if name_of(one) not in ("not", "or") and not program.is_built_in(one)]

@@ -2,9 +2,12 @@
 
 from collections.abc import Iterator
 
+from gdl.arithmetic.operators import is_operator
 from gdl.checks.program import ParsedRules
 from gdl.checks.shapes import USAGE
+from gdl.checks.slips import one_slip_apart
 from gdl.percepts import CHANCE
+from gdl.syntax.literals import COUNT
 from gdl.syntax.matching import signature_of
 from gdl.syntax.problems import Problem
 from gdl.syntax.terms import Rule, Term, arguments_of, is_variable, name_of
@@ -19,12 +22,14 @@ def undefined_relations(program: ParsedRules) -> Iterator[Problem]:
     state_facts = {name_of(rule.head[1]) for name in ("init", "next") for rule in program.rules_for(name, 1)}
     for rule, (atom, negated) in program.conditions:
         name = name_of(atom)
-        if name in defined or name in program.unread:
+        if name in defined or name in program.unread or program.is_built_in(atom):
             continue
         if name in state_facts:
             advice = f" It is a state fact: write {program.quote(('true', atom))}."
+        elif is_operator(atom) or name == COUNT:
+            advice = " To have it built in, add the line (use arithmetic)."
         elif name in _ARITHMETIC:
-            advice = " GDL has no arithmetic: define the relation with facts, or use 'distinct'."
+            advice = " Plain GDL has no arithmetic. With (use arithmetic), there are 'plus', 'minus', 'less' and more."
         else:
             advice = program.suggest(name, defined) or " Define it, or remove the condition."
         effect = "this rule can never fire" if atom in rule.body and not negated else "it is always false"
@@ -33,7 +38,8 @@ def undefined_relations(program: ParsedRules) -> Iterator[Problem]:
 
 def mixed_arities(program: ParsedRules) -> Iterator[Problem]:
     """Each relation, and each kind of state fact, that has another number of arguments than where it is defined."""
-    uses = [(rule, rule.head) for rule in program.rules] + [(rule, atom) for rule, (atom, _) in program.conditions]
+    uses = [(rule, rule.head) for rule in program.rules]
+    uses += [(rule, atom) for rule, (atom, _) in program.conditions if not program.is_built_in(atom)]
     facts = [(rule, atom[1]) for rule, atom in uses if name_of(atom) in ("init", "next", "true")]
     for kind, terms in (("relation", uses), ("state fact", facts)):
         first: dict[str, tuple[Rule, int]] = {}
@@ -79,7 +85,7 @@ def stray_definitions(program: ParsedRules) -> Iterator[Problem]:
         if name in read or name == "int":  # a common table of numbers, not a slip for `init`
             continue
         keywords = [keyword for keyword, usage in USAGE.items() if len(arguments_of(usage)) == arity]
-        if suggestion := program.suggest(name, [keyword for keyword in keywords if _one_slip_apart(name, keyword)]):
+        if suggestion := program.suggest(name, [keyword for keyword in keywords if one_slip_apart(name, keyword)]):
             yield program.warning(f"Nothing uses the relation {program.quote(name)}.{suggestion}", rule, rule.head)
         elif arity == 0 and not rule.body and rule.position.line not in prose_lines:
             prose_lines.add(rule.position.line)
@@ -99,12 +105,3 @@ def logic_in_state_facts(program: ParsedRules) -> Iterator[Problem]:
 
 def _may_be_among(term: Term, names: dict[str, None], program: ParsedRules) -> bool:
     return is_variable(term) or term in names or (term in program.unread and "role" in program.unread)
-
-
-def _one_slip_apart(word: str, other: str) -> bool:
-    """Whether dropping at most a letter from each makes them equal."""
-
-    def shortened(text: str) -> set[str]:
-        return {text[:index] + text[index + 1 :] for index in range(len(text) + 1)}
-
-    return abs(len(word) - len(other)) <= 1 and bool(shortened(word) & shortened(other))

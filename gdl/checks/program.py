@@ -6,14 +6,15 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
 
-from gdl.checks.graphs import components
+from gdl.arithmetic.operators import is_operator
 from gdl.errors import did_you_mean
-from gdl.syntax.literals import Condition, conditions_in
+from gdl.graphs import behind, components
+from gdl.syntax.literals import COUNT, Condition, conditions_in
 from gdl.syntax.matching import Signature, signature_of
 from gdl.syntax.problems import Problem, Severity, quote
 from gdl.syntax.source import Source
-from gdl.syntax.terms import Rule, Term, rename, words_of
-from gdl.uses import uses_of
+from gdl.syntax.terms import Rule, Term, name_of, rename, to_kif, words_of
+from gdl.uses import ARITHMETIC, uses_of
 
 # Finding the nearest word is slow for very long words, or among very many.
 _MAX_SUGGESTION_LENGTH = 60
@@ -37,6 +38,16 @@ class ParsedRules:
     def uses(self) -> frozenset[str]:
         return uses_of(self.rules)
 
+    @property
+    def arithmetic(self) -> bool:
+        return ARITHMETIC in self.uses
+
+    def is_built_in(self, atom: Term) -> bool:
+        return name_of(atom) == "distinct" or (self.arithmetic and (is_operator(atom) or name_of(atom) == COUNT))
+
+    def conditions_of(self, rule: Rule) -> Iterator[Condition]:
+        return conditions_in(rule.body, counts=self.arithmetic)
+
     @cached_property
     def definitions(self) -> dict[Signature, list[Rule]]:
         definitions = defaultdict(list)
@@ -46,7 +57,7 @@ class ParsedRules:
 
     @cached_property
     def conditions(self) -> list[tuple[Rule, Condition]]:
-        return [(rule, condition) for rule in self.rules for condition in conditions_in(rule.body)]
+        return [(rule, condition) for rule in self.rules for condition in self.conditions_of(rule)]
 
     @cached_property
     def dependencies(self) -> dict[Signature, list[Signature]]:
@@ -67,11 +78,7 @@ class ParsedRules:
 
     def behind(self, relations: Iterable[Signature]) -> set[Signature]:
         """These relations, and all that they read, however indirectly."""
-        found = set(pending := list(relations))
-        while pending:
-            pending += (new := set(self.dependencies.get(pending.pop(), ())) - found)
-            found |= new
-        return found
+        return behind(relations, self.dependencies)
 
     def layer(self, atom: Term) -> int:
         return self.layers[signature_of(atom)]
@@ -83,11 +90,14 @@ class ParsedRules:
         """Every head and condition, in file order."""
         for rule in self.rules:
             yield rule, rule.head
-            for condition in conditions_in(rule.body):
+            for condition in self.conditions_of(rule):
                 yield rule, condition.atom
 
     def quote(self, term: Term) -> str:
         return quote(rename(term, self.spelling))
+
+    def show(self, rule: Rule) -> str:
+        return to_kif(rename(rule.as_term(), self.spelling))
 
     def suggest(self, word: str, known: Iterable[str]) -> str:
         others = (other for other in known if other != word and len(other) <= _MAX_SUGGESTION_LENGTH)

@@ -8,8 +8,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple, TypeAlias
 
-from gdl.checks.graphs import components
 from gdl.checks.program import ParsedRules
+from gdl.graphs import components
 from gdl.syntax.literals import alternatives
 from gdl.syntax.matching import Signature, signature_of
 from gdl.syntax.problems import Problem

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 
+from gdl.arithmetic import operators
 from gdl.checks.program import ParsedRules
 from gdl.percepts import SEES
 from gdl.syntax.forms import INFIX
-from gdl.syntax.literals import count_alternatives
+from gdl.syntax.literals import COUNT, count_alternatives
 from gdl.syntax.matching import signature_of
 from gdl.syntax.problems import Problem
 from gdl.syntax.terms import Rule, Term, arguments_of, is_variable, name_of, to_kif, words_of
@@ -38,7 +39,7 @@ _NEVER_IN_A_HEAD = {
 _NEVER_IN_A_BODY = {
     "init": "Use 'true' for the present state, or keep the starting position in a relation of its own.",
     "next": "Use 'true' for the present state, or move what both rules need into a relation of its own.",
-    "<=": "If a new rule starts here, close the one before with ')'. To compare numbers, define a relation.",
+    "<=": "If a new rule starts here, close the one before with ')'. To compare numbers, use 'leq'.",
 }
 _ARROWS = ("<=", ":-", "<-", "=>", "->")
 _INFIX_OPERATORS = (*_ARROWS, "&", "&&", "|", "||", "~", "\\+")
@@ -47,7 +48,7 @@ _INFIX_OPERATORS = (*_ARROWS, "&", "&&", "|", "||", "~", "\\+")
 def shape_errors(program: ParsedRules, rule: Rule) -> Iterator[Problem]:
     if complaint := _head_complaint(program, rule):
         yield program.error(complaint, rule, rule.head)
-    for literal in _literals_in(rule.body):
+    for literal in _literals_in(rule.body, program.arithmetic):
         if complaint := _body_complaint(program, rule, literal):
             yield program.error(complaint, rule, literal)
 
@@ -56,7 +57,8 @@ def expansion_errors(program: ParsedRules) -> Iterator[tuple[Rule, Problem]]:
     """The rules that become too many once each `or` is multiplied out."""
     words = 0
     for rule in program.rules:
-        count = count_alternatives(rule.body)
+        counts = (atom[2:] for atom, _ in program.conditions_of(rule) if program.arithmetic and name_of(atom) == COUNT)
+        count = max(map(count_alternatives, [rule.body, *counts]))
         if count == 1:
             continue
         words += min(count, MAX_ALTERNATIVES) * len(words_of((rule.head, *rule.body)))
@@ -70,17 +72,21 @@ def expansion_errors(program: ParsedRules) -> Iterator[tuple[Rule, Problem]]:
         yield rule, program.error(message, rule)
 
 
-def _literals_in(body: tuple[Term, ...]) -> Iterator[Term]:
+def _literals_in(body: tuple[Term, ...], counts: bool) -> Iterator[Term]:
     for literal in body:
         yield literal
         if name_of(literal) in ("not", "or"):
-            yield from _literals_in(arguments_of(literal))
+            yield from _literals_in(arguments_of(literal), counts)
+        elif counts and name_of(literal) == COUNT:
+            yield from _literals_in(arguments_of(literal)[1:], counts)
 
 
 def _head_complaint(program: ParsedRules, rule: Rule) -> str | None:
     name, arguments = name_of(rule.head), arguments_of(rule.head)
     if name in _NEVER_IN_A_HEAD:
         return f"The keyword '{name}' cannot be a fact or the head of a rule. {_NEVER_IN_A_HEAD[name]}"
+    if program.is_built_in(rule.head):
+        return f"With (use arithmetic), '{name}' is built in. Remove this, or give your relation another name."
     if signature_of(rule.head) not in program.used:
         if name in _ARROWS:
             return f"A rule starts with '<=', not with '{name}'. Write (<= head condition ...)."
@@ -98,12 +104,28 @@ def _body_complaint(program: ParsedRules, rule: Rule, literal: Term) -> str | No
         return f"The keyword '{name}' cannot be in the body of a rule. {_NEVER_IN_A_BODY[name]}"
     if literal == "or":
         return "The keyword 'or' needs conditions. Write (or condition condition ...)."
+    if program.is_built_in(literal) and name != "distinct":
+        return _arithmetic_complaint(program, literal)
     if signature_of(literal) not in program.definitions:
         if name in _INFIX_OPERATORS:
             return INFIX
         if name == "and":
             return "GDL has no 'and'. List the conditions in the body, or move them into a relation of their own."
     return _atom_complaint(program, literal)
+
+
+def _arithmetic_complaint(program: ParsedRules, atom: Term) -> str | None:
+    name, arguments = name_of(atom), arguments_of(atom)
+    if name == COUNT and len(arguments) < 2:
+        return "'count' takes a number and a condition, as in (count ?n (true (cell ?x ?y black)))."
+    if name != COUNT and len(atom if arguments else ()) != len(usage := operators.USAGE[name]):
+        return f"'{name}' takes {len(usage) - 1} arguments, not {len(arguments)}. Write {program.quote(usage)}."
+    for argument in arguments[:1] if name == COUNT else arguments:
+        if not is_variable(argument) and operators.number_of(argument) is None:
+            number = f"a whole number of up to {operators.MAX_DIGITS} digits, without '+' or leading zeros"
+            advice = "" if isinstance(argument, str) else " Give each step of a calculation a condition of its own."
+            return f"'{name}' needs a variable here, or {number}, and not {program.quote(argument)}.{advice}"
+    return None
 
 
 def _only_tells(program: ParsedRules, rule: Rule) -> bool:

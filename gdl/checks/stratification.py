@@ -3,8 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from gdl.checks.graphs import components
 from gdl.checks.program import ParsedRules
+from gdl.graphs import components
+from gdl.syntax.literals import conditions_in
 from gdl.syntax.matching import MAX_COMPARISONS, TermIndex, TooManyComparisonsError
 from gdl.syntax.problems import Problem
 from gdl.syntax.terms import Term
@@ -38,8 +39,10 @@ def unstratified_negation(program: ParsedRules) -> Iterator[Problem]:
     cycles = components(graph)
     for rule, (atom, negated) in suspects:
         if negated and cycles["head", rule.head] == cycles["condition", atom]:
+            counted = atom not in (condition.atom for condition in conditions_in(rule.body))
+            kind, need = ("count", "counted") if counted else ("negation", "false")
             message = (
-                f"Unstratified negation: {program.quote(rule.head)} needs {program.quote(atom)} to be false, which "
-                "depends on this rule in turn. Break the cycle, so that what is negated can be worked out first."
+                f"Unstratified {kind}: {program.quote(rule.head)} needs {program.quote(atom)} to be {need}, which "
+                "depends on this rule in turn. Break the cycle, so that it can be worked out first."
             )
             yield program.error(message, rule, atom)

@@ -1,14 +1,15 @@
 """Run the checks in order."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
-from gdl.checks import essentials, extensions, firing, names, rule_tests
+from gdl.checks import essentials, extensions, firing, leniency, names, rule_tests
 from gdl.checks.program import ParsedRules
 from gdl.checks.recursion import unbounded_recursion
 from gdl.checks.safety import unsafe_variables
 from gdl.checks.shapes import expansion_errors, shape_errors
+from gdl.checks.slips import lone_variables
 from gdl.checks.stratification import unstratified_negation
 from gdl.checks.timing import timing_errors
 from gdl.rulesheet import Rulesheet
@@ -34,6 +35,7 @@ _WARNING_CHECKS = (
     names.neglected_roles,
     names.stray_definitions,
     names.logic_in_state_facts,
+    lone_variables,
     firing.rules_that_never_fire,
     extensions.extension_warnings,
     extensions.use_warnings,
@@ -42,36 +44,49 @@ _WARNING_CHECKS = (
 
 
 @dataclass(frozen=True)
-class Extensions:
-    """What valid rules add to plain GDL."""
+class Valid:
+    """Rules without errors, and what they add to plain GDL."""
 
+    program: ParsedRules
+    mended: list[Problem]  # a warning for each rule that had to be changed or left out
     option_values: Mapping[str, tuple[str, ...]]
     no_repeat: tuple[str, ...]
 
 
-def validate(parsed: Parsed) -> Extensions:
+def validate(parsed: Parsed) -> Valid:
     """Raise `RulesError` with every error, and the warnings beside them, unless the rules are valid."""
     if parsed.problems and not parsed.rules:
         raise RulesError(parsed.problems)
-    program, shape_problems = _well_shaped(_program(parsed))
-    errors = [*parsed.problems, *shape_problems, *_run(_ERROR_CHECKS, program)]
-    errors = errors or _run([essentials.gdl_ii_errors], program)  # which needs safe rules
+    program, errors, mended = _checked(whole := _program(parsed))
+    if 0 < len(unused := leniency.in_unused_rules(whole, errors)) < MAX_PROBLEMS:
+        program, errors, mended = _checked(whole.without(unused.values()))
+        mended += map(leniency.as_warning, unused)
+    errors = [*parsed.problems, *errors] or _run([essentials.gdl_ii_errors], program)  # which needs safe rules
     if not errors:
         try:
-            return Extensions(extensions.read_options(program), extensions.no_repeat_relations(program))
+            return Valid(program, mended, extensions.read_options(program), extensions.no_repeat_relations(program))
         except RulesError as error:
             errors.extend(error.problems)
-    raise RulesError([*errors, *_run(_WARNING_CHECKS, program)])
+    raise RulesError([*errors, *mended, *_run(_WARNING_CHECKS, program)])
 
 
 def find_warnings(rules: Rulesheet) -> list[Problem]:
-    """The warnings and notices for valid rules, in file order. They hold whichever options are chosen."""
-    program = _program(parse_rules(rules.text, rules.origin))
-    return sorted(_run([*_WARNING_CHECKS, essentials.gdl_ii_notices], program), key=lambda problem: problem.position)
+    """The warnings and notices for valid rules, in file order."""
+    program, kept = _program(parse_rules(rules.text, rules.origin)), {rule.position for rule in rules.written}
+    program = replace(program.without(one for one in program.rules if one.position not in kept), rules=rules.written)
+    found = [*rules.warnings, *_run([*_WARNING_CHECKS, essentials.gdl_ii_notices], program)]
+    return sorted(found, key=lambda problem: problem.position)
 
 
 def _program(parsed: Parsed) -> ParsedRules:
     return ParsedRules(parsed.source, parsed.rules, parsed.spelling, parsed.unread)
+
+
+def _checked(program: ParsedRules) -> tuple[ParsedRules, list[Problem], list[Problem]]:
+    """The rules that could be checked, the errors, and the warnings for what was mended."""
+    program, misshapen = _well_shaped(program)
+    program, mended = leniency.with_roles_bound(program)
+    return program, misshapen + _run(_ERROR_CHECKS, program), mended
 
 
 def _well_shaped(program: ParsedRules) -> tuple[ParsedRules, list[Problem]]:

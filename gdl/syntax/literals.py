@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 from gdl.syntax.terms import Term, arguments_of, name_of
 
+COUNT = "count"
+
 
 class Condition(NamedTuple):
     """An atom or a `distinct`, perhaps under `not`."""
@@ -20,14 +22,20 @@ class Condition(NamedTuple):
         return not self.negated and name_of(self.atom) != "distinct"
 
 
-def conditions_in(literals: Iterable[Term], negated: bool = False) -> Iterator[Condition]:
-    """Every condition, whichever `or` it stands in."""
+def conditions_in(literals: Iterable[Term], negated: bool = False, counts: bool = False) -> Iterator[Condition]:
+    """Every condition, whichever `or` it stands in.
+
+    With `counts`, each count is followed by its own conditions. They are given as negated, since they too bind nothing
+    outside, and must be worked out in full first.
+    """
     for literal in literals:
         name = name_of(literal)
         if name in ("not", "or"):
-            yield from conditions_in(arguments_of(literal), negated or name == "not")
+            yield from conditions_in(arguments_of(literal), negated or name == "not", counts)
         else:
             yield Condition(literal, negated)
+            if counts and name == COUNT:
+                yield from conditions_in(arguments_of(literal)[1:], True, counts)
 
 
 def alternatives(body: Iterable[Term]) -> Iterator[tuple[Condition, ...]]:

@@ -1,7 +1,8 @@
 """Terms and rules as plain, hashable values."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import chain, count
 from typing import TypeAlias
 
 # A symbol ("noop"), a variable ("?x"), or a name followed by its arguments (("cell", "1", "?y")).
@@ -24,6 +25,9 @@ class Rule:
     body: tuple[Term, ...]
     position: Position = field(compare=False)
 
+    def as_term(self) -> Term:
+        return ("<=", self.head, *self.body) if self.body else self.head
+
 
 def is_variable(term: Term) -> bool:
     return isinstance(term, str) and term.startswith("?")
@@ -31,6 +35,10 @@ def is_variable(term: Term) -> bool:
 
 def to_kif(term: Term) -> str:
     return term if isinstance(term, str) else f"({' '.join(map(to_kif, term))})"
+
+
+def compound(name: str, *arguments: Term) -> Term:
+    return (name, *arguments) if arguments else name
 
 
 def name_of(term: Term) -> str:
@@ -65,3 +73,15 @@ def rename(term: Term, names: Mapping[str, Term]) -> Term:
 def words_of(term: Term) -> list[str]:
     """Every name, symbol and variable in order of appearance, with repeats."""
     return [term] if isinstance(term, str) else [word for part in term for word in words_of(part)]
+
+
+class FreshNames:
+    """Makes names that some rules do not have. They are ordinary symbols, so that the result can be written out."""
+
+    def __init__(self, rules: Iterable[Rule]) -> None:
+        self._taken = {word for rule in rules for word in words_of((rule.head, *rule.body))}
+
+    def like(self, name: str) -> str:
+        candidates = chain([name], (f"{name}_{number}" for number in count(2)))
+        self._taken.add(fresh := next(candidate for candidate in candidates if candidate not in self._taken))
+        return fresh

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 from typing import TYPE_CHECKING
 
 import click
@@ -15,30 +16,42 @@ if TYPE_CHECKING:
 
 
 @click.command()
-@click.argument("generation")
+@click.argument("generation", metavar="GENERATION|GAME")
 @click.option("--onnx", metavar="FILE", help="Write a net to this .onnx file, and its description to FILE.json.")
 @click.option("--json", "table", is_flag=False, flag_value=TO_STDOUT, metavar="[FILE]", help="Write a table.")
+@click.option("--gdl", metavar="FILE", help="Write a game's rules to this file, as plain GDL.")
 @click.option("--run", metavar="DIR", help="Where the generation is; by default the run last trained under runs/.")
 @click.option("--game", help="A bundled game or a rule file, to say whose run or pretrained net is meant.")
 @net_builder_option
 def export(
-    generation: str, onnx: str | None, table: str | None, run: str | None, game: str | None, net_builder: str | None
+    generation: str,
+    onnx: str | None,
+    table: str | None,
+    gdl: str | None,
+    run: str | None,
+    game: str | None,
+    net_builder: str | None,
 ) -> None:
-    """Write a net as ONNX, or a Q-learning table as JSON.
+    """Write a net as ONNX, a Q-learning table as JSON, or a game as plain GDL.
 
     \b
     Example:
       ggp export gen25 --onnx breakthrough.onnx
       ggp export pretrained --game reversi --onnx reversi.onnx
       ggp export latest --run runs/q_learning --json table.json
+      ggp export my_game.gdl:size=5 --gdl plain.gdl
     """
-    if onnx is not None and table is None:
+    if [onnx, table, gdl].count(None) != 2:
+        raise click.UsageError("Give either --onnx FILE for a net, --json [FILE] for a table, or --gdl FILE for rules.")
+    if onnx is not None:
         require_suffix(onnx, ".onnx")
         _write_net(_find(generation, run, game), onnx, net_builder)
-    elif table is not None and onnx is None:
+    elif table is not None:
         _write_table(_find(generation, run, game), table)
-    else:
-        raise click.UsageError("Give either --onnx FILE, for a net, or --json [FILE], for a table.")
+    elif run or game or net_builder:
+        raise click.UsageError("With --gdl, name only the game, as in: ggp export GAME --gdl FILE.")
+    elif gdl is not None:
+        _write_rules(generation, gdl)
 
 
 def _find(generation: str, run: str | None, game: str | None) -> Checkpoint:
@@ -81,3 +94,22 @@ def _write_table(checkpoint: Checkpoint, target: str) -> None:
     header = json.dumps({"format": "table", "version": 1, "game": checkpoint.game["label"]})
     states = ",\n".join(map(json.dumps, QTable.from_snapshot(checkpoint.snapshot).listed()))
     write_text(target, ".json", f'{header[:-1]}, "states": [\n{states}\n]}}\n')
+
+
+def _write_rules(game: str, target: str) -> None:
+    from engines.storage import write_atomically
+    from gdl.errors import GGPError
+    from gdl.loading import load_rules
+    from gdl.paths import user_path
+    from gdl.writing import plain_gdl
+
+    rules, path = load_rules(game), user_path(target)
+    if target == TO_STDOUT:
+        click.echo(plain_gdl(rules), nl=False)
+        return
+    if os.path.realpath(path) == os.path.realpath(rules.origin):
+        raise GGPError(f"{target} is the rule file itself, which would be lost. Give --gdl another name.")
+    if os.path.lexists(path) and path.suffix.lower() != ".kif":
+        require_suffix(target, ".gdl")
+    write_atomically(path, plain_gdl(rules))
+    click.echo(f"Wrote {target}: {rules.label}, as {len(rules.rules):,} rules and facts of plain GDL.")

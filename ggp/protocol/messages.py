@@ -130,7 +130,7 @@ def listed(terms: Iterable[str]) -> str:
 
 def rules_listed(rules: Rulesheet) -> str:
     """Without comments, with the options applied, and with each symbol spelled one way, as many players mind case."""
-    return listed(rules.spell(("<=", rule.head, *rule.body) if rule.body else rule.head) for rule in rules.rules)
+    return listed(rules.spell(rule.as_term()) for rule in rules.rules)
 
 
 def _rules(item: str) -> str:

@@ -4,7 +4,7 @@ import networkx
 import pytest
 
 from gdl.checks import RulesError, find_warnings
-from gdl.checks.graphs import components
+from gdl.graphs import components
 from gdl.loading import rules_from_text
 from gdl.syntax.matching import TermIndex, can_unify
 
@@ -98,6 +98,7 @@ def test_errors_point_at_their_cause(marked, complaint):
         "(<= (next (count (s ?x))) (true (step ?x)))",
         "(<= (next moved) (legal solo ?m) (does solo ?m))",
         "(<= (base ?x) (init ?x))",
+        "(<= (p ?x1 ?fromx ?row) (succ ?x1 ?x2) (succ ?fromx ?fromy) (succ ?row ?_rw))",
         "(deep " + "(f " * 99 + "x" + ")" * 100 + " (<= p (deep ?x) " + "(not " * 98 + "(deep ?x)" + ")" * 99,
     ],
     ids=lambda text: text[:40],
@@ -112,6 +113,7 @@ def test_sound_rules_pass_without_a_warning(text):
         ("(<= p @(suc 1 2)) (<= q p)", "never defined, so this rule can never fire. Did you mean 'succ'?"),
         ("(<= p @(step 1))", "write '(true (step 1))'"),
         ("(<= p @(> 2 1))", "no arithmetic"),
+        ("(<= p @(plus 1 1 2))", "add the line (use arithmetic)"),
         ("(succ 4 5) @(succ 1 2 3)", "two arities"),
         ("(<= p @(true (stepp 1)))", "ever sets '(stepp 1)'. Did you mean 'step'?"),
         ("(<= p @(does solo goo))", "never legal for 'solo'. Did you mean 'go'?"),
@@ -129,12 +131,44 @@ def test_sound_rules_pass_without_a_warning(text):
         ("(option @sise 1) (option_value size 1)", "Did you mean 'size'?"),
         ("(use tests) (example p (moves go) (expect @termnal))", "Did you mean 'terminal'?"),
         ("@(<= (never p) terminal)", "add the line (use tests)"),
+        ("(<= (p ?player) (role ?player) (legal @?plyer go))", "Did you mean '?player'?"),
+        ("(<= (p ?x) (succ ?x 2) (succ 1 @?xx))", "appears only once"),
+        ("(<= (p ?row) (succ ?row 2) (succ 1 @?rwo))", "appears only once"),
+        ("(legal @?who wait)", "stands for every role"),
+        ("(<= (base (step @?n)) (succ ?a ?b))", "This rule is left out"),
+        ("(<= (input solo ?m) (move ?m)) (<= (move go) @(true step 1))", "This rule is left out"),
         ("(use @test)", "Did you mean 'tests'?"),
         ("@(sees a b) (<= p (sees a b))", "ordinary relation"),
     ],
 )
 def test_warnings_point_at_their_cause(marked, complaint):
     assert_single_problem(find_warnings(rules_from_text(marked.replace("@", "") + GAME)), marked, complaint)
+
+
+@pytest.mark.parametrize(
+    ("unsafe", "repaired"),
+    [
+        ("(<= (goal ?r 0) (not terminal))", "(<= (goal ?r 0) (role ?r) (not terminal))"),
+        ("(<= (p ?x) (not (true (step ?x))))", "(<= (p ?x) (number ?x) (not (true (step ?x))))"),
+        ("(<= (p ?Cell) (succ ?cel 2))", "(<= (p ?cel) (succ ?cel 2))"),
+        (
+            "(<= (p ?x) (number ?x) (not (succ ?x ?y)))",
+            "(<= (p ?x) (number ?x) (not (any_succ ?x))) (<= (any_succ ?x) (succ ?x ?y))",
+        ),
+        ("(<= (p ?x) terminal)", "(<= (p ?x) (x_value ?x) terminal)"),
+        ("(<= (legal ?r ?m) (input ?r ?m)) (input ?r go)", "(<= (input ?r go) (role ?r))"),
+    ],
+)
+def test_an_unsafe_rule_is_shown_repaired(unsafe, repaired):
+    tables = "(colour red) (number 1) (number 2) (number 3)"
+    [problem] = errors(unsafe + GAME + tables)
+    assert f"Perhaps write {repaired}" in problem.message
+    rules_from_text(repaired + GAME + tables)
+
+
+def test_rules_that_were_mended_play_as_they_were_meant():
+    mended = rules_from_text(GAME + "(<= (legal ?p wait) (not terminal)) (base ?anything)")
+    assert mended.identity == rules_from_text(GAME + "(<= (legal ?p wait) (role ?p) (not terminal))").identity
 
 
 def test_an_empty_file_lacks_everything():

@@ -1,10 +1,15 @@
-"""Strongly connected components. Importing networkx for them would take longer than loading a game."""
+"""Reachability and strongly connected components. Importing networkx for them would take longer than loading a game."""
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from typing import TypeVar
 
 Vertex = TypeVar("Vertex", bound=Hashable)
+
+
+def behind(roots: Iterable[Vertex], successors: Mapping[Vertex, Iterable[Vertex]]) -> set[Vertex]:
+    """The roots, and every vertex that can be reached from them."""
+    return set(_postorder(roots, successors, set()))
 
 
 def components(successors: Mapping[Vertex, Iterable[Vertex]]) -> dict[Vertex, int]:
