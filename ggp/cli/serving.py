@@ -22,7 +22,7 @@ Names = tuple[str, ...]
 def serve(games: Names, runs: Names, players: Names, host: str, port: int, allowed: Names, **options: Any) -> None:
     """Play in your browser, and watch runs train.
 
-    The page offers the bundled games, and any rule files given as GAMES.
+    The page offers the bundled games, and any rule files given as GAMES. Those are reloaded whenever you save them.
 
     \b
     Example:

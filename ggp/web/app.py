@@ -20,12 +20,14 @@ from gdl.errors import GGPError
 from gdl.percepts import CHANCE
 from gdl.syntax.text import text_of
 from ggp.web import limits
+from ggp.web.asking import answer_to
 from ggp.web.catalogue import Catalogue
 from ggp.web.game_view import chance_seat
 from ggp.web.guard import Guard
-from ggp.web.messages import MESSAGE, NEW_GAME, NewGame, SeatChoice, read
+from ggp.web.messages import ASK, MESSAGE, NEW_GAME, NewGame, SeatChoice, read
 from ggp.web.open_game import OpenGame, explained
 from ggp.web.player_menu import HUMAN, PlayerMenu
+from ggp.web.reloading import Reloader
 from ggp.web.thinking import SearchThreads
 from ggp.web.timeline import Timeline
 
@@ -78,7 +80,10 @@ class OpenGames:
         timeline, games = Timeline.new(game_view, seats), 0
         if wanted.record is not None:
             timeline, games = timeline.loaded(wanted.record, wanted.record_game)
-        return OpenGame(timeline, seats, self._menu.analyst(choices, game_view.game), self._threads, wanted), games
+        analyst, reloader = self._menu.analyst(choices, game_view.game), None
+        if self._catalogue.version(wanted.game):
+            reloader = Reloader(self._catalogue, self._menu, wanted.game, game_view.game.rules, choices)
+        return OpenGame(timeline, seats, analyst, self._threads, wanted, reloader), games
 
 
 def _seat_choices(wanted: NewGame, roles: Sequence[str]) -> list[SeatChoice]:
@@ -99,6 +104,7 @@ def create_app(
     catalogue: Catalogue, menu: PlayerMenu, host: str = "127.0.0.1", allowed: Collection[str] = ()
 ) -> FastAPI:
     app, open_games = FastAPI(openapi_url=None), OpenGames(catalogue, menu)
+    asking = CapacityLimiter(limits.MOST_QUESTIONS)
     app.add_middleware(Guard, host=host, allowed=allowed)
 
     @app.exception_handler(GGPError)
@@ -117,7 +123,7 @@ def create_app(
 
     @app.get("/api/games/{game}/rules")
     def rules_text(game: str) -> Any:
-        rules = catalogue.rules(game, {})
+        rules = catalogue.entry(game).rules
         return {"comment": leading_comment(rules), "text": rules.text}
 
     @app.get("/api/runs")
@@ -141,6 +147,12 @@ def create_app(
     @app.get("/api/tables/{key}/record")
     def record(key: str) -> PlainTextResponse:
         return PlainTextResponse(open_games[key].timeline.record(open_games[key].players))
+
+    @app.post("/api/tables/{key}/why")
+    async def why(key: str, request: Request) -> JSONResponse:
+        goal = read(ASK, await _body(request)).goal
+        answering = partial(answer_to, goal, open_games[key].timeline)
+        return JSONResponse(await to_thread.run_sync(answering, abandon_on_cancel=True, limiter=asking))
 
     @app.websocket("/api/tables/{key}/socket")
     async def socket(key: str, connection: WebSocket) -> None:
@@ -180,11 +192,13 @@ async def _serve_socket(game: OpenGame, connection: WebSocket) -> None:
     async def tell() -> None:
         """Only the newest state is ever sent, so a slow browser holds nothing up and nothing piles up for it."""
         with contextlib.suppress(WebSocketDisconnect, RuntimeError):  # Starlette's word for a socket that has closed
-            await connection.send_json(game.setup())
-            told = None
+            told, revision = None, None
             while await news.wait():
                 news.clear()
                 current = game.state(), answered - refused
+                if revision != game.revision:
+                    revision = game.revision
+                    await connection.send_json(game.setup())
                 if current != told:  # the same again would betray that something has happened in secret
                     state, _ = told = current
                     await connection.send_json(state | {"answered": answered})

@@ -57,10 +57,15 @@ class Switch(_Strict):
     on: bool
 
 
+class Ask(_Strict):
+    goal: str
+
+
 Message = Move | Action | Look | Seek | Switch
 
 MESSAGE: TypeAdapter[Message] = TypeAdapter(Annotated[Message, Field(discriminator="type")])
 NEW_GAME = TypeAdapter(NewGame)
+ASK = TypeAdapter(Ask)
 
 
 def read(shape: TypeAdapter[Parsed], text: str | bytes) -> Parsed:

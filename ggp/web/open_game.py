@@ -14,6 +14,8 @@ from gdl.errors import GGPError
 from ggp.web.analysis import analysis_of
 from ggp.web.messages import Action, Look, Message, Move, NewGame, Seek
 from ggp.web.player_menu import HUMAN, title_of
+from ggp.web.reloading import POLL_SECONDS, Reloaded, Reloader
+from ggp.web.rule_files import Version
 from ggp.web.thinking import BackgroundSession, LazyPlayer, SearchThreads
 from ggp.web.timeline import Timeline
 
@@ -37,19 +39,18 @@ class OpenGame:
         analyst: LazyPlayer,
         threads: SearchThreads,
         wanted: NewGame,
+        reloader: Reloader | None = None,
     ) -> None:
         self.timeline, self._picture = timeline, timeline.picture()
-        self._seated = [seat.name if seat else HUMAN for seat in seats]
+        self._seat(seats, analyst, wanted)
+        self.revision = 0  # counts the changes of rules
         self.viewers: set[asyncio.Event] = set()  # each is set when there is news
         self._last_used = self._shown_at = time.monotonic()
-        self._seats, self._analyst, self._threads = seats, analyst, threads
-        self._roles = timeline.game_view.game.roles
-        self._humans = timeline.humans
+        self._threads, self._reloader = threads, reloader
         self._turn = 0  # counts the positions shown, so that a late message is known as such
         self._chosen: dict[int, int] = {}  # secret until every mover has chosen
         self._undone: list[Undone] = []
         self._running, self._stepping, self._analysing = not wanted.paused, False, False
-        self._wanted = wanted.model_dump(include={"game", "options", "seats"})  # for opening another like it
         self._analysis: dict[str, Any] | None = None
         self._reasons: list[dict[str, Any]] | None = None
         self._trouble: str | None = None
@@ -74,7 +75,8 @@ class OpenGame:
         ]
         analyst = self._analyst.recipe.name
         players = {"seats": seats, "analyst": analyst, "analyst_title": title_of(analyst)}
-        return {"type": "setup", **self.timeline.game_view.described(), **players, "wanted": self._wanted}
+        origin = {"wanted": self._wanted, "revision": self.revision}
+        return {"type": "setup", **self.timeline.game_view.described(), **players, **origin}
 
     def state(self) -> dict[str, Any]:
         timeline, handover = self.timeline, self._handover()
@@ -94,6 +96,7 @@ class OpenGame:
             "analysing": self._analysing,
             "analysis": self._analysis if self._analysing and handover is None else None,
             "trouble": self._trouble,
+            "reload": self._reloader and self._reloader.report(timeline),
         }
 
     def join(self) -> asyncio.Event:
@@ -125,6 +128,12 @@ class OpenGame:
             else:
                 self._analysing, self._analysis = message.on, None
             self._carry_on()
+
+    def _seat(self, seats: Sequence[BackgroundSession | None], analyst: LazyPlayer, wanted: NewGame) -> None:
+        self._seats, self._analyst = seats, analyst
+        self._seated = [seat.name if seat else HUMAN for seat in seats]
+        self._roles, self._humans = self.timeline.game_view.game.roles, self.timeline.humans
+        self._wanted = wanted.model_dump(include={"game", "options", "seats"})  # for opening another like it
 
     async def _move(self, message: Move) -> None:
         state = self.timeline.shown.state
@@ -242,6 +251,8 @@ class OpenGame:
                 due[f"{self._turn} analysis"] = self._analyse
         elif self.viewers and shown.state.terminal and self._reasons is None:
             due[f"{self._turn} reasons"] = self._explain
+        if self.viewers and self._reloader:
+            due["reloading"] = partial(self._follow_file, self._reloader)
         for name in self._tasks.keys() - due.keys():
             self._tasks.pop(name).cancel()
         for name in due.keys() - self._tasks.keys():
@@ -299,6 +310,29 @@ class OpenGame:
         if turn == self._turn:
             self._reasons = reasons
         self._carry_on()
+
+    async def _follow_file(self, reloader: Reloader) -> None:
+        """Play goes on under the old rules while the new ones are compiled."""
+        while True:
+            if version := await to_thread.run_sync(reloader.saved):
+                reloader.loading = True
+                self._carry_on()
+                try:
+                    reloaded = await to_thread.run_sync(reloader.load, version, abandon_on_cancel=True)
+                    await asyncio.shield(self._reload(reloader, version, reloaded))
+                except Exception as error:
+                    reloader.refuse(version, error if isinstance(error, GGPError) else GGPError(explained(error)))
+                self._carry_on()
+            await asyncio.sleep(POLL_SECONDS)
+
+    async def _reload(self, reloader: Reloader, version: Version, reloaded: Reloaded) -> None:
+        """If moves were dropped the game pauses, or a machine would at once play on, and they could not come back."""
+        async with self._lock:
+            await self._show(partial(reloader.replay, version, reloaded, self.timeline))
+            self._seat(reloaded.seats, reloaded.analyst, reloaded.wanted)
+            self._undone.clear()
+            self.revision, self._running = self.revision + 1, self._running and not reloader.dropped_moves
+            self._carry_on()
 
     async def _fail(self, error: Exception, preface: str = "") -> None:
         trouble = preface + explained(error)

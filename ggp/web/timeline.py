@@ -30,8 +30,8 @@ class Timeline:
     handed_to: int | None = None  # of several humans, the last to ask for the screen
 
     @staticmethod
-    def new(game_view: GameView, seats: Sequence[Session | None]) -> "Timeline":
-        match = _match(game_view, seats, luck := secrets.randbits(64))
+    def new(game_view: GameView, seats: Sequence[Session | None], luck: int | None = None) -> "Timeline":
+        match = _match(game_view, seats, luck := secrets.randbits(64) if luck is None else luck)
         first = game_view.position(game_view.game.initial, (), match.views[0], over=not len(match.playing))
         return Timeline(game_view, seats, luck, match, (first,))
 
@@ -45,7 +45,7 @@ class Timeline:
         if len(games[number - 1]) > PLY_CAP:
             raise GGPError(f"This game is longer than the limit of {PLY_CAP:,} plies.")
         for joint, _, _ in replay(games[number - 1], self.game_view.game.batched, "record"):
-            timeline = timeline._with(joint)
+            timeline = timeline.followed_by(joint)
         players = players_of(games[number - 1], record, self.game_view.game.roles)
         return replace(timeline, recorded=players), len(games)
 
@@ -88,7 +88,14 @@ class Timeline:
         joint = self.shown.state._expansion.forced_moves[0].tolist()
         if engine.chance:
             joint[engine.chance_role] = int(self.match.choose(engine.chance_role)[0])
-        return timeline._with([chosen.get(seat, move) for seat, move in enumerate(joint)])
+        return timeline.followed_by([chosen.get(seat, move) for seat, move in enumerate(joint)])
+
+    def followed_by(self, joint: list[int]) -> "Timeline":
+        """One ply after the last position."""
+        kept, match = self.positions, self.match
+        after = State(self.game_view.game, match.play(np.array([joint], np.int32)).after)
+        position = self.game_view.position(after, joint, match.views[0], over=not len(match.playing))
+        return replace(self, positions=(*kept, position), ply=len(kept), recorded=None)
 
     def handed(self, seat: int | None) -> "Timeline":
         return replace(self, handed_to=seat)
@@ -139,13 +146,6 @@ class Timeline:
             for role, player, goal in zip(game.roles, players, goals, strict=True)
         ]
         return single_record(game.name, seats, [position.played for position in self.positions[1:]])
-
-    def _with(self, joint: list[int]) -> "Timeline":
-        """One ply after the last position."""
-        kept, match = self.positions, self.match
-        after = State(self.game_view.game, match.play(np.array([joint], np.int32)).after)
-        position = self.game_view.position(after, joint, match.views[0], over=not len(match.playing))
-        return replace(self, positions=(*kept, position), ply=len(kept), recorded=None)
 
 
 def _match(game_view: GameView, seats: Sequence[Session | None], luck: int) -> Match:

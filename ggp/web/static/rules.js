@@ -9,7 +9,7 @@ const paragraph = (text) => html(/ {3}/.test(text) ? "pre" : "p", null, text);
 /** With a `line`, it opens at that line of the rules. */
 export async function showRules(game, title, line) {
   const rules = await ask(`games/${encodeURIComponent(game)}/rules`).catch(complain);
-  if (!rules || document.querySelector("dialog")) return;
+  if (!rules || document.querySelector("dialog.rules")) return;
   const lines = rules.text.split("\n").map((text, n) => html("li", { "aria-current": n + 1 === line && "true" }, text));
   dialog(
     "rules",

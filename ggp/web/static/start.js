@@ -10,6 +10,7 @@ import { showRules } from "./rules.js";
 import { blurbOf, colourOf, playersOf, thumbnail, titleOf } from "./views/index.js";
 
 const SLOW = 400; // milliseconds
+const POLLING = 1500;
 
 // These outlast the screen, so that coming back to it finds it as it was left.
 let chosen = null;
@@ -32,6 +33,8 @@ export async function showStart(screen, leaving) {
     chosen = game.id;
     if (!drafts.has(chosen)) drafts.set(chosen, { options: { ...game.options }, seats: null });
     draft = drafts.get(chosen);
+    if ((draft.version ??= game.version) !== game.version)
+      Object.assign(draft, { options: { ...game.options }, version: game.version });
     const mine = (loading = ask(`games/${encodeURIComponent(game.id)}/players?${new URLSearchParams(draft.options)}`));
     // Rules with percepts are compiled first, since not every player can play them.
     const slow = setTimeout(() => mine === loading && ((seats = failure = null), afterPress(draw)), SLOW);
@@ -118,7 +121,7 @@ export async function showStart(screen, leaving) {
         warning(replacement(asked(seat, draft.firstDefault), choice, offer)),
       ]),
       machinesOnly() && dropdown("Pace", "pace", paces, draft.pace, (pace) => (draft.pace = pace)),
-      warning(failure),
+      failure && html(failure.includes("\n") ? "pre" : "p", { class: "warning", role: "alert" }, failure),
       html(
         "button",
         { class: ["primary", busy && "busy"], "data-key": "start" },
@@ -160,7 +163,20 @@ export async function showStart(screen, leaving) {
     event.key === "Enter" && !event.target.closest("button, a, dialog") && (event.preventDefault(), start());
   document.addEventListener("keydown", enter, { signal: leaving });
   screen.querySelector(":checked").focus({ preventScroll: true });
+  if (games.some(({ version }) => version !== null)) followFiles(games, leaving);
   await Promise.all([choose(first), listOpenGames(resumable)]);
+}
+
+/** Shows the screen anew when a rule file has been saved. */
+function followFiles(games, leaving) {
+  const saved = (latest) => games.some(({ id, version }) => latest.find((game) => game.id === id)?.version !== version);
+  const look = async () => {
+    const latest = document.hidden || leaving.aborted ? games : await ask("games").catch(() => games);
+    if (leaving.aborted) return;
+    if (saved(latest)) window.dispatchEvent(new Event("hashchange"));
+    else setTimeout(look, POLLING);
+  };
+  setTimeout(look, POLLING);
 }
 
 const byNumber = (a, b) => Number(a) - Number(b) || naturally(a, b);

@@ -6,10 +6,12 @@ import { capitalised, complain, confirmed, counted, fill, html, icon, toast } fr
 import { bare, naturally, termOf } from "./kif.js";
 import { handoverScreen, newsOf } from "./overlays.js";
 import { analysisPanel, historyPanel, movesPanel, seatsPanel, statusOf, stepButtons } from "./panels.js";
+import { reloadNotice } from "./reloading.js";
 import { showRules } from "./rules.js";
 import { store, stored } from "./storage.js";
 import { keyList, press, toolButtons, toolsOf } from "./tools.js";
 import { colourOf, createView, playersOf, titleOf } from "./views/index.js";
+import { showWhy } from "./why.js";
 
 export async function showTable(screen, leaving, id) {
   let table, refusal;
@@ -20,8 +22,9 @@ export async function showTable(screen, leaving, id) {
   }
   const link = connect(id, {
     receive(message) {
-      if (message.type === "setup") table ??= new TableScreen(screen, id, message, link);
-      else if (message.type === "state") table.update(message);
+      if (message.type === "setup") {
+        if (table?.setup.revision !== message.revision) table = new TableScreen(screen, id, message, link);
+      } else if (message.type === "state") table.update(message);
       else {
         refusal = message.error;
         if (table) toast(refusal);
@@ -46,7 +49,7 @@ class TableScreen {
     const kept = stored("sessionStorage", `view ${id}`);
     const viewed = { ...setup, humans: this.humans, colours: this.colours, kept };
     this.view = createView(viewed, () => this.drawBoard(false));
-    const names = "tools news board prompt keys status seats analysis moves history steps".split(" ");
+    const names = "tools reload news board prompt keys status seats analysis moves history steps".split(" ");
     const part = (this.part = Object.fromEntries(names.map((name) => [name, html("div", { class: name })])));
     part.status.role = "status";
     const changed = setup.label
@@ -72,6 +75,7 @@ class TableScreen {
       html("p", { class: "warning reconnecting", role: "alert" }, NO_ANSWER, " Reconnecting…"),
       part.tools,
       html("section", { class: ["stage", setup.view] }, part.news, part.board, part.prompt),
+      part.reload,
       html(
         "aside",
         null,
@@ -95,6 +99,7 @@ class TableScreen {
     const fresh = moved && before?.ply === state.ply - 1;
     if (stale("board", position, state.analysis)) this.drawBoard(fresh);
     if (stale("news", state.turn, state.viewer)) fill(this.part.news, newsOf(this, fresh));
+    if (stale("reload", state.reload)) fill(this.part.reload, reloadNotice(this));
     if (stale("moves", position, state.waiting)) this.drawMoves();
     if (stale("tools", toolsOf(this))) {
       fill(this.part.tools, toolButtons(this));
@@ -213,6 +218,7 @@ class TableScreen {
       selection: this.selection,
       select: (selection) => ((this.selection = selection), this.drawBoard(false)),
       play: (move) => this.play(move),
+      refuse: (words) => this.refuse(`(${words.join(" ")})`),
     };
   }
 
@@ -226,6 +232,16 @@ class TableScreen {
     const button = (move) => html("button", { "data-move": move.move, onclick: () => this.play(move) }, move.name);
     const { text, moves = [] } = scene.moves.length ? this.view.prompt(scene) : {};
     fill(this.part.prompt, this.view.controls?.(), text && html("span", null, text), moves.map(button));
+  }
+
+  /** Offers the reason, in place of the prompt's words. */
+  refuse(move) {
+    const seat = this.actingSeat();
+    if (seat === undefined || this.state.seen) return;
+    const prompt = this.part.prompt.querySelector(":scope > span") ?? this.part.prompt.appendChild(html("span"));
+    const why = () => showWhy(this, `(legal ${this.setup.roles[seat]} ${move})`);
+    const words = move.includes("?") ? "There is no move from there. " : `${this.nameOf(move)} is not legal. `;
+    fill(prompt, words, html("button", { class: "link", onclick: why }, "Why not?"));
   }
 
   drawMoves() {

@@ -2,6 +2,7 @@
 
 import { html, icon } from "./dom.js";
 import { loadRecord, saveRecord } from "./records.js";
+import { showWhy } from "./why.js";
 
 export function toolsOf(table) {
   const { state, setup } = table;
@@ -18,6 +19,7 @@ export function toolsOf(table) {
     { name: "redo", label: "Redo", key: "y", off: !state.can_redo, act: () => table.act("redo") },
     { name: "restart", label: "New", key: "n", act: () => table.newGame() },
     { name: "analyse", label: "Analysis", key: "e", pressed: state.analysing, act: analyse },
+    { name: "why", label: "Why", key: "i", off: Boolean(state.seen), act: () => showWhy(table) },
     { name: "save", label: "Save", off: Boolean(state.seen), act: () => saveRecord(table.id, setup.label) },
     { name: "load", label: "Load", act: () => loadRecord(setup.wanted) },
   ].filter(Boolean);

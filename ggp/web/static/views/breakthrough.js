@@ -3,6 +3,7 @@
 import { range, svg } from "../dom.js";
 import { argumentsOf } from "../kif.js";
 import { picker } from "./picking.js";
+import { refusing } from "./refusing.js";
 import {
   at,
   BLACK,
@@ -51,7 +52,7 @@ export function create({ options, humans, thumbnail }) {
     const occupied = (cell) => pawns.some(([x, y]) => same([x, y], cell));
     const destination = (cell) =>
       svg("circle", occupied(cell) ? { r: 44, class: "capture" } : { r: 14, class: "destination" });
-    return drawing(
+    const board = drawing(
       box,
       frame,
       cells.map(([x, y]) => at(place(x, y), null, square({ class: (x + y) % 2 ? "light" : "dark" }))),
@@ -71,6 +72,8 @@ export function create({ options, humans, thumbnail }) {
         ),
       hintMarks(scene.hints, (move) => cellsOf(move).map((cell) => place(...cell))),
     );
+    const tried = (cell) => [...scene.selection.flat(), ...cell, "?x", "?y"].slice(0, 4);
+    return refusing(board, cells, (cell) => place(...cell), (cell) => scene.refuse?.(["move", ...tried(cell)]));
   }
 
   return {

@@ -2,6 +2,7 @@
 
 import { range, svg } from "../dom.js";
 import { argumentsOf } from "../kif.js";
+import { refusing } from "./refusing.js";
 import { at, drawing, hintMarks, label, letter, same, target } from "./shapes.js";
 
 export const title = "Dots and Boxes";
@@ -59,7 +60,7 @@ export function create({ options, roles, thumbnail }) {
         null,
         stroke(ends, { class: "ink", color: same(ends, last?.term.slice(1)) && colours[last.seat] }),
       );
-    return drawing(
+    const board = drawing(
       box,
       svg("rect", { x: box[0], y: box[1], width: box[2], height: box[3], rx: 20, class: "paper" }),
       !thumbnail && range(columns + 1, 1).map((x) => label([place(x, 1)[0], 100 * rows + 34], letter(x), "on-paper")),
@@ -80,6 +81,8 @@ export function create({ options, roles, thumbnail }) {
       ),
       hintMarks(scene.hints, ({ term }) => [middleOf(term.slice(1))], 0.75),
     );
+    const lines = argumentsOf(scene.facts, "line");
+    return refusing(board, lines, middleOf, (ends) => scene.refuse?.(["draw", ...ends]));
   }
 
   return {

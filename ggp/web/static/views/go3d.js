@@ -83,7 +83,7 @@ export function create({ options, roles, thumbnail, kept = {} }, redraw) {
   const segment = (from, to) => `M${see(from).point}L${see(to).point}`;
 
   /** The analysis' badges can be clicked on any layer, and lie over the points of this one. */
-  function nearestMove(point) {
+  function nearestCell(point) {
     if (!point) return null;
     const distanceTo = (cell) => Math.hypot(...see(cell).point.map((value, axis) => value - point[axis]));
     const badges = scene.hints.filter(placing).map(cellOf);
@@ -91,7 +91,17 @@ export function create({ options, roles, thumbnail, kept = {} }, redraw) {
       badges.find((cell) => distanceTo(cell) <= BADGE * camera.zoom) ??
       [...badges, ...cells.filter(inLayer)].reduce((a, b) => (distanceTo(b) < distanceTo(a) ? b : a));
     const reach = 0.5 * spacing * see(nearest).scale;
-    return distanceTo(nearest) < reach ? scene.moves.find((move) => same(cellOf(move), nearest)) : null;
+    return distanceTo(nearest) < reach ? nearest : null;
+  }
+
+  function nearestMove(point) {
+    const cell = nearestCell(point);
+    return cell && scene.moves.find((move) => same(cellOf(move), cell));
+  }
+
+  function click(point) {
+    if (nearestMove(point)) scene.play(nearestMove(point));
+    else if (nearestCell(point)) scene.refuse(["place", ...nearestCell(point)]);
   }
 
   function lattice(active) {
@@ -264,7 +274,7 @@ export function create({ options, roles, thumbnail, kept = {} }, redraw) {
     root.classList.add("turnable");
     camera.follow(root, {
       moved: repaintSoon,
-      click: (point) => nearestMove(point) && scene.play(nearestMove(point)),
+      click,
       hover: (point) => hovered !== (hovered = nearestMove(point)) && repaintSoon(),
     });
   }

@@ -7,7 +7,8 @@
 //   name(term), scoreDetail(state, seat), controls(), keys, press(key, repeated)      all optional
 //   keep()                    optional: how the board is being looked at, which a reload hands back as `setup.kept`
 // A scene is the server's state with `moves` (those the human may make), `last`, `hints` (the analysis' best moves),
-// `fresh` (whether to animate the last move), `selection`, `select(selection)` and `play(move)`.
+// `fresh` (whether to animate the last move), `selection`, `select(selection)`, `play(move)`, and
+// `refuse(words)` for the words of a move that was clicked but is not legal, with variables for what is not known.
 // No view works out a rule: it can only play one of `moves`.
 
 import { html } from "../dom.js";

@@ -2,6 +2,7 @@
 
 import { range, svg } from "../dom.js";
 import { argumentsOf } from "../kif.js";
+import { refusing } from "./refusing.js";
 import {
   at,
   BLACK,
@@ -39,6 +40,7 @@ export function create({ options, roles, thumbnail }) {
   const size = Number(options.size);
   const side = 100 * size;
   const place = (x, y) => [100 * x - 50, 100 * (size - y) + 50];
+  const cells = range(size, 1).flatMap((x) => range(size, 1).map((y) => [x, y]));
   const pointOf = ({ term }) => place(term[1], term[2]);
 
   function draw(scene) {
@@ -49,7 +51,7 @@ export function create({ options, roles, thumbnail }) {
       const moving = changed.some((cell) => same(cell, [x, y, colour]));
       return at(place(x, y), null, flat(colour, moving && (same(last[0], place(x, y)) ? "landing" : "flipping")));
     };
-    return drawing(
+    const board = drawing(
       box,
       frame,
       svg("rect", { width: side, height: side, rx: 4, fill: "url(#felt)" }),
@@ -79,6 +81,7 @@ export function create({ options, roles, thumbnail }) {
         ),
       hintMarks(scene.hints, (move) => placing(move) && [pointOf(move)]),
     );
+    return refusing(board, cells, (cell) => place(...cell), (cell) => scene.refuse?.(["move", ...cell]));
   }
 
   return {
