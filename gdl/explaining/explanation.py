@@ -18,6 +18,7 @@ MOST_RECURSION = 4  # steps
 MOST_LISTED = 4  # instances, in a remark
 
 _TRUE, _DOES = ("true", 1), ("does", 2)
+_TESTS = ("between", "less", "leq")  # the operators that have no one result
 _MARKS = {"holds": "yes ", "fails": "no  ", "untried": "?   "}
 
 Kind = Literal["holds", "fails", "untried", "rule", "remark"]
@@ -114,7 +115,7 @@ class _Explainer:
             yield from self.rows_of(part, depth)
         for use, conditions in step.rules:
             rule = use.rule
-            text = self.spell(("<=", rule.head, *rule.body) if rule.body else rule.head)
+            text = self.spell(rule.as_term())
             yield Row(depth, "rule", text, line=rule.position.line)
             if use.bindings:
                 values = (f"{self.spell(name)} = {self.spell(value)}" for name, value in use.bindings.items())
@@ -139,8 +140,12 @@ class _Explainer:
             step.parts = [_Step(part, holds, step.above) for part in deciding]
             return step.parts
         if solver.is_count(literal):
-            counted = solver.answers(parts[1])
-            step.remark = f"the count is {len(counted):,}" + f", for {self._listed(counted)}" * bool(counted)
+            counted = [" ".join(map(self.spell, way)) for way in solver.counted(literal)]
+            step.remark = f"the count is {len(counted):,}" + f", for {_listed(counted, ', ')}" * bool(counted)
+        elif solver.is_operator(literal):
+            wrong_result = not (holds or name in _TESTS or variables_of(literal[:-1]))
+            results = solver.answers(_with_any_last_argument(literal)) if wrong_result else []
+            step.remark = f"the result is {results[0][-1]}" if results else ""
         elif name == "does":
             moves = solver.answers(("does", parts[0], "?move"))
             step.remark = "" if holds else f"here {self._listed(moves)}" if moves else "no such move is being made"
@@ -152,7 +157,7 @@ class _Explainer:
         elif literal in solver.repeating:
             step.remark = "the move would bring back an earlier position"
             step.rules = [(Proof(rule, {}, ()), []) for rule in self.prover.definitions["no_repeat", 1]]
-        elif not solver.is_built_in(literal):
+        elif name != "distinct":
             return self._follow_rules(step, literal, holds)
         return []
 
@@ -203,8 +208,11 @@ class _Explainer:
         return rename(literal, next(self._solver.solutions([literal]), {}))
 
     def _listed(self, terms: Sequence[Term]) -> str:
-        more = f" and {len(terms) - MOST_LISTED:,} more" * (len(terms) > MOST_LISTED)
-        return " ".join(map(self.spell, terms[:MOST_LISTED])) + more
+        return _listed([*map(self.spell, terms)], " ")
+
+
+def _listed(texts: Sequence[str], gap: str) -> str:
+    return gap.join(texts[:MOST_LISTED]) + f" and {len(texts) - MOST_LISTED:,} more" * (len(texts) > MOST_LISTED)
 
 
 def _with_any_last_argument(term: Term) -> Term:

@@ -1,5 +1,6 @@
 """Reading what a user asks about: one condition, as it would stand in the body of a rule."""
 
+from gdl.arithmetic import operators
 from gdl.errors import GGPError, did_you_mean
 from gdl.explaining.solver import Solver
 from gdl.syntax.literals import conditions_in
@@ -7,6 +8,7 @@ from gdl.syntax.matching import signature_of
 from gdl.syntax.parser import parse_term
 from gdl.syntax.problems import quote
 from gdl.syntax.terms import Term, arguments_of, is_variable, name_of
+from gdl.uses import ARITHMETIC
 
 _GIVEN = {("true", 1), ("does", 2), ("distinct", 2), ("not", 1), ("init", 1), ("next", 1)}
 
@@ -22,8 +24,9 @@ def read_goal(text: str, solver: Solver) -> tuple[Term, bool]:
 class _Reader:
     def __init__(self, solver: Solver) -> None:
         self._solver, rules = solver, solver.rules.written
-        atoms = [atom for rule in rules for atom, _ in conditions_in([rule.head, *rule.body])]
-        self._relations = _GIVEN | set(map(signature_of, atoms))
+        arithmetic = ARITHMETIC in solver.rules.uses
+        atoms = [atom for rule in rules for atom, _ in conditions_in([rule.head, *rule.body], counts=arithmetic)]
+        self._relations = _GIVEN | set(map(signature_of, [*atoms, *(operators.USAGE.values() if arithmetic else ())]))
         self._facts = {signature_of(atom[1]) for atom in atoms if name_of(atom) in ("init", "next", "true")}
         self._moves = {name_of(atom[-1]) for atom in atoms if name_of(atom) in ("legal", "does")}
 
@@ -33,8 +36,8 @@ class _Reader:
             raise GGPError(f"{quote(literal)} is only a variable. Ask about a relation, as in (true {literal}).")
         if (name == "or" and parts) or (name, arity) == ("not", 1):
             return (name, *map(self.checked, parts))
-        if self._solver.is_count(literal) and arity == 2:
-            return (name, parts[0], self.checked(parts[1]))
+        if self._solver.is_count(literal) and arity >= 2:
+            return (name, parts[0], *map(self.checked, parts[1:]))
         if (name, arity) in self._relations:
             return literal
         if (name, arity) in self._facts:

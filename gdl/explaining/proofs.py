@@ -12,7 +12,8 @@ import networkx as nx
 from gdl.explaining.solver import Solver
 from gdl.syntax.literals import Condition, alternatives, conditions_in
 from gdl.syntax.matching import Bindings, Signature, signature_of, unifier
-from gdl.syntax.terms import Rule, Term, arguments_of, is_variable, rename, variables_of
+from gdl.syntax.terms import Rule, Term, is_variable, rename, variables_of
+from gdl.uses import ARITHMETIC
 
 MOST_WAYS = 1000  # to satisfy a rule's first conditions, among which the nearest miss is sought
 MOST_PROOFS, MOST_ATOMS = 100, 2000  # of each atom, and atoms in all, in the search for a short recursive proof
@@ -126,8 +127,7 @@ class Prover:
                 yield rule, given
 
     def _atoms_in(self, body: Sequence[Term]) -> Iterator[Term]:
-        for atom, _ in conditions_in(body):
-            yield from self._atoms_in(arguments_of(atom)[1:]) if self.solver.is_count(atom) else [atom]
+        return (atom for atom, _ in conditions_in(body, counts=ARITHMETIC in self.solver.rules.uses))
 
     def _behind(self, relation: Signature) -> set[Signature]:
         """All that it reads, which includes itself only if it is recursive."""

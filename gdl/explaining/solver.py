@@ -1,6 +1,7 @@
 """The solutions of a rule's conditions in one state.
 
 Prolog knows only the rules that ggp made of the author's, so it is asked about single atoms, which are joined here.
+Arithmetic is worked out here too, since its tables hold only the numbers that play needs.
 """
 
 import time
@@ -10,9 +11,11 @@ from functools import lru_cache
 from itertools import islice
 from typing import TypeVar
 
+from gdl.arithmetic import operators
 from gdl.errors import GGPError
 from gdl.prolog.interpreter import Interpreter
 from gdl.rulesheet import Rulesheet
+from gdl.syntax.literals import COUNT
 from gdl.syntax.matching import Bindings, match
 from gdl.syntax.parser import parse_term
 from gdl.syntax.problems import quote
@@ -41,6 +44,12 @@ class Solver:
         """Its instances that hold."""
         found = list(islice(self.solutions([literal]), MOST_ANSWERS + 1))
         return list(dict.fromkeys(rename(literal, bindings) for bindings in self._limited(found, literal)))
+
+    def counted(self, count: Term) -> list[tuple[Term, ...]]:
+        """The conditions of a count, in each way that they hold."""
+        conditions = arguments_of(count)[1:]
+        found = self._limited(list(islice(self.solutions(self.in_order(conditions)), MOST_ANSWERS + 1)), count)
+        return list(dict.fromkeys(tuple(rename(one, bindings) for one in conditions) for bindings in found))
 
     def holds(self, literal: Term) -> bool:
         return next(self.solutions([literal]), None) is not None
@@ -77,17 +86,19 @@ class Solver:
         return set(variables_of(parts[0] if self.is_count(literal) else literal))
 
     def is_count(self, literal: Term) -> bool:
-        return ARITHMETIC in self.rules.uses and name_of(literal) == "count"
+        return ARITHMETIC in self.rules.uses and name_of(literal) == COUNT
 
-    def is_built_in(self, literal: Term) -> bool:
-        return name_of(literal) == "distinct"
+    def is_operator(self, literal: Term) -> bool:
+        return ARITHMETIC in self.rules.uses and operators.is_operator(literal)
 
     def _is_ready(self, literal: Term, unbound: set[str]) -> bool:
         name, parts = name_of(literal), arguments_of(literal)
         if name == "or":
             return all(self._is_ready(part, unbound) for part in parts)
         if self.is_count(literal):
-            return unbound.isdisjoint(variables_of(parts[1]))
+            return unbound.isdisjoint(variables_of((COUNT, *parts[1:])))
+        if self.is_operator(literal):
+            return not operators.missing_inputs(literal, set(variables_of(literal)) - unbound)
         return name not in ("not", "distinct") or unbound.isdisjoint(variables_of(literal))
 
     def _extensions(self, literal: Term, bindings: Bindings) -> Iterator[Bindings]:
@@ -105,11 +116,12 @@ class Solver:
     def _instances(self, atom: Term) -> Iterable[Term]:
         """Of a `count`, the number."""
         if self.is_count(atom):
-            return [str(len(self.answers(atom[2])))]
-        if self.is_built_in(atom):
-            if unbound := variables_of(atom):
-                raise GGPError(f"{quote(atom)} cannot list the values of {unbound[0]}. Put a value in its place.")
+            return [str(len(self.counted(atom)))]
+        if name_of(atom) == "distinct":
+            _require_values(atom, variables_of(atom))
             return [atom] * (atom[1] != atom[2])
+        if self.is_operator(atom):
+            return _results(atom)
         if atom not in self._known:
             found = self._interpreter.instances(self._state, self._moves, atom, MOST_ANSWERS + 1)
             self._known[atom] = [*map(parse_term, self._limited(found, atom))]
@@ -119,6 +131,19 @@ class Solver:
         if len(answers) > MOST_ANSWERS:
             raise GGPError(f"{quote(asked)} has over {MOST_ANSWERS:,} answers. Ask about something narrower.")
         return answers
+
+
+def _results(atom: Term) -> Iterator[Term]:
+    _require_values(atom, operators.missing_inputs(atom, set()))
+    try:
+        yield from operators.instances(atom)
+    except operators.NumberTooLargeError:
+        raise GGPError(f"The result of {quote(atom)} passes the limit of {operators.MAX_DIGITS} digits.") from None
+
+
+def _require_values(atom: Term, unbound: Sequence[str]) -> None:
+    if unbound:
+        raise GGPError(f"{quote(atom)} cannot list the values of {unbound[0]}. Put a value in its place.")
 
 
 @lru_cache(4)  # each keeps a process

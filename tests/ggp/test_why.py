@@ -78,6 +78,24 @@ def test_a_wide_or_is_shown_as_written():
     assert [row.text for row in rows if row.depth == 1][:2] == ["(true (cell 1 2 cross))", "(index 7)"]
 
 
+def test_arithmetic_and_counts_are_explained_as_written():
+    counting = """(use arithmetic)
+    (<= (marks ?r ?n) (role ?r) (count ?n (true (cell ?x ?y ?r)) (leq ?x 2)))
+    (<= (ahead ?r) (less ?more ?n) (plus ?m 1 ?more) (marks ?r ?n) (marks ?other ?m) (distinct ?r ?other))"""
+    state = after("(mark 1 1)", "(mark 3 3)", "(mark 2 1)", rules=TIC_TAC_TOE + counting)
+    found = state.why("(ahead cross)")
+    assert found.holds and set(found.lines) == {TIC_TAC_TOE.count("\n") + n for n in (2, 3)} | {6, 7}
+    assert "yes (less 1 2)" in str(found) and "the count is 2, for (true (cell 1 1 cross)) (leq 1 2), " in str(found)
+    assert "no  (count 1 (true (cell ?x ?y nought)) (leq ?x 2))  ; the count is 0" in str(state.why("(marks nought 1)"))
+    assert "no  (less " in str(state.why("(ahead nought)"))
+    assert state.query("(minus ?a 900 -1)") == ("(minus 899 900 -1)",)
+    assert state.query("(count ?n (empty ?x ?y))") == ("(count 6 (empty ?x ?y))",)
+    assert str(state.why("(times 6 7 40)")).endswith("the result is 42.")
+    for goal in "(plus ?a ?b 3)", "(times 999999999 999999999 ?c)", "(between 1 999999999 ?x)", "(less 1)":
+        with pytest.raises(ggp.GGPError):
+            state.query(goal)
+
+
 def test_a_long_recursion_is_cut_short():
     chain = "(<= (far 0) (true (pile 10))) (<= (far ?b) (far ?a) (succ ?a ?b))"
     found = after(rules=small_games.NIM + chain).why("(far 30)")
@@ -130,13 +148,28 @@ def test_bad_goals(goal, words):
 
 
 def test_any_goal_gets_an_answer_or_a_message():
-    rng, state = random.Random(0), after("(mark 1 2)")
-    names = ["not", "or", "true", "does", "distinct", "legal", "cell", "empty", "line", "next", "mark", "count"]
+    rng, state = random.Random(0), after("(mark 1 2)", rules=f"{TIC_TAC_TOE} (use arithmetic)")
+    names = [
+        "plus",
+        "less",
+        "not",
+        "or",
+        "true",
+        "does",
+        "distinct",
+        "legal",
+        "cell",
+        "empty",
+        "line",
+        "next",
+        "mark",
+        "count",
+    ]
 
     def term(depth):
         if not depth or rng.random() < 0.3:
             return rng.choice(["?x", "?y", "1", "cross", "terminal", "or", "a'b", ":-", "X.", "$", "é"])
-        return (rng.choice(names), *(term(depth - 1) for _ in range(rng.randint(1, 2))))
+        return (rng.choice(names), *(term(depth - 1) for _ in range(rng.choice([1, 1, 2, 2, 3]))))
 
     answered = 0
     for goal in (to_kif(term(3)) for _ in range(400)):
