@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from engines.circuit.engine import circuit_of
 from engines.interface import Engine
 from engines.loading import CannotCompileError, load_engine
 from gdl.checks import Problem, RulesError, find_warnings
@@ -22,6 +21,7 @@ from ggp.authoring.findings import Finding, located
 from ggp.authoring.invariants import InvariantSearch
 from ggp.authoring.knowledge import unknowable_moves
 from ggp.authoring.playtest import Playtest
+from ggp.authoring.silence import silent_rules
 from ggp.games import Game, generator
 from nets.encoding.layout import lay_out
 from nets.encoding.structure import infer_structure
@@ -135,7 +135,7 @@ def _examine_compiled(game: Game, rng: np.random.Generator, report: CheckReport,
     rules, engine = game.rules, game.batched
     report.facts, report.moves = len(engine.vocabulary.facts), len(engine.vocabulary.moves)
     warned = {problem.line for problem in report.problems if problem.severity == "warning"}
-    for position in circuit_of(engine).silent_rules:
+    for position in silent_rules(rules, engine):
         if not warned.intersection(range(position.line, _next_rule_line(rules, position))):
             options = " with these options" if rules.option_values else ""
             message = f"This rule can never fire{options}: its conditions never all hold. Check them, or remove it."

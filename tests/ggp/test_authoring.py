@@ -94,6 +94,14 @@ def test_a_rule_that_only_grounding_shows_can_never_fire(check):
     assert problem(report, "never fire")["line"] == NIM.count("\n") + 1
 
 
+def test_a_rule_that_an_option_switches_off_is_not_reported(check):
+    variant = """(option greed off) (option_value greed off) (option_value greed on)
+    (<= (legal ?r sweep) (true (control ?r)) (not (option greed off)))
+    (<= (next (pile 0)) (does ?r sweep))
+    (<= (next (pile 0)) (does ?r sweep) (succ ?n ?n))"""
+    assert [found["line"] for found in check(NIM + variant)["problems"]] == [NIM.count("\n") + 4]
+
+
 def test_a_role_named_random_gets_a_notice(check):
     report = check(NIM.replace("bob", "random"))
     assert (report["ok"], [problem["severity"] for problem in report["problems"]]) == (True, ["notice"])
