@@ -17,6 +17,7 @@ GAMES = {
     "reversi": ([8, 8], 64, 8),
     "dots_and_boxes": ([6, 6], 36, 8),
     "dots_and_boxes:rows=2,columns=3": ([4, 3], 12, 4),
+    "hex": ([7, 7], 49, 2),
     "abalone": ([9, 9], 61, 12),
     "go3d:size=3": ([3, 3, 3], 27, 48),
     "chopsticks": ([], 0, 4),

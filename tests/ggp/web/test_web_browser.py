@@ -53,6 +53,14 @@ def reversi(visitor):
     visitor.counts(".board .piece", 6)
 
 
+def hex_with_a_swap(visitor):
+    visitor.sit("hex", options={"size": "3", "swap": "on"})
+    visitor.click("1,2", ply=1)
+    visitor.page.click('.prompt [data-move="swap"]')
+    visitor.at_ply(2)
+    assert "(cell 2 1 blue)" in visitor.state()["facts"]
+
+
 def dots_and_boxes(visitor):
     visitor.sit("dots_and_boxes", options={"rows": "2", "columns": "3"})
     for ply, line in enumerate(["3,2,4,2", "3,2,3,3", "4,2,4,3", "3,3,4,3"], start=1):
@@ -166,7 +174,7 @@ def test_the_page(site, home, tmp_path):
         page.on("request", lambda request: requested.append(request.url))
 
         a_whole_game_from_the_start_screen(visitor, tmp_path)
-        for scene in (breakthrough, reversi, dots_and_boxes, abalone, chopsticks, go3d):
+        for scene in (breakthrough, reversi, hex_with_a_swap, dots_and_boxes, abalone, chopsticks, go3d):
             scene(visitor)
         games_with_no_view(visitor)
         machines_and_a_dropped_connection(visitor)

@@ -19,6 +19,7 @@ import * as dotsAndBoxes from "./dots_and_boxes.js";
 import * as facts from "./facts.js";
 import * as go3d from "./go3d.js";
 import * as grid from "./grid.js";
+import * as hex from "./hex.js";
 import * as leducPoker from "./leduc_poker.js";
 import * as pig from "./pig.js";
 import * as reversi from "./reversi.js";
@@ -32,6 +33,7 @@ const VIEWS = {
   chopsticks_classic: { ...chopsticks, ...chopsticks.classic },
   dots_and_boxes: dotsAndBoxes,
   go3d,
+  hex,
   leduc_poker: leducPoker,
   pig,
   reversi,
