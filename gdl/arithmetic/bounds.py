@@ -207,10 +207,17 @@ class Bounds:
         parts, values = self._parts_across, self._evaluation.values
         counters = [key for key, rows in values.items() if any(rows) and len(rows) >= fewest_values]
         if counters := [key for key in counters if key[0] in self._origins and parts.is_recursive(key[0])]:
-            clause, atom = max(counters, key=lambda key: len(values[key]))
+            clause, atom = max(counters, key=lambda key: (*_blame(*key), len(values[key])))
             farthest = max((int(str(row[0])) for row in values[clause, atom] if row), key=abs)
             return UnboundedError(clause.rule, atom, farthest < 0, plies, numbers)
         return TooCostlyError((self._evaluation.at_work or self._whole.clauses[0]).rule)
+
+
+def _blame(clause: Clause, operator: Term) -> tuple[bool, bool]:
+    """A bound is best put where the result has none yet, and where it is the number that the rule passes on."""
+    result = operator[-1]
+    limited = any(name_of(atom) in ("leq", "less", "between") and result in atom[1:] for atom, _ in clause.body)
+    return not limited, result in columns_of(clause.rule.head)
 
 
 def _connected(conditions: list[Condition]) -> list[list[Condition]]:

@@ -160,6 +160,11 @@ def test_a_counter_has_just_the_values_that_it_can_take(rules, values):
         ("(init (n 0)) (<= (next (n ?b)) (true (n ?a)) @(plus ?a 1 ?b))", "such as '(leq ?b 100)'"),
         ("(init (n 0)) (<= (next (n ?b)) (true (n ?a)) @(minus ?a 1 ?b))", "such as '(leq 0 ?b)'"),
         ("(init (n 2)) (<= (next (n ?b)) (true (n ?a)) @(times ?a ?a ?b))", "grow without bound"),
+        (
+            "(init (n 0)) (<= (next (n ?b)) (true (n ?a)) @(plus ?a 1 ?b))"
+            "(<= (next (n ?c)) (true (n ?a)) (between 1 3 ?k) (times ?a ?k ?b) (leq ?b 9) (plus ?b 1 ?c))",
+            "such as '(leq ?b 100)'",
+        ),
         ("(n 0) (<= (n ?b) (n ?a) @(plus ?a 1 ?b))", "grow without bound"),
         ("@(<= (n ?a) (between 1 999999999 ?a))", "10,000 results"),
         ("@(<= (n ?a) (times 999999999 999999999 ?a))", "15 digits"),
