@@ -20,20 +20,23 @@ def blocks(page):
 
 
 def test_the_tutorial(cli):
-    printed, statuses = "", []
+    files = iter(re.findall(r"Create a file named `(.*?)`", (ROOT / "docs/tutorial.md").read_text()))
+    printed, failed = "", []
     for language, text in blocks("docs/tutorial.md"):
         if language == "lisp":
-            with Path("domineering.gdl").open("a") as rules:
+            if text.startswith(";"):
+                path = Path(next(files))
+            with path.open("a") as rules:
                 rules.write(text)
         elif language == "sh":
             for _, *arguments in map(shlex.split, text.splitlines()):
-                extra = {"train": QUICK, "match": ["--games=4"]}.get(arguments[0], [])
+                extra = {"train": QUICK, "match": ["--games=4"], "serve": ["--help"]}.get(arguments[0], [])
                 status, *output = cli(*arguments, *extra)
-                statuses.append(status)
+                failed += [arguments[:2]] * status
                 printed = "".join(output)
         else:
             assert [line for line in text.splitlines() if line not in printed] == []
-    assert statuses == [1, 0, 0, 0, 0, 0, 0]
+    assert failed == [["check", "domineering.gdl"]] * 2
 
 
 def test_the_authoring_page_shows_what_is_printed(cli):

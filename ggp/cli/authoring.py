@@ -29,7 +29,8 @@ def new(name: str) -> None:
     from ggp.authoring.template import write_template
 
     path = shlex.quote(str(write_template(name)))
-    click.echo(f"Wrote {path}. Edit it, then:\n  ggp check {path}\n  ggp balance {path}\n  ggp train {path}")
+    steps = (f"  ggp {command} {path}" for command in ("check", "serve", "balance", "train"))
+    click.echo("\n".join([f"Wrote {path}. Edit it, then:", *steps]))
 
 
 @click.command()
