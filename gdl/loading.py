@@ -12,7 +12,7 @@ from gdl.errors import GGPError, did_you_mean
 from gdl.options import apply_options, choose_options
 from gdl.paths import printable, user_path
 from gdl.percepts import has_percepts
-from gdl.rulesheet import Rulesheet
+from gdl.rulesheet import Lower, Rulesheet
 from gdl.syntax.parser import parse_rules
 from gdl.syntax.terms import Rule, name_of, to_kif
 from gdl.syntax.text import normalise, read_text
@@ -44,9 +44,10 @@ def rules_from_text(
     uses = valid.program.uses
     rules, annotations = split_off_annotations(written, uses)
     identity, warnings = _identity(rules, uses), valid.mended
+    lower: Lower = tuple
     if ARITHMETIC in uses:
         lowering = Lowering(replace(valid.program, rules=written))
-        rules, annotations = lowering.plain(rules), lowering.plain(annotations)
+        rules, lower = lowering.plain(rules), lowering.plain
         warnings += lowering.warnings
     roles = [name_of(rule.head[1]) for rule in rules if name_of(rule.head) == "role"]
     return Rulesheet(
@@ -64,6 +65,7 @@ def rules_from_text(
         has_percepts=has_percepts(rules),
         uses=uses,
         annotations=annotations,
+        lower=lower,
         written=written,
         warnings=tuple(warnings),
     )

@@ -1,13 +1,16 @@
 """A game's rules, read and validated, with its options applied."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from gdl.syntax.problems import Problem
 from gdl.syntax.terms import Rule, Term, rename, to_kif
 
 # Play stops after this many plies, so that a game that cycles cannot hang anything.
 PLY_CAP = 2000
+
+Lower = Callable[[Sequence[Rule]], tuple[Rule, ...]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +29,8 @@ class Rulesheet:
     option_values: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     has_percepts: bool = False  # whether `sees` says what the roles are told
     uses: frozenset[str] = frozenset()  # the additions that `use` lines switch on
-    annotations: tuple[Rule, ...] = ()  # tests and drawing hints, and the rules that only they need, in plain GDL
+    annotations: tuple[Rule, ...] = ()  # tests and drawing hints, and the rules that only they need, as written
+    lower: Lower = tuple  # makes plain GDL of those
     written: tuple[Rule, ...] = ()  # all the rules as the file has them, with the options applied
     warnings: tuple[Problem, ...] = ()  # those that came up in making plain GDL of them; `find_warnings` has all
 
@@ -35,6 +39,11 @@ class Rulesheet:
         """The first line of comment that has words in it."""
         comments = (line.strip() for line in self.text.splitlines() if line.lstrip().startswith(";"))
         return next((comment.strip("; \t") for comment in comments if any(map(str.isalpha, comment))), "")
+
+    @cached_property
+    def annotated(self) -> "Rulesheet":
+        """With the annotations among its rules. Their arithmetic may be slow or refused, which play never notices."""
+        return replace(self, rules=self.rules + self.lower(self.annotations), annotations=())
 
     def spell(self, term: Term) -> str:
         """A case-folded term as KIF, spelled as the file first spells it."""

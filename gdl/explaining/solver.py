@@ -5,9 +5,8 @@ Arithmetic is worked out here too, since its tables hold only the numbers that p
 """
 
 import time
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
-from functools import lru_cache
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache, partial
 from itertools import islice
 from typing import TypeVar
 
@@ -33,9 +32,9 @@ class Solver:
 
     def __init__(self, rules: Rulesheet, facts: Iterable[str], moves: Sequence[str] = ()) -> None:
         self.rules, self.moving = rules, bool(moves)
-        self._interpreter = _interpreter_for(rules)
-        self._state = tuple(sorted(map(self._interpreter.from_kif, facts)))
-        self._moves = tuple(map(self._interpreter.from_kif, moves))
+        self._position = tuple(facts), moves
+        self._aside = {name_of(rule.head) for rule in rules.annotations}
+        self._askers: dict[Rulesheet, Callable[[Term, int], list[str]]] = {}
         self._known: dict[Term, list[Term]] = {}
         self.repeating: set[Term] = set()  # instances of `legal` that `no_repeat` forbids, which the rules cannot tell
         self._deadline = time.monotonic() + SECONDS
@@ -123,9 +122,17 @@ class Solver:
         if self.is_operator(atom):
             return _results(atom)
         if atom not in self._known:
-            found = self._interpreter.instances(self._state, self._moves, atom, MOST_ANSWERS + 1)
+            found = self._asker_for(atom)(atom, MOST_ANSWERS + 1)
             self._known[atom] = [*map(parse_term, self._limited(found, atom))]
         return (instance for instance in self._known[atom] if instance not in self.repeating)
+
+    def _asker_for(self, atom: Term) -> Callable[[Term, int], list[str]]:
+        rules = self.rules.annotated if name_of(atom) in self._aside else self.rules
+        if rules not in self._askers:
+            interpreter = _interpreter_for(rules)
+            facts, moves = ([*map(interpreter.from_kif, terms)] for terms in self._position)
+            self._askers[rules] = partial(interpreter.instances, tuple(sorted(facts)), moves)
+        return self._askers[rules]
 
     def _limited(self, answers: list[Item], asked: Term) -> list[Item]:
         if len(answers) > MOST_ANSWERS:
@@ -148,4 +155,4 @@ def _require_values(atom: Term, unbound: Sequence[str]) -> None:
 
 @lru_cache(4)  # each keeps a process
 def _interpreter_for(rules: Rulesheet) -> Interpreter:
-    return Interpreter(replace(rules, rules=rules.rules + rules.annotations), with_score=False, every_relation=True)
+    return Interpreter(rules, with_score=False, every_relation=True)

@@ -91,7 +91,7 @@ def _first_breaches(layers: Iterable[Layer]) -> Found:
 def _stopping_at(sheet: Rulesheet, watched: Sequence[Position]) -> Rulesheet:
     own = [
         replace(rule, head=rename(rule.head, _OWN), body=tuple(rename(literal, _OWN) for literal in rule.body))
-        for rule in sheet.rules + sheet.annotations
+        for rule in sheet.annotated.rules
     ]
     added: list[Rule] = []
 

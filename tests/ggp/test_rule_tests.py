@@ -1,6 +1,7 @@
 """`(use tests)`, and the hunt for rare faults."""
 
 import json
+import pickle
 from functools import reduce
 from pathlib import Path
 
@@ -72,6 +73,14 @@ def test_each_broken_invariant_gets_its_shortest_play_even_behind_another(check,
     assert {error["line"] - first: len(error["moves"]) for error in report["errors"]} == {1: 4, 2: 1, 4: 0}
     (empty,) = (error for error in report["errors"] if "'empty'" in error["message"])
     assert end_of(empty).terminal and "yes (true (pile 0))" in empty["text"] and "(control ann)" in empty["text"]
+
+
+def test_a_test_with_impossible_arithmetic_fails_the_check_and_nothing_else(check):
+    tests = "(use tests) (<= (never huge) (true (cell ?x ?y cross)) (times ?x 999999999 ?z) (times ?z ?z ?w))"
+    (error,) = check(f"{TIC_TAC_TOE} (use arithmetic) {tests}")["errors"]
+    assert "15 digits" in error["message"] and error["line"] == TIC_TAC_TOE.count("\n") + 1
+    game = pickle.loads(pickle.dumps(ggp.load("game.gdl")))
+    assert game.initial.play("(mark 1 1)").why("(marked 1 1)").holds
 
 
 def test_a_rare_breach_is_hunted_down(check, monkeypatch):

@@ -192,7 +192,7 @@ def test_a_test_with_arithmetic_leaves_the_game_as_it_is():
         plain.text + "(use tests) (<= (never odd) (true (seeds ?i ?n)) (plus ?n 99 99) (count 3 (hole ?j)))"
     )
     assert (tested.identity, tested.rules) == (plain.identity, plain.rules)
-    assert "plus" not in {name_of(rule.head) for rule in tested.annotations}
+    assert "plus" not in {name_of(rule.head) for rule in tested.annotated.rules[len(plain.rules) :]}
 
 
 def test_export_and_remote_players_get_plain_gdl(tmp_path):
