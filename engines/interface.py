@@ -332,6 +332,10 @@ class Engine(ABC):
         """`n` copies of the initial state."""
 
     @abstractmethod
+    def state_of(self, facts: Iterable[str]) -> States:
+        """The one state in which just these facts, in tidy KIF, are true. It has no past."""
+
+    @abstractmethod
     def expand(self, states: States) -> Expansion:
         """Terminal, goals, score and legal moves; a move that `no_repeat` forbids is left out."""
 

@@ -3,9 +3,10 @@
 import os
 import re
 import shlex
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from gdl.errors import GGPError, did_you_mean
 from gdl.loading import bundled_games, load_rules, split_spec
@@ -13,16 +14,18 @@ from gdl.paths import printable, user_path
 from gdl.rulesheet import Rulesheet
 from gdl.syntax.problems import RulesError
 from gdl.syntax.text import read_text
+from ggp.games import Game
 from ggp.own_players import OwnRecipe, net_builder_of
-from ggp.resolving import resolve_player
+from ggp.resolving import GameLike, resolve_player
 from nets.checkpoint import rules_of
-from nets.plugins import NetBuilder, name_of_maker
+from nets.plugins import NetBuilder, Plugin, name_of_maker
 from selfplay.config.draft import Draft, all_keys
 from selfplay.config.schema import Config
 from selfplay.extras import require_extra
 from selfplay.players.recipes import PlayerRecipe
 from selfplay.runs.finding import RUNS
 from selfplay.runs.folder import CONFIG_END, CONFIG_SIGNATURE, Run
+from selfplay.runs.groups import runs_in_group
 from selfplay.workers.cluster.connection import check_address
 
 BUNDLED = Path(__file__).parent / "configs"
@@ -40,20 +43,45 @@ class TrainingRequest:
     net_builder: NetBuilder | None
     ray: str | None  # the address of a cluster; no config key, as a run's files must not cause a connection
     suggested: tuple[str, ...] = ()  # keys under `net` that only a bundled config set
+    extra_loss: Callable[..., Any] | None = None  # that `net.loss` names
+    seeds: int | None = None  # how many a group has, if that is what was named
 
     def resolve_player(self, name: str, run: Run) -> PlayerRecipe:
         return self.players.get(name) or resolve_player(name, self.rules, run, self.net_builder)
 
 
 def read_request(
-    source: str | os.PathLike[str], settings: Mapping[str, object], flags: Mapping[str, object], ray: str | None = None
+    source: GameLike, settings: Mapping[str, object], flags: Mapping[str, object], ray: str | None = None
 ) -> TrainingRequest:
     """`settings` have dotted keys. `flags` prevail over them, and they over the file."""
+    request = _read_request(source, settings, flags, ray)
+    given, name = settings.get("net.loss"), request.config.net.loss
+    return replace(request, extra_loss=given if callable(given) else Plugin(name).load("function") if name else None)
+
+
+def _request_for_game(
+    game: Game, settings: Mapping[str, object], flags: Mapping[str, object], ray: str | None
+) -> TrainingRequest:
+    """Its rules may be in no file. The run keeps them."""
+    rules, draft = game.rules, Draft()
+    players, builder = _override(draft, settings, flags, ray)
+    if draft.values.keys() & {"game", "options"}:
+        raise GGPError("A Game has its rules and options already, so the settings cannot name others.")
+    draft.values |= {"game": rules.name, "options": dict(rules.options)}
+    return TrainingRequest(draft.checked(), rules, RUNS / _run_name(rules.name, rules, {}, {}), players, builder, ray)
+
+
+def _read_request(
+    source: GameLike, settings: Mapping[str, object], flags: Mapping[str, object], ray: str | None
+) -> TrainingRequest:
+    if isinstance(source, Game):
+        return _request_for_game(source, settings, flags, ray)
     if not isinstance(source, str | os.PathLike):
-        raise GGPError(f"Training needs the name or path of a config or a rule file, not {source!r}.")
+        raise GGPError(f"Training needs a game, or the name or path of a config or a rule file, not {source!r}.")
     location, options = split_spec(source)
     path, draft = _find(location), Draft()
-    run = Run(path.parent if path.name == "config.yaml" else path)
+    group = runs_in_group(path)
+    run = group[0] if group else Run(path.parent if path.name == "config.yaml" else path)
     path = run.folder / "config.yaml" if run.exists else path
     text = read_text(path)
     is_config = path.suffix.lower() in (".yaml", ".yml") or bool(_CONFIG_KEY.search(text) and not _RULE.search(text))
@@ -68,24 +96,15 @@ def read_request(
         draft.forget("options", "two_nets.openings")
     if flags.get("generations") is not None or flags.get("minutes") is not None:
         draft.forget("generations", "minutes")  # or the file's other limit would cut the run short
-    players, builder = _override(draft, settings, flags)
+    players, builder = _override(draft, settings, flags, ray)
     config = draft.checked()
-    if config.tensorboard:
-        require_extra("tensorboard", "The key `tensorboard`")
-    if ray is not None:
-        check_address(str(ray))
-        if players or builder:
-            raise GGPError(
-                "An object cannot be sent to Ray's workers. Install its module there, and name it module:Name."
-            )
     if openings := config.two_nets.openings:
         found = next(filter(os.path.isfile, [path.parent / openings]), user_path(openings)).absolute()
         draft.override("two_nets.openings", str(found), draft.place("two_nets", "openings"))
-    builder = builder or net_builder_of(config.net.builder)
     if run.exists and "game" not in settings:
         stored = run.header["game"]
         rules = rules_of(stored | {"options": config.options | options})
-        return TrainingRequest(draft.checked(), rules, run.folder, players, builder, ray)
+        return TrainingRequest(draft.checked(), rules, run.folder, players, builder, ray, seeds=len(group) or None)
 
     game, rules = _load_game(config, draft, path, is_config, options)
     draft.values |= {"game": game, "options": dict(rules.options)}
@@ -114,9 +133,9 @@ def _suggested(path: Path, settings: Mapping[str, object]) -> tuple[str, ...]:
 
 
 def _override(
-    draft: Draft, settings: Mapping[str, object], flags: Mapping[str, object]
+    draft: Draft, settings: Mapping[str, object], flags: Mapping[str, object], ray: str | None
 ) -> tuple[dict[str, OwnRecipe], NetBuilder | None]:
-    """Returns the objects among the settings; their names stand for them in the draft."""
+    """Returns the players among the settings, whose names stand for them in the draft, and the net's builder."""
     players: dict[str, OwnRecipe] = {}
     builder: NetBuilder | None = None
     for key, value in settings.items():
@@ -125,6 +144,8 @@ def _override(
             players[player.name], value = player, player.name
         elif callable(value) and key == "net.builder":
             builder, value = value, name_of_maker(value)
+        elif callable(value) and key == "net.loss":
+            value = name_of_maker(value)
         elif isinstance(value, str):
             value = draft.parse(value, f"--set {key}")
         draft.override(key, value, f"--set {key}")
@@ -133,7 +154,16 @@ def _override(
             draft.override(key, value, f"--{key}")
     if players or builder:  # an object may not survive the way to another process
         draft.override("workers", 1, "workers")
-    return players, builder
+    config = draft.checked()
+    if config.tensorboard:
+        require_extra("tensorboard", "The key `tensorboard`")
+    if ray is not None:
+        check_address(str(ray))
+        if players or builder:
+            raise GGPError(
+                "An object cannot be sent to Ray's workers. Install its module there, and name it module:Name."
+            )
+    return players, builder or net_builder_of(config.net.builder)
 
 
 def _load_game(

@@ -14,7 +14,7 @@ from engines.loading import load_engine
 from engines.perft import perft
 from engines.views import RoleView
 from gdl.errors import GGPError, did_you_mean
-from gdl.loading import load_rules
+from gdl.loading import load_rules, rules_from_text, split_spec
 from gdl.progress import notify
 from gdl.rulesheet import Rulesheet
 from gdl.syntax.parser import parse_term
@@ -36,6 +36,13 @@ def load(game: str | os.PathLike[str], engine: str = "auto") -> Game:
     `engine` is "compiled", "prolog", or "auto": compiled unless the rules are too large for that.
     """
     return game_of(load_rules(game), engine)
+
+
+def parse(text: str, name: str = "game", engine: str = "auto") -> Game:
+    """The game whose rules are this text. `name` may have options, as in "mine:size=4"."""
+    if not (isinstance(text, str) and isinstance(name, str)):
+        raise GGPError("ggp.parse needs the rules and the game's name as text. To read a file, use ggp.load.")
+    return game_of(rules_from_text(text, *split_spec(name)), engine)
 
 
 def game_of(rules: Rulesheet, engine: str) -> Game:
@@ -73,6 +80,25 @@ class Game:
     def initial(self) -> State:
         return State(self, self.batched.initial(1))
 
+    @cached_property
+    def moves(self) -> dict[str, tuple[str, ...]]:
+        """For each player, every move that it can ever make, sorted. An action is an index into those."""
+        words = self.batched.vocabulary
+        return {
+            role: tuple(
+                sorted(move for move, owner in zip(words.moves, words.move_roles, strict=True) if owner == seat)
+            )
+            for role, seat in zip(self.players, self.batched.players, strict=True)
+        }
+
+    def state(self, facts: Iterable[str]) -> State:
+        """The state in which just these facts are true. It need not be one that play can reach."""
+        if isinstance(facts, str) or not isinstance(facts, Iterable):
+            raise GGPError(
+                f"game.state needs a list of facts, such as {sorted(self.initial.facts)[:2]}, not {facts!r}."
+            )
+        return State(self, self.batched.state_of(map(self._tidy, facts)))
+
     def view(self, role: str) -> View:
         """What a player knows at the start."""
         return View(self, RoleView(self._player_seat(role)))
@@ -98,6 +124,11 @@ class Game:
     def _beliefs(self) -> Beliefs:
         return Beliefs(self.batched, seed=0)
 
+    def _tidy(self, term: str) -> str:
+        if not isinstance(term, str) or variables_of(parsed := parse_term(term)):
+            raise GGPError(f"A fact, a move or a percept is KIF text with no variables, unlike {term!r}.")
+        return self.rules.spell(parsed)
+
     def _player_seat(self, role: str) -> int:
         if (seat := self._seat(role)) == self.batched.chance_role:
             raise GGPError(f"The role {role} is chance. The players are: {', '.join(self.players)}.")
@@ -116,7 +147,7 @@ class State:
 
     def __init__(self, game: Game, batch: States) -> None:
         if not (isinstance(game, Game) and isinstance(batch, States)):
-            raise GGPError("A State is not built from facts. Start from game.initial, and call play on it.")
+            raise GGPError("A State is not built directly. Get one from game.initial, game.state(facts) or state.play.")
         self._game = game
         self._batch = batch
 
@@ -131,6 +162,11 @@ class State:
 
     def __repr__(self) -> str:
         return f"<State of {self._game.name}: {' '.join(sorted(self.facts))}>"
+
+    def _repr_html_(self) -> str:
+        from ggp.notebook import drawing_of
+
+        return drawing_of(self)
 
     @property
     def game(self) -> Game:
@@ -226,6 +262,11 @@ class View:
     def __repr__(self) -> str:
         return f"<View of {self._game.name} for {self.role}, after {self._view.plies} plies>"
 
+    def _repr_html_(self) -> str:
+        from ggp.notebook import drawing_of
+
+        return drawing_of(self)
+
     @property
     def game(self) -> Game:
         return self._game
@@ -247,7 +288,8 @@ class View:
         """One ply later, in which the role played this move and was told these percepts."""
         if isinstance(percepts, str) or not isinstance(percepts, Iterable):
             raise GGPError(f"The percepts are a list of terms, such as ['(card 2)'] or [], not {percepts!r}.")
-        return View(self._game, self._view.after(self._tidy(move), tuple(sorted({*map(self._tidy, percepts)}))))
+        tidy = self._game._tidy
+        return View(self._game, self._view.after(tidy(move), tuple(sorted({*map(tidy, percepts)}))))
 
     def sample(self, n: int, seed: int | None = None) -> list[State]:
         """States that agree with the view, each as often as it would if all other roles had moved at random."""
@@ -256,11 +298,6 @@ class View:
             raise GGPError("No state was found that agrees with this view. Check its moves and its percepts.")
         states = belief.draw(n, generator(seed))
         return [State(self._game, states[[row]]) for row in range(n)]
-
-    def _tidy(self, term: str) -> str:
-        if not isinstance(term, str) or variables_of(parsed := parse_term(term)):
-            raise GGPError(f"A move or a percept is KIF text with no variables, unlike {term!r}.")
-        return self._game.rules.spell(parsed)
 
     @cached_property
     def _with_legal(self) -> RoleView:

@@ -5,7 +5,6 @@ import sys
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 from typing import TextIO, TypeVar
 
 from engines.interface import PLY_CAP
@@ -21,7 +20,7 @@ from ggp.terminal.human import HumanPlayer, usual_adviser
 from ggp.terminal.screen import Screen
 from ggp.terminal.watching import MatchPrinter
 from nets.plugins import NetBuilder
-from selfplay.arena.records import is_record, record_text
+from selfplay.arena.records import check_record_path, record_text
 from selfplay.arena.report import MatchReport, report_match
 from selfplay.arena.series import play_series
 from selfplay.players.recipes import usual_opening
@@ -61,7 +60,7 @@ def match(
     require_range("The start clock", start_clock, 1, LONGEST_CLOCK)
     require_range("The play clock", play_clock, 1, LONGEST_CLOCK)
     if record is not None:
-        _check_record_path(record := user_path(record))
+        check_record_path(record := user_path(record))
     rng = generator(seed)
     external = _external(players)
     lineup = resolve_lineup([one for n, one in enumerate(players) if n not in external], game, run, engine, net_builder)
@@ -109,12 +108,3 @@ def _in_order(others: list[Item], external: dict[int, Item]) -> list[Item]:
     """People and other programs are put back in the places where they were named."""
     rest = iter(others)
     return [external[number] if number in external else next(rest) for number in range(len(others) + len(external))]
-
-
-def _check_record_path(path: Path) -> None:
-    """Before the match, so that its games are not played for nothing; and no other kind of file is overwritten."""
-    existing = next(place for place in (path, *path.absolute().parents) if place.exists())
-    if not os.access(existing, os.W_OK) or (existing is not path and not existing.is_dir()) or path.is_dir():
-        raise GGPError(f"Cannot write a record to {path}. Name a file in a folder that you can write to.")
-    if path.exists() and not (path.is_file() and (not path.stat().st_size or is_record(path))):
-        raise GGPError(f"{path} exists and is not a record, so it is left alone. Choose another --record.")

@@ -14,7 +14,9 @@ from selfplay.runs.finding import find_checkpoint, open_run, trained_runs
 from selfplay.runs.folder import Run
 
 
-def default_opponent(game: Game, run: str | Path | None = None, has_builder: bool = False) -> str:
+def default_opponent(
+    game: Game, run: str | Path | None = None, has_builder: bool = False, searching: bool = False
+) -> str:
     """A player spec: the given run, else the newest run under runs/ with these rules, else `pretrained`, else `uct`.
 
     A run is named by the path of its latest generation. A given run of other rules is refused.
@@ -25,7 +27,7 @@ def default_opponent(game: Game, run: str | Path | None = None, has_builder: boo
         return _latest(given)
     if game.engine != "compiled":
         return "uct"
-    found = opponent_among(trained_runs(), game.rules, has_builder)
+    found = opponent_among(trained_runs(), game.rules, has_builder, searching)
     return _latest(found) if isinstance(found, Run) else found
 
 

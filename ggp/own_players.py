@@ -18,6 +18,7 @@ from gdl.rulesheet import Rulesheet
 from ggp.games import Game, State, View
 from nets.plugins import PLUGIN, NetBuilder, Plugin
 from selfplay.arena.notation import legal_move_id
+from selfplay.config.section import number_or_text
 from selfplay.players.recipes import PlayerRecipe
 from selfplay.players.session import Session, Turn
 from selfplay.players.specs import GENERATION, KINDS
@@ -42,7 +43,9 @@ class OwnRecipe(PlayerRecipe):
         if not match or first.lower() in KINDS or GENERATION.fullmatch(first) or os.path.lexists(text):
             return None
         pairs = (setting.partition("=") for setting in (match["settings"] or "").split(",") if setting.strip())
-        return OwnRecipe(text, Plugin(match["plugin"]), {key.strip(): _value(value.strip()) for key, _, value in pairs})
+        return OwnRecipe(
+            text, Plugin(match["plugin"]), {key.strip(): number_or_text(value.strip()) for key, _, value in pairs}
+        )
 
     @staticmethod
     def of(player: Any, others: Iterable[object] = ()) -> "OwnRecipe":
@@ -56,7 +59,7 @@ class OwnRecipe(PlayerRecipe):
     def check(self) -> None:
         """Raises if its class cannot be imported."""
         if isinstance(self.player, Plugin):
-            self.player._load()
+            self.player.load()
 
     def open(self, rules: Rulesheet, engine: Engine, rng: np.random.Generator, device: str) -> Session:
         game = Game(rules, engine)
@@ -98,12 +101,3 @@ class StatelessSession(Session):
 
 def net_builder_of(builder: str | NetBuilder | None) -> NetBuilder | None:
     return Plugin(builder) if isinstance(builder, str) else builder
-
-
-def _value(text: str) -> int | float | str:
-    for number in (int, float):
-        try:
-            return number(text)
-        except ValueError:
-            continue
-    return text

@@ -1,7 +1,9 @@
 """Players, one state at a time and in KIF."""
 
+import math
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +16,7 @@ from ggp.resolving import resolve_lineup
 from nets.plugins import NetBuilder
 from selfplay.players.recipes import PlayerRecipe
 from selfplay.players.session import Session, Turn
+from selfplay.tables import Row, Tabular
 
 
 def player(
@@ -36,13 +39,27 @@ def player(
 
 
 @dataclass(frozen=True)
-class Analysis:
+class Analysis(Tabular):
     """What a search makes of a state."""
 
     priors: dict[str, dict[str, float]]  # by role, then by legal move
     visits: dict[str, dict[str, int]]
     values: tuple[float, ...]  # in role order: the expected goal, from 0 to 1
     policy: dict[str, dict[str, float]]  # the shares of the visits, corrected for proven results
+    move_values: dict[str, dict[str, float | None]] = field(default_factory=dict)  # for that role; None if not tried
+    variation: tuple[tuple[str, ...], ...] = ()  # the joint moves that the search expects
+    proven: dict[str, dict[str, float]] = field(default_factory=dict)  # those of `move_values` that are exact
+    solved: bool = False  # whether `values` are
+
+    def _rows(self) -> list[Row]:
+        """Each role's best moves first."""
+        return [
+            {"role": role, "move": move, "policy": shares[move], "prior": self.priors[role][move]}
+            | {"visits": self.visits[role][move], "value": self.move_values[role][move]}
+            | {"proven": move in self.proven[role]}
+            for role, shares in self.policy.items()
+            for move in sorted(shares, key=shares.__getitem__, reverse=True)
+        ]
 
 
 class Player:
@@ -80,12 +97,22 @@ class Player:
             raise GGPError(f"The player {self.name} does not search, so it has no analysis.")
         moves, offsets = [*map(self.game.batched.move_text, found.expansion.moves)], found.expansion.offsets
 
-        def by_role(figures: NDArray[np.number]) -> dict:
+        def by_role(figures: NDArray[Any]) -> dict:
             spans = zip(self.game.roles, map(slice, offsets, offsets[1:]), strict=True)
             return {role: dict(zip(moves[span], figures[span].tolist(), strict=True)) for role, span in spans}
 
-        values = tuple(found.values[0].tolist())
-        return Analysis(by_role(found.priors), by_role(found.visits), values, by_role(found.policy))
+        values, proven = _none_for_nan(by_role(found.trees.move_values())), by_role(found.trees.proven_moves())
+        line = found.trees.variation(0, found.best[0])
+        return Analysis(
+            priors=by_role(found.priors),
+            visits=by_role(found.visits),
+            values=tuple(found.values[0].tolist()),
+            policy=by_role(found.policy),
+            move_values=values,
+            variation=tuple(tuple(map(self.game.batched.move_text, joint)) for joint in line),
+            proven={role: {m: value for m, value in own.items() if proven[role][m]} for role, own in values.items()},
+            solved=bool(found.trees.solved()[0]),
+        )
 
     def _session_for(self, game: Game) -> Session | None:
         return self._session if self.game._shares_states_with(game) else None
@@ -96,7 +123,9 @@ class Player:
         role, moves = self.game.roles[view.role], [*map(self.game.batched.move_text, view.moves.tolist())]
         policy, visits = ({role: dict(zip(moves, own.tolist(), strict=True))} for own in opinion[:2])
         priors = {role: dict.fromkeys(moves, 1 / len(moves))} if opinion.visits.any() else policy
-        return Analysis(priors, visits, tuple(opinion.values.tolist()), policy)
+        own = [math.nan] * len(moves) if opinion.move_values is None else opinion.move_values.tolist()
+        move_values = _none_for_nan({role: dict(zip(moves, own, strict=True))})
+        return Analysis(priors, visits, tuple(opinion.values.tolist()), policy, move_values, proven={role: {}})
 
     def _view_of(self, view: State | View) -> RoleView:
         if not isinstance(view, View):
@@ -121,3 +150,9 @@ class Player:
     def _require_own(self, known: State | View) -> None:
         if not self.game._shares_states_with(known.game):
             raise GGPError(f"This player was made for {self.game!r}, and the state is of another: {known.game!r}.")
+
+
+def _none_for_nan(by_role: dict[str, dict[str, float]]) -> dict[str, dict[str, Any]]:
+    return {
+        role: {m: None if math.isnan(value) else value for m, value in own.items()} for role, own in by_role.items()
+    }

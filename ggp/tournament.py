@@ -6,7 +6,7 @@ import re
 import uuid
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 
 import numpy as np
 
@@ -22,10 +22,12 @@ from selfplay.arena.duel import duel
 from selfplay.arena.elo import Rating
 from selfplay.players.recipes import BuiltInRecipe, PlayerRecipe, usual_opening
 from selfplay.players.specs import GENERATION
-from selfplay.runs.finding import last_trained, open_run
+from selfplay.runs.finding import last_trained
 from selfplay.runs.folder import Run, fingerprint
+from selfplay.runs.groups import Group, across_seeds, distinct, runs_in_group
 from selfplay.runs.ratings import ANCHOR, RatedPlayer, Result, TournamentResults
 from selfplay.search.settings import MOST_NET_SIMULATIONS
+from selfplay.tables import Row, Tabular
 
 GENERATIONS = 8  # of each run, if none is named
 ROUND_ROBIN = 6  # more players than this meet only those near them in strength
@@ -35,10 +37,28 @@ Folder = str | os.PathLike[str]
 
 
 @dataclass(frozen=True)
-class RatingReport:
+class GroupRating:
+    """Of the newest generation of each seed."""
+
+    group: str
+    seeds: int
+    elo: float  # their mean
+    low: float  # of its 95% interval across the seeds
+    high: float
+
+
+@dataclass(frozen=True)
+class RatingReport(Tabular):
     game: str
     runs: list[str]  # that the results are stored in
     ratings: list[Rating]  # the strongest first; those of earlier calls are included
+    groups: list[GroupRating] = field(default_factory=list)
+
+    def _rows(self) -> list[Row]:
+        groups = (
+            {"player": g.group, "elo": g.elo, "low": g.low, "high": g.high, "seeds": g.seeds} for g in self.groups
+        )
+        return [*groups, *map(asdict, self.ratings)]
 
 
 def rate(
@@ -54,13 +74,15 @@ def rate(
 ) -> RatingReport:
     """Play a tournament, fit Elo ratings with `random` at 0, and store the results in the runs that took part.
 
-    Each run that no player is from enters generations spread over its history. `games` is for each pair that meets,
-    and `sims` for each net that names no limit. `progress` is told how many pairs have met, of how many.
+    Each run that no player is from enters generations spread over its history, and a group of seeds stands for
+    all its runs. `games` is for each pair that meets, and `sims` for each net that names no limit. `progress` is
+    told how many pairs have met, of how many.
     """
     require_range("The number of games", games, 1, MOST_GAMES)
     require_range("The number of simulations", sims, 0, MOST_NET_SIMULATIONS)
     rng = generator(seed)
-    runs, entered = _participants(players, game, [run] if isinstance(run, str | os.PathLike) else list(run or ()))
+    folders = [run] if isinstance(run, str | os.PathLike) else list(run or ())
+    groups, runs, entered = _participants(players, game, folders)
     lineup = resolve_lineup([ANCHOR, *entered], game, runs[0].folder if runs else None, net_builder=net_builder)
     lineup = replace(lineup, recipes=[recipe.limited(sims=sims) for recipe in lineup.recipes])
     tournament = TournamentResults.of(runs)
@@ -89,7 +111,19 @@ def rate(
         # Games between unequal players say little, so a short ladder first finds out who is near whom.
         meet(_near_pairs(keys, (1, 3)), min(games, SEEDING_GAMES))
         meet(_near_pairs([key for key in tournament.ratings() if key in seated], (1, 2)), games)
-    return RatingReport(lineup.game.name, [str(each.folder) for each in runs], _named_apart(tournament, runs))
+    met = {key: rating for key, rating in tournament.ratings().items() if key in seated}
+    of_seeds = filter(None, (_group_rating(group, tournament, met) for group in groups if group.of_seeds))
+    stored_in = [str(each.folder) for each in runs]
+    return RatingReport(lineup.game.name, stored_in, _named_apart(tournament, runs), list(of_seeds))
+
+
+def _group_rating(group: Group, tournament: TournamentResults, met: dict[str, Rating]) -> GroupRating | None:
+    """From this call's ratings, so that every seed searched alike. None if other generations were asked for."""
+    elos = []
+    for run in group.runs:
+        newest = fingerprint(run.checkpoint(run.generations()[-1]).snapshot)
+        elos += [rating.elo for key, rating in met.items() if tournament.players[key].fingerprint == newest][:1]
+    return GroupRating(str(group.folder), len(elos), *across_seeds(elos)) if len(elos) == len(group.runs) else None
 
 
 def _named_apart(tournament: TournamentResults, runs: Sequence[Run]) -> list[Rating]:
@@ -107,30 +141,30 @@ def _named_apart(tournament: TournamentResults, runs: Sequence[Run]) -> list[Rat
 
 def _participants(
     players: Sequence[PlayerLike], game: GameLike | None, folders: list[Folder]
-) -> tuple[list[Run], list[PlayerLike]]:
-    """The runs that take part, and every player."""
-    runs, entered, represented = [open_run(user_path(folder)) for folder in folders], [], set()
+) -> tuple[list[Group], list[Run], list[PlayerLike]]:
+    """The groups that take part, all their runs, and every player."""
+    groups, entered, represented = [Group.opened(user_path(folder)) for folder in folders], [], set()
     for player in players:
         name = os.fspath(player) if isinstance(player, str | os.PathLike) else ""
-        if name and Run(user_path(name)).exists:
-            runs.append(Run(user_path(name)))
+        if name and (Run(user_path(name)).exists or runs_in_group(user_path(name))):
+            groups.append(Group.opened(user_path(name)))
             continue
         entered.append(player)
         path = user_path(re.sub(r":[^/]*=[^/]*$", "", name))
         if GENERATION.fullmatch(str(path)):
-            runs = runs or [last_trained(rules_named(game))]
-            represented.add(runs[0].folder.resolve())
-        elif home := next((Run(folder) for folder in (path, *path.parents[:2]) if name and Run(folder).exists), None):
-            runs.append(home)
-            represented.add(home.folder.resolve())
-    if not runs and not (players and game):
-        runs = [last_trained(rules_named(game))]
-    runs = list({run.folder.resolve(): run for run in runs}.values())
+            groups = groups or [Group.opened(last_trained(rules_named(game)).folder)]
+            represented.add(groups[0].runs[0].folder.resolve())
+        elif home := next((folder for folder in (path, *path.parents[:2]) if name and Run(folder).exists), None):
+            groups.append(Group.opened(home))
+            represented.add(home.resolve())
+    if not groups and not (players and game):
+        groups = [Group.around(last_trained(rules_named(game)))]
+    runs = list({run.folder.resolve(): run for group in groups for run in group.runs}.values())
     for run in (run for run in runs if run.folder.resolve() not in represented):
         known = run.generations()
         spread = np.unique(np.round(np.linspace(0, 1, GENERATIONS) ** 1.5 * (len(known) - 1)).astype(int))
         entered += [run.folder.absolute() / f"gen{known[index]}" for index in spread[: len(known)]]
-    return runs, entered
+    return distinct(groups), runs, entered
 
 
 def _rated_player(recipe: PlayerRecipe) -> RatedPlayer:

@@ -3,7 +3,7 @@
 import contextlib
 import os
 from collections.abc import Callable, Mapping
-from typing import cast
+from typing import TypedDict, Unpack, cast, overload
 
 from engines.resources import collector_paused
 from gdl.checks import find_warnings
@@ -11,7 +11,9 @@ from gdl.errors import GGPError
 from gdl.paths import user_path
 from gdl.progress import announced, notify
 from ggp.config_files import TrainingRequest, read_request
-from ggp.resolving import PlayerLike, resolve_checkpoint
+from ggp.notebook import training_bar
+from ggp.resolving import GameLike, PlayerLike, resolve_checkpoint
+from ggp.seeds import group_folder, seed_requests
 from ggp.tournament import rate
 from nets.checkpoint import Checkpoint
 from selfplay.arena.elo import Rating
@@ -26,8 +28,26 @@ from selfplay.workers.cluster.connection import connected
 WARNINGS_SHOWN = 3
 
 
+class _Options(TypedDict, total=False):
+    run: str | os.PathLike[str] | None
+    generations: int | None
+    minutes: float | None
+    settings: Mapping[str, object] | None
+    workers: int | None
+    ray: str | None
+    device: str | None
+    seed: int | None
+    start_from: str | os.PathLike[str] | None
+    dry_run: bool
+    progress: Callable[[GenerationReport], None] | None
+
+
+@overload
+def train(config: GameLike, *, seeds: None = None, **options: Unpack[_Options]) -> TrainingReport: ...
+@overload
+def train(config: GameLike, *, seeds: int, **options: Unpack[_Options]) -> list[TrainingReport]: ...
 def train(
-    config: str | os.PathLike[str],
+    config: GameLike,
     *,
     run: str | os.PathLike[str] | None = None,
     generations: int | None = None,
@@ -37,25 +57,38 @@ def train(
     ray: str | None = None,
     device: str | None = None,
     seed: int | None = None,
+    seeds: int | None = None,
     start_from: str | os.PathLike[str] | None = None,
     dry_run: bool = False,
     progress: Callable[[GenerationReport], None] | None = None,
-) -> TrainingReport:
-    """Train a player from a YAML file, a bundled config's name or a rule file; the same call again resumes.
+) -> TrainingReport | list[TrainingReport]:
+    """Train a player from a YAML file, a bundled config's name, a rule file or a game; the same call again resumes.
 
     `settings` override the config by dotted keys, such as {"net.blocks": 2}. An opponent or a net builder may be
     an object there; training then runs in this process alone. `progress` is given each generation's report once that
-    generation is saved. `ray` is the address of a Ray cluster, on which the workers then run.
+    generation is saved. `ray` is the address of a Ray cluster, on which the workers then run. With `seeds`, so many
+    runs are trained as one group, and a report of each is returned.
     """
 
-    def on_event(event: Event) -> None:
-        if isinstance(event, Notice):
-            notify(event.text)
-        elif isinstance(event, GenerationReport) and progress:
-            progress(event)
+    def train_one(request: TrainingRequest, folder: str | os.PathLike[str] | None) -> TrainingReport:
+        bar = training_bar(os.fspath(folder or request.folder))
+
+        def on_event(event: Event) -> None:
+            bar(event)
+            if isinstance(event, Notice):
+                notify(event.text)
+            elif isinstance(event, GenerationReport) and progress:
+                progress(event)
+
+        return carry_out(request, folder, start_from, dry_run, on_event)
 
     flags = {"generations": generations, "minutes": minutes, "workers": workers, "device": device, "seed": seed}
-    return carry_out(read_request(config, settings or {}, flags, ray), run, start_from, dry_run, on_event)
+    request = read_request(config, settings or {}, flags, ray)
+    if seeds is None and request.seeds:
+        raise GGPError(f"{config} is a group of seeds. To train them all, give seeds={request.seeds}.")
+    if seeds is None:
+        return train_one(request, run)
+    return [train_one(one, None) for one in seed_requests(request, group_folder(request, run), seeds)]
 
 
 def carry_out(
@@ -105,7 +138,12 @@ def _train(
     if len(warnings) > WARNINGS_SHOWN:
         tell(f"`ggp check` lists {len(warnings) - WARNINGS_SHOWN} more warnings.")
     inputs = UserInputs(
-        request.resolve_player, find_source if start_from else None, request.net_builder, request.ray, request.suggested
+        request.resolve_player,
+        find_source if start_from else None,
+        request.net_builder,
+        request.ray,
+        request.suggested,
+        request.extra_loss,
     )
     with contextlib.ExitStack() as claim:
         if (existed := run.exists) and not dry_run:

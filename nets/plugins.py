@@ -24,7 +24,7 @@ class Plugin:
     folder: str = field(default_factory=lambda: str(Path.cwd()))
 
     def __call__(self, *arguments: Any, **settings: Any) -> Any:
-        maker = self._load()
+        maker = self.load()
         try:
             return maker(*arguments, **settings)
         except GGPError:
@@ -32,9 +32,9 @@ class Plugin:
         except Exception as error:
             raise GGPError(f"{self.name} could not be made: {type(error).__name__}: {error}") from error
 
-    def _load(self) -> Callable[..., Any]:
+    def load(self, kind: str = "class") -> Callable[..., Any]:
         if not PLUGIN.fullmatch(self.name):
-            raise GGPError(f"'{self.name}' does not name a class. Write module:Name, as in my_nets:Tower.")
+            raise GGPError(f"'{self.name}' does not name a {kind}. Write module:Name, as in my_nets:Tower.")
         module_name, _, attribute = self.name.partition(":")
         if self.folder not in sys.path:
             sys.path.append(self.folder)  # last, so that it hides nothing
@@ -46,7 +46,7 @@ class Plugin:
         maker: Callable[..., Any] | None = getattr(module, attribute, None)
         if not callable(maker):
             where = getattr(module, "__file__", None) or module_name
-            raise GGPError(f"{where} has no class '{attribute}'.{did_you_mean(attribute, dir(module))}")
+            raise GGPError(f"{where} has no {kind} '{attribute}'.{did_you_mean(attribute, dir(module))}")
         return maker
 
 

@@ -59,6 +59,23 @@ def test_the_api_page_runs(workspace):
     assert [name for name in ggp.__all__ if name not in (ROOT / "docs/api.md").read_text()] == []
 
 
+def test_the_research_page_runs(workspace, monkeypatch):
+    small = {
+        "alphazero.positions": 200,
+        "alphazero.simulations": 2,
+        "alphazero.parallel_games": 4,
+        "evaluation.games": 0,
+    }
+    ggp.train("reversi:size=6", generations=1, workers=1, settings=small)
+    *calls, own_parts = (text for language, text in blocks("docs/research.md") if language == "python")
+    exec("".join(calls), names := {})
+    assert names["loss"] > 0
+    Path("mine.py").write_text(own_parts)
+    Path("mine.yaml").write_text(next(text for language, text in blocks("docs/research.md") if language == "yaml"))
+    monkeypatch.syspath_prepend(workspace)
+    assert ggp.train("mine.yaml", generations=1, workers=1, settings=small).generations[0].losses["extra"] > 0
+
+
 def test_the_config_page_is_up_to_date_and_every_key_has_a_sentence():
     page = (ROOT / "docs/config.md").read_text()
     assert runpy.run_path(str(ROOT / "scripts/config_docs.py"))["page"]() == page

@@ -1,5 +1,6 @@
 """The engine that runs a compiled circuit. It needs no Prolog."""
 
+from collections.abc import Iterable
 from functools import cached_property
 from typing import NamedTuple
 
@@ -19,6 +20,7 @@ from engines.interface import MOVES_AT_ONCE, NO_GOAL, Engine, Expansion, Percept
 from engines.jit import KernelCall
 from engines.values import goal_value
 from engines.vocabulary import Vocabulary, move_name, pack, unpack, words_for
+from gdl.errors import GGPError, did_you_mean
 
 _NO_MOVES = np.empty((0, 0), np.int32)
 
@@ -63,8 +65,15 @@ class CompiledEngine(Engine):
         return [probing, *(self._random_play.kernel_calls() if playouts else ())]
 
     def initial(self, n: int) -> States:
-        rows = np.tile(pack(self.circuit.initial[None]), (n, 1))
-        return States(rows, history.begin(self._positions(rows[:1])).repeat(n) if self.circuit.no_repeat else None)
+        return self._copies(self.circuit.initial, n)
+
+    def state_of(self, facts: Iterable[str]) -> States:
+        truth = np.zeros(len(self.vocabulary.facts), bool)
+        for fact in facts:
+            if fact.casefold() not in self._fact_ids:
+                raise GGPError(f"{fact} can never be true in this game.{did_you_mean(fact, self.vocabulary.facts)}")
+            truth[self._fact_ids[fact.casefold()]] = True
+        return self._copies(truth, 1)
 
     def expand(self, states: States) -> Expansion:
         n, roles, circuit = len(states), len(self.roles), self.circuit
@@ -133,6 +142,10 @@ class CompiledEngine(Engine):
             [tuple(sorted(names[bit] for bit in bits if owners[bit] == role)) for role in range(len(self.roles))]
             for bits in _set_bits(self.percept_bits(states, moves), len(names))
         ]
+
+    def _copies(self, truth: NDArray[np.bool_], n: int) -> States:
+        rows = np.tile(pack(truth[None]), (n, 1))
+        return States(rows, history.begin(self._positions(rows[:1])).repeat(n) if self.circuit.no_repeat else None)
 
     def _ask(self, question: _Question, rows: Bits, moves: Integers = _NO_MOVES) -> Bits:
         return self._probe(question, self._checked(rows), moves)
@@ -215,6 +228,10 @@ class CompiledEngine(Engine):
         keys = np.array([percepts_key([percept]) for percept in self.vocabulary.percepts], np.uint64)
         owners = np.array(self.vocabulary.percept_roles)
         return [_padded(keys * (owners == role), 64 * words_for(len(keys))) for role in range(len(self.roles))]
+
+    @cached_property
+    def _fact_ids(self) -> dict[str, int]:
+        return {name: fact for fact, name in enumerate(self.vocabulary.fact_names)}
 
     @cached_property
     def _move_ids(self) -> dict[str, int]:

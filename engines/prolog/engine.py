@@ -2,7 +2,7 @@
 
 import random
 import threading
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from functools import reduce
 from operator import xor
 from typing import Generic, TypeVar
@@ -55,8 +55,10 @@ class PrologEngine(Engine):
         return any(self._interpreter.describe(self._initial).scores)
 
     def initial(self, n: int) -> States:
-        states = [self._initial] * n
-        return States(self._rows(states), history.begin(self._positions(states)) if self._watched else None)
+        return self._without_past([self._initial] * n)
+
+    def state_of(self, facts: Iterable[str]) -> States:
+        return self._without_past([tuple(sorted({*map(self._interpreter.from_kif, facts)}))])
 
     def expand(self, states: States) -> Expansion:
         described = [self._interpreter.describe(state) for state in self._unpack(states)]
@@ -110,6 +112,9 @@ class PrologEngine(Engine):
     def _percepts(self, states: States, moves: NDArray[np.int32]) -> list[list[Percepts]]:
         told = map(self._interpreter.percepts, self._unpack(states), self._joints(moves))
         return [[tuple(sorted(map(self._interpreter.to_kif, own))) for own in by_role] for by_role in told]
+
+    def _without_past(self, states: Sequence[State]) -> States:
+        return States(self._rows(states), history.begin(self._positions(states)) if self._watched else None)
 
     def _play(self, state: State, past: history.Past | None, rng: random.Random) -> tuple[int, list[int]]:
         seen = None if past is None else history.positions_in(past)

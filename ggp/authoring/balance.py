@@ -5,7 +5,7 @@ import itertools
 import math
 import os
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,13 +15,15 @@ from engines.interface import Engine, Playouts
 from gdl.errors import GGPError
 from ggp.games import generator, require_range
 from ggp.matches import MOST_GAMES
-from ggp.resolving import resolve_lineup, resolve_player
+from ggp.resolving import GameLike, resolve_lineup, resolve_player
+from nets.plugins import NetBuilder
 from selfplay.arena.report import Z_95, drawn, score_interval, winners
 from selfplay.arena.series import PlayedGames, play_series
 from selfplay.hidden.tree import UnsolvableError
 from selfplay.players.perfect import Solution
 from selfplay.players.recipes import solver
 from selfplay.players.session import Session
+from selfplay.tables import Row, Tabular
 
 RANDOM_GAMES = 20_000
 RANDOM_SECONDS = 0.5
@@ -59,7 +61,7 @@ class Level:
 
 
 @dataclass(frozen=True)
-class BalanceReport:
+class BalanceReport(Tabular):
     game: str
     roles: list[str]
     levels: list[Level]
@@ -67,17 +69,25 @@ class BalanceReport:
     disagree: bool
     conclusions: list[str]
 
+    def _rows(self) -> list[Row]:
+        return [*map(asdict, self.levels)]
+
+    def _caption(self) -> str:
+        return "\n".join(self.conclusions)
+
 
 def balance(
-    game: str | os.PathLike[str],
+    game: GameLike,
+    *,
     run: str | os.PathLike[str] | None = None,
     games: int | None = None,
     playouts: int | None = None,
     seconds: float | None = None,
     seed: int | None = None,
-    net_builder: str | None = None,
+    net_builder: str | NetBuilder | None = None,
     progress: Progress = lambda text, fraction: None,
 ) -> BalanceReport:
+    """Who wins when all roles play at random, by `uct` and, with a `run`, by its net. A small game is also solved."""
     require_range("The number of games", GAMES if games is None else games, 1, MOST_GAMES)
     if seconds is not None and not 0 < seconds <= MOST_SECONDS:
         raise GGPError(f"--seconds must be above 0 and at most {MOST_SECONDS:,}, not {seconds:g}.")

@@ -27,12 +27,13 @@ from nets.encoding.layout import lay_out
 from nets.encoding.structure import infer_structure
 from nets.survey import survey_game
 from nets.symmetry.finding import find_symmetries
+from selfplay.tables import Row, Tabular
 
 LONGEST_HUNT = 86_400  # seconds
 
 
 @dataclass
-class CheckReport:
+class CheckReport(Tabular):
     """What could not be found out, because an earlier step failed or the game runs on Prolog, is None."""
 
     game: str
@@ -58,16 +59,31 @@ class CheckReport:
     def as_json(self) -> dict[str, Any]:
         return {"ok": self.ok} | {key: value for key, value in asdict(self).items() if key != "summary"}
 
+    def _rows(self) -> list[Row]:
+        return [
+            {key: vars(one)[key] for key in ("severity", "file", "line", "column", "message")} for one in self.problems
+        ]
+
+    def _caption(self) -> str:
+        verdict = "No errors were found." if self.ok else "There are errors."
+        return "\n".join([*(f"{topic}: {line}" for topic, line in self.summary.items()), verdict])
+
 
 def check(
-    game: str | os.PathLike[str], seed: int = 0, progress: Notify = lambda stage: None, seconds: float | None = None
+    game: Game | str | os.PathLike[str],
+    seed: int = 0,
+    progress: Notify = lambda stage: None,
+    seconds: float | None = None,
 ) -> CheckReport:
+    """Find the mistakes in a game's rules. They are reported, and not raised."""
+    if not isinstance(game, Game | str | os.PathLike):
+        raise GGPError(f"ggp.check needs a game, or a game's name or path, not {game!r}.")
     if seconds is not None and not (isinstance(seconds, int | float) and 0 <= seconds <= LONGEST_HUNT):
         raise GGPError(f"The seconds to hunt for must be from 0 to {LONGEST_HUNT:,}, not {seconds!r}.")
-    report, rng = CheckReport(os.fspath(game)), generator(seed)
+    report, rng = CheckReport(game.name if isinstance(game, Game) else os.fspath(game)), generator(seed)
     try:
         progress("Reading the rules")
-        rules = load_rules(game)
+        rules = game.rules if isinstance(game, Game) else load_rules(game)
         report.game, report.roles = rules.label, list(rules.roles)
         report.problems += map(Finding.of, find_warnings(rules))
         progress("")  # compiling speaks for itself

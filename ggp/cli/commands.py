@@ -6,6 +6,7 @@ import traceback
 
 import click
 
+from ggp.cli.analysing import analyse
 from ggp.cli.asking import query, why
 from ggp.cli.authoring import balance, check, games, new, perft
 from ggp.cli.benchmarking import bench
@@ -33,7 +34,7 @@ def ggp() -> None:
 
 
 _FOR_RULES = (balance, check, games, new, perft, query, why)
-for command in (*_FOR_RULES, bench, export, match, play, player, rate, report, serve, train):
+for command in (*_FOR_RULES, analyse, bench, export, match, play, player, rate, report, serve, train):
     ggp.add_command(debug_option(command))
 
 

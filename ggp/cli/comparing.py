@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from ggp.cli.options import device_option, json_option, net_builder_option, seed_option
-from ggp.cli.output import TO_STDOUT, print_json, print_ratings, progress_bar, write_text
+from ggp.cli.output import TO_STDOUT, print_json, print_ratings, print_table, progress_bar, write_text
 
 
 @click.command()
@@ -23,7 +23,7 @@ def rate(players: tuple[str, ...], as_json: bool, **options: Any) -> None:
     """Rate generations and other players in Elo.
 
     `random` always plays, and is 0. A run from which no generation is named enters up to eight of its own. The
-    results are stored in the runs, and later calls add to them.
+    results are stored in the runs, and later calls add to them. A group of seeds also gets one rating of its own.
 
     \b
     Example:
@@ -42,6 +42,10 @@ def rate(players: tuple[str, ...], as_json: bool, **options: Any) -> None:
     else:
         click.echo(f"{report.game}, " + (f"stored in {', '.join(report.runs)}\n" if report.runs else "not stored\n"))
         print_ratings(report.ratings)
+    if report.groups and not as_json:
+        rows = ([g.group, f"{g.elo:.0f}", f"{g.low:.0f} to {g.high:.0f}", str(g.seeds)] for g in report.groups)
+        click.echo("\nThe mean of each group's newest generations:\n")
+        print_table([["group", "Elo", "95% interval across seeds", "seeds"], *rows])
 
 
 @click.command()
@@ -52,7 +56,7 @@ def report(runs: tuple[str, ...], output: str | None, csv: str | None) -> None:
     """Plot how training went, with several runs overlaid.
 
     The picture has Elo, losses, wins by role, game length and speed against time. Without RUNS, it is of the run
-    last trained.
+    last trained. A group of seeds is drawn as its mean, in a band that is the 95% interval across the seeds.
 
     \b
     Example:
@@ -62,14 +66,14 @@ def report(runs: tuple[str, ...], output: str | None, csv: str | None) -> None:
     from engines.storage import write_atomically
     from gdl.errors import GGPError
     from gdl.paths import user_path
-    from ggp.reporting.curves import as_csv, curves_of
-    from selfplay.runs.finding import last_trained, open_run
-    from selfplay.runs.folder import Run
+    from ggp.reporting.curves import as_csv, grouped_curves
+    from selfplay.runs.finding import last_trained
+    from selfplay.runs.groups import Group
 
-    if csv and Run(user_path(csv)).exists:  # as in `ggp report --csv RUN`
+    if csv and user_path(csv).is_dir():  # as in `ggp report --csv RUN`
         runs, csv = (csv, *runs), TO_STDOUT
-    opened = [open_run(user_path(run)) for run in runs] or [last_trained()]
-    curves = curves_of(opened)
+    opened = [Group.opened(user_path(run)) for run in runs] or [Group.around(last_trained())]
+    curves = grouped_curves(opened)
     if csv:
         write_text(csv, ".csv", as_csv(curves))
     if output or not csv:
@@ -80,5 +84,5 @@ def report(runs: tuple[str, ...], output: str | None, csv: str | None) -> None:
             raise GGPError(f"Cannot draw {path}: the name must end in .png, .svg or .pdf.")
         write_atomically(path, draw(curves, path.suffix.lower()[1:]))
         click.echo(f"Wrote {path}.", err=csv == TO_STDOUT)
-        for curve in (curve for curve in curves if not any(point.rating for point in curve.points)):
+        for curve in (curve for curve in curves if not curve.rated):
             click.echo(f"{curve.name} is not rated, so its Elo is a rough estimate; see `ggp rate`.", err=True)

@@ -12,6 +12,7 @@ from ggp.cli.options import device_option, engine_option, net_builder_option, se
 @click.option("--against", metavar="PLAYER", help="By default this game's newest run, else pretrained, else uct.")
 @click.option("--as", "role", metavar="ROLE", help="Your role; by default the first.")
 @click.option("--run", metavar="DIR", help="The run to play against, and where a bare gen20 is.")
+@click.option("--record", metavar="FILE", help="Save the game to this file, as `save FILE` does at the prompt.")
 @seed_option
 @engine_option
 @device_option
@@ -19,8 +20,8 @@ from ggp.cli.options import device_option, engine_option, net_builder_option, se
 def play(game: str, **options: Any) -> None:
     """Play a game in the terminal.
 
-    Type a move's number, or the move, in full or in short as `1 2 1 3`; or `moves`, `hint`, `undo` or `quit`.
-    With `--against human`, two people share the keyboard.
+    Type a move's number, or the move, in full or in short as `1 2 1 3`; or `moves`, `hint`, `undo`, `save FILE` or
+    `quit`. With `--against human`, two people share the keyboard.
 
     \b
     Example:

@@ -15,6 +15,7 @@ from ggp.cli.output import duration, print_ratings, print_topics, progress_bar, 
 from ggp.cli.signals import stopping_promptly
 
 if TYPE_CHECKING:
+    from ggp.config_files import TrainingRequest
     from selfplay.runs.reports import Event, GenerationReport, MatchScore, Started, TrainingReport
 
 LOSSES_SHOWN = 3  # so that a row fits 80 columns; `ggp report` has them all
@@ -39,6 +40,9 @@ def _settings(context: click.Context, parameter: click.Parameter, given: tuple[s
 @click.option("--ray", metavar="ADDRESS", help="Run the workers on this Ray cluster: HOST:PORT, or auto.")
 @click.option("--device", help="cpu, cuda, cuda:N or mps (untested); by default CUDA where it works.")
 @seed_option
+@click.option(
+    "--seeds", type=int, metavar="N", help="Train N seeds in turn, as one group; by default in runs/NAME-seeds."
+)
 @click.option("--from", "start_from", metavar="CHECKPOINT", help="Start from this net, even one of other rules.")
 @click.option("--dry-run", is_flag=True, help="Show what would be trained and with which settings; write nothing.")
 @click.option("--profile", is_flag=True, help="Train with one worker, and show where the time went.")
@@ -50,6 +54,7 @@ def train(
     ray: str | None,
     dry_run: bool,
     profile: bool,
+    seeds: int | None,
     **flags: Any,
 ) -> None:
     """Train a player by self-play.
@@ -61,23 +66,42 @@ def train(
     Example:
       ggp train configs/breakthrough.yaml
       ggp train go3d:size=4 --minutes 5 --set net.blocks=2
+      ggp train reversi --minutes 5 --seeds 3
     """
     if profile and ray is not None:
         raise click.UsageError("--profile trains in this process alone, so it cannot go with --ray.")
     with stopping_promptly():
         from ggp.config_files import read_request
-        from ggp.training import carry_out
-        from ggp.verdict import strength_of
+        from ggp.seeds import group_folder, seed_requests
 
         request = read_request(config, settings, flags | {"workers": 1} if profile else flags, ray)
-        with _profiled() if profile else contextlib.nullcontext(), progress_bar(lines=False) as show_progress:
-            report = carry_out(request, run, start_from, dry_run, display := Display(show_progress, dry_run))
-            show_progress("playing uct", None)
-            verdict = strength_of(report, request, display.run.contest)
+        if (seeds := request.seeds if seeds is None else seeds) is None:
+            closing = _closing(_train(request, run, start_from, dry_run, profile))
+        else:
+            for number, one in enumerate(seed_requests(request, group := group_folder(request, run), seeds), start=1):
+                click.secho(f"Seed {one.config.seed} ({number} of {seeds})", bold=True)
+                _train(one, None, start_from, dry_run, profile)
+                click.echo()
+            folder = shlex.quote(str(group))
+            closing = f"The seeds are in {group}. Try: ggp rate {folder} && ggp report {folder}"
+    click.echo("This was a dry run: nothing was written." if dry_run else closing)
+
+
+def _train(
+    request: TrainingRequest, run: str | None, start_from: str | None, dry_run: bool, profile: bool
+) -> TrainingReport:
+    from ggp.training import carry_out
+    from ggp.verdict import strength_of
+
+    with _profiled() if profile else contextlib.nullcontext(), progress_bar(lines=False) as show_progress:
+        report = carry_out(request, run, start_from, dry_run, display := Display(show_progress, dry_run))
+        show_progress("playing uct", None)
+        verdict = strength_of(report, request, display.run.contest)
     if report.ratings:
         click.echo()
         print_ratings(report.ratings)
-    click.echo("\nThis was a dry run: nothing was written." if dry_run else f"\n{verdict}{_closing(report)}")
+    click.echo(f"\n{verdict}", nl=False)
+    return report
 
 
 class Display:

@@ -11,11 +11,9 @@ from pettingzoo import AECEnv
 
 from engines.interface import PLY_CAP
 from engines.views import RoleView
-from engines.vocabulary import unpack
 from gdl.errors import GGPError
 from ggp.games import Game, State
-from nets.encoding.recall import Recall
-from nets.survey import survey_game
+from ggp.research.spaces import NO_MOVE, FactBits, actions_of, recall_of
 
 RENDER_MODES = ["ansi", "human"]
 IDLE_MOVE = "noop"  # by GDL's custom
@@ -33,28 +31,20 @@ class TurnsEnvironment(AECEnv):
 
     def __init__(self, game: Game, render_mode: str | None = None) -> None:
         super().__init__()
-        if game.engine != "compiled":
-            raise GGPError(f"An environment needs a finite list of moves, and {game.name} is not compiled here.")
+        actions = actions_of(game)
         if render_mode not in (None, *RENDER_MODES):
             raise GGPError(f"The render_mode must be 'ansi', 'human' or None, not {render_mode!r}.")
         self.metadata = {"name": game.name, "render_modes": RENDER_MODES, "is_parallelizable": False}
         self.render_mode = render_mode
         self.possible_agents = list(game.players)
 
-        vocabulary = game.batched.vocabulary
         self._game, self._rng = game, np.random.default_rng()
-        self._recall = Recall.fitting(game.batched, survey_game(game.batched).length) if game.hidden else None
-        self._fact_order = np.argsort(vocabulary.facts)
-        self.facts = tuple(self._recall.names if self._recall else sorted(vocabulary.facts))
-        by_text = np.argsort(vocabulary.moves)
-        self._move_ids = {
-            role: by_text[np.take(vocabulary.move_roles, by_text) == game._seat(role)] for role in game.players
-        }
-        self.moves = {role: tuple(vocabulary.moves[move] for move in ids) for role, ids in self._move_ids.items()}
-        if idle := [role for role, moves in self.moves.items() if not moves]:
-            raise GGPError(f"The rules of {game.name} never give {idle[0]} a legal move.")
+        self._recall, self._fact_bits = recall_of(game) if game.hidden else None, FactBits(game)
+        self.facts = tuple(self._recall.names) if self._recall else self._fact_bits.names
+        self.moves = dict(game.moves)
+        self._move_ids = {role: ids[ids != NO_MOVE] for role, ids in zip(game.players, actions.ids, strict=True)}
 
-        self.state_space = _bits(len(vocabulary.facts))
+        self.state_space = _bits(self._fact_bits.size)
         self.action_spaces = {role: spaces.Discrete(len(moves)) for role, moves in self.moves.items()}
         self.observation_spaces = {
             role: spaces.Dict({"observation": _bits(len(self.facts)), "action_mask": _bits(len(moves))})
@@ -85,7 +75,7 @@ class TurnsEnvironment(AECEnv):
         return self._position
 
     def state(self) -> NDArray[np.int8]:
-        return unpack(self.position._batch.rows, len(self._fact_order))[0, self._fact_order].astype(np.int8)
+        return self._fact_bits(self.position._batch)[0].astype(np.int8)
 
     def observe(self, agent: str) -> dict[str, NDArray[np.int8]]:
         """The mask is all zeros for an agent that has no action to give in this ply."""

@@ -3,21 +3,26 @@
 import io
 import itertools
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import Any
 
 import matplotlib
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from ggp.reporting.curves import Curve
+from ggp.reporting.curves import Estimate, GroupCurve, Point
 from selfplay.runs.ladder import playouts_of
 from selfplay.runs.reports import GenerationReport
 
 FORMATS = ("png", "svg", "pdf")
 LINE_STYLES = ("-", "--", ":", "-.", (0, (5, 1, 1, 1, 1, 1)), (0, (8, 3)), (0, (1, 4)))
 
+Figures = Callable[[GenerationReport], Mapping[str, float | None]]
+
 # For each panel, the named figures that it takes from a report.
-PANELS: dict[str, Callable[[GenerationReport], Mapping[str, float | None]]] = {
+PANELS: dict[str, Figures] = {
     "Score against the fixed opponent, %": lambda r: (
         {r.against_opponent.opponent: 100 * r.against_opponent.score} if r.against_opponent else {}
     ),
@@ -31,8 +36,8 @@ PANELS: dict[str, Callable[[GenerationReport], Mapping[str, float | None]]] = {
 }
 
 
-def draw(curves: Sequence[Curve], file_format: str) -> bytes:
-    """A colour stands for a run, and a line style for a figure."""
+def draw(curves: Sequence[GroupCurve], file_format: str) -> bytes:
+    """A colour stands for a run or a group of seeds, and a line style for a figure."""
     with matplotlib.rc_context({"text.parse_math": False, "axes.spines.top": False, "axes.spines.right": False}):
         figure = Figure(figsize=(17, 8), layout="constrained")
         first, *others = figure.subplot_mosaic("aabc;defg").values()
@@ -44,44 +49,53 @@ def draw(curves: Sequence[Curve], file_format: str) -> bytes:
             axes.set_xlim(left=0)
             axes.grid(alpha=0.25)
         runs = [Line2D([], [], color=f"C{number}", linewidth=3) for number in range(len(curves))]
-        figure.legend(runs, [curve.name for curve in curves], loc="outside upper center", ncols=4, frameon=False)
+        names = [
+            c.name + f" (mean of {len(c.seeds)} seeds, with its 95% interval)" * (len(c.seeds) > 1) for c in curves
+        ]
+        figure.legend(runs, names, loc="outside upper center", ncols=4, frameon=False)
         picture = io.BytesIO()
         figure.savefig(picture, format=file_format, dpi=100)
     return picture.getvalue()
 
 
-def _draw_elo(axes: Axes, curves: Sequence[Curve]) -> None:
+def _draw_elo(axes: Axes, curves: Sequence[GroupCurve]) -> None:
     styles = {}
     for number, curve in enumerate(curves):
-        if rated := [(point.seconds / 60, point.rating) for point in curve.points if point.rating]:
-            minutes, elos, lows, highs = zip(*((x, r.elo, r.low, r.high) for x, r in rated), strict=True)
-            axes.plot(minutes, elos, "o-", color=f"C{number}", markersize=4)
-            axes.vlines(minutes, lows, highs, color=f"C{number}", alpha=0.4)
+        if curve.rated:
+            _draw_line(
+                axes, curve.line(lambda point: point.rating.elo if point.rating else None), number, "-", marker="o"
+            )
             styles["rated, with random at 0"] = "-"
-        elif chained := [
-            (point.seconds / 60, point.chained_elo) for point in curve.points if point.chained_elo is not None
-        ]:
-            axes.plot(*zip(*chained, strict=True), "--", color=f"C{number}")
+        elif chained := curve.line(lambda point: point.chained_elo):
+            _draw_line(axes, chained, number, "--")
             styles["not rated: each lead over the generation before, summed"] = "--"
+        for point in curve.seeds[0].points if len(curve.seeds) == 1 else ():
+            if point.rating:
+                axes.vlines(point.seconds / 60, point.rating.low, point.rating.high, color=f"C{number}", alpha=0.4)
     axes.set_title("Elo")
     _legend(axes, styles)
 
 
-def _draw_panel(
-    axes: Axes, title: str, curves: Sequence[Curve], figures: Callable[[GenerationReport], Mapping[str, float | None]]
-) -> None:
+def _draw_line(axes: Axes, line: Mapping[int, Estimate], colour: int, style: Any, marker: str = "") -> None:
+    if not line:
+        return
+    seconds, values, lows, highs = np.array(list(line.values()), float).T
+    marker = marker or "." * (len(line) < 3)
+    axes.plot(seconds / 60, values, linestyle=style, color=f"C{colour}", marker=marker, markersize=4)
+    axes.fill_between(seconds / 60, lows, highs, color=f"C{colour}", alpha=0.15)
+
+
+def _draw_panel(axes: Axes, title: str, curves: Sequence[GroupCurve], figures: Figures) -> None:
+    def figure(name: str, point: Point) -> float | None:
+        return figures(point.report).get(name) if point.report else None
+
     styles, unused = dict[str, object](), itertools.cycle(LINE_STYLES)
     for number, curve in enumerate(curves):
-        lines: dict[str, list[tuple[float, float]]] = {}
-        for point in curve.points:
-            for name, value in figures(point.report).items() if point.report else ():
-                if value is not None:
-                    lines.setdefault(name, []).append((point.seconds / 60, value))
-        for name, line in lines.items():
-            style = styles[name] = styles.get(name) or next(unused)
-            axes.plot(
-                *zip(*line, strict=True), linestyle=style, color=f"C{number}", marker="." if len(line) < 3 else ""
-            )
+        reports = (point.report for seed in curve.seeds for point in seed.points if point.report)
+        for name in dict.fromkeys(name for report in reports for name in figures(report)):
+            if line := curve.line(partial(figure, name)):
+                styles[name] = styles.get(name) or next(unused)
+                _draw_line(axes, line, number, styles[name])
     axes.set_title(title)
     if title != "Losses":
         axes.set_ylim(0, 102 if title.endswith("%") else 1.1 * axes.get_ylim()[1])

@@ -26,7 +26,7 @@ from selfplay.players.session import Games, Session, Turn
 MENU_LINES = 8
 LONGEST_LINE = 10_000
 LEFT = "You left the game."
-HELP = "Type a move or its number, or: moves, hint, why, undo, quit."
+HELP = "Type a move or its number, or: moves, hint, why, undo, save, quit."
 
 
 Adviser = tuple[str, Session]  # the player whose moves are hints, with its name
@@ -53,7 +53,14 @@ class HumanPlayer(Session):
 
     batched = False
 
-    def __init__(self, screen: Screen, adviser: Callable[[], Adviser], may_undo: bool = False) -> None:
+    def __init__(
+        self,
+        screen: Screen,
+        adviser: Callable[[], Adviser],
+        may_undo: bool = False,
+        save: Callable[[str], str] | None = None,
+    ) -> None:
+        self._save = save
         self._screen, self._adviser, self._may_undo = screen, cache(adviser), may_undo
         self._plies, self._decisions = 0, set[int]()
         self._last_seen: RoleView | None = None
@@ -109,6 +116,9 @@ class HumanPlayer(Session):
                         screen.say("There is nothing to undo.")
                     case "undo":
                         raise UndoError(max(self._decisions))
+                    case word if word.split()[:1] == ["save"] and f"({word})" not in legal:
+                        only_in_play = "A match is saved with --record."
+                        screen.say(self._save(typed[len("save") :].strip()) if self._save else only_in_play)
                     case "moves":
                         screen.say(*lines)
                     case "hint":

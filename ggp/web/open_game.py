@@ -12,6 +12,8 @@ from anyio import to_thread
 
 from gdl.errors import GGPError
 from ggp.web.analysis import analysis_of
+from ggp.web.game_view import ShownPosition
+from ggp.web.graph import Graph, assessment_of
 from ggp.web.messages import Action, Look, Message, Move, NewGame, Seek
 from ggp.web.player_menu import HUMAN, title_of
 from ggp.web.reloading import POLL_SECONDS, Reloaded, Reloader
@@ -52,6 +54,7 @@ class OpenGame:
         self._undone: list[Undone] = []
         self._running, self._stepping, self._analysing = not wanted.paused, False, False
         self._analysis: dict[str, Any] | None = None
+        self._graph = Graph()
         self._reasons: list[dict[str, Any]] | None = None
         self._trouble: str | None = None
         self._tasks: dict[str, asyncio.Task[None]] = {}
@@ -95,6 +98,7 @@ class OpenGame:
             "reasons": self._reasons,
             "analysing": self._analysing,
             "analysis": self._analysis if self._analysing and handover is None else None,
+            "graph": self._graph.described(timeline) if self._analysing else None,
             "trouble": self._trouble,
             "reload": self._reloader and self._reloader.report(timeline),
         }
@@ -126,7 +130,7 @@ class OpenGame:
             elif message.type == "run":
                 self._running, self._stepping, self._trouble = message.on, False, None
             else:
-                self._analysing, self._analysis = message.on, None
+                self._analysing, self._analysis, self._graph.error = message.on, None, None
             self._carry_on()
 
     def _seat(self, seats: Sequence[BackgroundSession | None], analyst: LazyPlayer, wanted: NewGame) -> None:
@@ -253,6 +257,9 @@ class OpenGame:
             due[f"{self._turn} reasons"] = self._explain
         if self.viewers and self._reloader:
             due["reloading"] = partial(self._follow_file, self._reloader)
+        # The position that is shown has the analyst first.
+        if self.viewers and self._analysing and (self._analysis or shown.over) and (gap := self._graph.due(timeline)):
+            due[f"{id(gap)} graph"] = partial(self._extend_graph, gap)
         for name in self._tasks.keys() - due.keys():
             self._tasks.pop(name).cancel()
         for name in due.keys() - self._tasks.keys():
@@ -301,6 +308,14 @@ class OpenGame:
             analysis = {"error": explained(error)}
         if turn == self._turn:
             self._analysis = analysis
+        self._carry_on()
+
+    async def _extend_graph(self, position: ShownPosition) -> None:
+        try:
+            assessment = await self._threads.run(partial(assessment_of, position, self._analyst))
+            self._graph.add(self.timeline, position, assessment)
+        except Exception as error:
+            self._graph.error = explained(error)
         self._carry_on()
 
     async def _explain(self) -> None:

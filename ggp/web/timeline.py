@@ -46,7 +46,7 @@ class Timeline:
             raise GGPError(f"This game is longer than the limit of {PLY_CAP:,} plies.")
         for joint, _, _ in replay(games[number - 1], self.game_view.game.batched, "record"):
             timeline = timeline.followed_by(joint)
-        players = players_of(games[number - 1], record, self.game_view.game.roles)
+        players = players_of(games[number - 1], record.split("\n"), self.game_view.game.roles)
         return replace(timeline, recorded=players), len(games)
 
     @property
@@ -139,13 +139,8 @@ class Timeline:
     def record(self, players: Sequence[str]) -> str:
         if self.secret:
             raise GGPError("A record would give this game's secrets away. Save it when it is over.")
-        game, last = self.game_view.game, self.positions[-1].state
-        goals = last._expansion.outcomes[0].tolist()
-        seats = [
-            f"{role}: {player}" + (f", goal {goal}" if last.terminal else "")
-            for role, player, goal in zip(game.roles, players, goals, strict=True)
-        ]
-        return single_record(game.name, seats, [position.played for position in self.positions[1:]])
+        game, moves = self.game_view.game, [position.joint for position in self.positions[1:]]
+        return single_record(game.name, game.batched, players, moves, self.positions[-1].state._batch)
 
 
 def _match(game_view: GameView, seats: Sequence[Session | None], luck: int) -> Match:

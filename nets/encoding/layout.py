@@ -73,6 +73,10 @@ class Encoding:
     def input_size(self) -> int:
         return self.board_inputs + len(self.global_inputs)
 
+    @property
+    def logits(self) -> int:
+        return len(self.mask) * len(self.move_planes) + len(self.loose_moves)
+
     def describe_board(self) -> str:
         if not self.shape:
             return "none"

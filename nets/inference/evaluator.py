@@ -5,19 +5,18 @@ import torch
 from numpy.typing import NDArray
 
 from engines.interface import Engine, Expansion, States
-from engines.jit import KernelCall, inner_kernel
+from engines.jit import KernelCall
 from nets.encoding.encoder import Encoder
 from nets.encoding.leads import score_leads
 from nets.inference.cache import AnswerCache, Answers
 from nets.inference.cuda import CudaRunner
 from nets.inference.int8 import Int8Runner
 from nets.inference.running import Outputs, Runner, TorchRunner, Wanted
+from nets.inference.softmax import softmax
 from nets.inference.valuation import NET_ALONE, Valuation, playout_values
 from nets.kernels.pattern_runner import PatternRunner
 from nets.models.model import Model
 from nets.models.pattern_net import PatternNet
-
-LOWEST_LOGIT = -60.0  # below the best move's, so that no prior is 0
 
 
 def runner_for(model: Model, device: torch.device, dtype: torch.dtype) -> Runner:
@@ -95,31 +94,4 @@ class NetEvaluator:
         if share := self.valuation.score_utility if score_utility is None else score_utility:
             utilities = 0.5 + np.arctan(leads / self._encoder.encoding.lead_spread + gains[seats]) / np.pi
             values += share * (utilities - values)
-        return _softmax(logits, offsets), values
-
-
-def _softmax(logits: NDArray[np.float32], offsets: NDArray[np.int64]) -> NDArray[np.float32]:
-    """Over each role's legal moves, in place. numpy's `exp` is vectorised, and numba's is not."""
-    _lower_to_zero(logits, offsets)
-    _normalise(np.exp(logits, out=logits), offsets)
-    return logits
-
-
-@inner_kernel
-def _lower_to_zero(logits: NDArray[np.float32], offsets: NDArray[np.int64]) -> None:
-    for segment in range(len(offsets) - 1):
-        own, top = logits[offsets[segment] : offsets[segment + 1]], np.float32(-np.inf)
-        for logit in own:
-            top = max(top, logit)
-        for move in range(len(own)):
-            own[move] = max(own[move] - top, np.float32(LOWEST_LOGIT))
-
-
-@inner_kernel
-def _normalise(shares: NDArray[np.float32], offsets: NDArray[np.int64]) -> None:
-    for segment in range(len(offsets) - 1):
-        own, total = shares[offsets[segment] : offsets[segment + 1]], np.float32(0)
-        for share in own:
-            total += share
-        for move in range(len(own)):
-            own[move] /= total
+        return softmax(logits, offsets), values

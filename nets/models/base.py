@@ -1,7 +1,7 @@
 """What every net takes and gives."""
 
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -18,6 +18,7 @@ class Architecture:
     builder: str | None = None  # the name of a user's own net, which then decides all else; only ever shown
     patterns: bool = False  # whether it is a pattern net, and not a residual one
     ownership: bool = False  # whether a board net also learns what each cell will hold when the game ends
+    arguments: dict[str, Any] = field(default_factory=dict, hash=False)  # for the builder
 
 
 class Prediction(NamedTuple):
@@ -27,7 +28,8 @@ class Prediction(NamedTuple):
 
 
 class Net(nn.Module):
-    """Maps inputs [n, input size] to a Prediction."""
+    """Maps inputs [n, input size] to a Prediction. In ggp's own nets, what the value head reads first passes through
+    the layer `features`, which does nothing, and is there for a user's hook."""
 
     # For each parameter with an axis that depends on the game: that axis, and the names along it.
     labels: dict[str, tuple[int, list[str]]]

@@ -62,6 +62,7 @@ class BoardNet(Net):
             self.glance = nn.Sequential(
                 linear(channels, GLANCE_CHANNELS), nn.Flatten(), linear(cells * GLANCE_CHANNELS, SUMMARY_WIDTH, 0.5)
             )
+        self.features = nn.Identity()
         self.loose = linear(SUMMARY_WIDTH, len(encoding.loose_moves), gain=0.05)
         self.values = linear(SUMMARY_WIDTH, len(encoding.roles), gain=0.05)
         self.gains = linear(SUMMARY_WIDTH, len(encoding.roles), gain=0.05)
@@ -104,7 +105,7 @@ class BoardNet(Net):
         summary = self.summary(pooled) + self.summary_globals(global_inputs)
         if self.glance is not None:
             summary = summary + self.glance(cells)
-        summary = summary.relu_()
+        summary = self.features(summary.relu_())
         logits = torch.cat([self.moves(cells).flatten(1), self.loose(summary)], dim=1)
         return Prediction(logits, self.values(summary), self.gains(summary))
 

@@ -17,6 +17,7 @@ class ResidualMLP(Net):
             nn.Sequential(linear(width, width), nn.ReLU(inplace=True), linear(width, width, gain=0.2))
             for _ in range(architecture.blocks)
         )
+        self.features = nn.Identity()
         self.loose = linear(width, len(encoding.loose_moves), gain=0.05)
         self.values = linear(width, len(encoding.roles), gain=0.05)
         self.gains = linear(width, len(encoding.roles), gain=0.05)
@@ -27,4 +28,5 @@ class ResidualMLP(Net):
         features = self.globals(inputs).relu_()
         for block in self.blocks:
             features = block(features).add_(features).relu_()
+        features = self.features(features)
         return Prediction(self.loose(features), self.values(features), self.gains(features))

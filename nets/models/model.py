@@ -41,7 +41,7 @@ class Model:
                     f"This net was built by {architecture.builder}, and a checkpoint never imports code by itself. "
                     f"If you trust that module, name it: --net-builder {architecture.builder}, or net.builder to train."
                 )
-            return CustomNet(encoding, builder, architecture.builder)
+            return CustomNet(encoding, builder, architecture)
 
         with torch.random.fork_rng(devices=[]):
             torch.default_generator.manual_seed(seed)  # `torch.manual_seed` would reseed every GPU too
@@ -66,7 +66,8 @@ class Model:
 
     def snapshot(self) -> Snapshot:
         header, arrays = self.encoding.stored()
-        description = {"architecture": asdict(self.architecture), "encoding": header}
+        architecture = {key: value for key, value in asdict(self.architecture).items() if value != {}}
+        description = {"architecture": architecture, "encoding": header}
         arrays = nested("encoding", arrays) | nested("weights", weights_of(self.net))
         if isinstance(self.net, PatternNet):
             description["wiring"] = self.net.names._asdict()

@@ -48,6 +48,7 @@ class PatternNet(Net):
         self.summary = _matrix(1, 2 * width, summary)
         self.summary.data[-1] = 0.1  # or a state in which no fact holds would wake no unit, and never be learned
         self.hidden = _matrix(0.5, summary, summary)
+        self.features = nn.Identity()
         self.answers = _matrix(0.1, summary, width + _rounded_up(2 * self.roles, width))
         self.move_scales = _normal(0.7, len(names.move_cells), width)
         self.move_biases = nn.Parameter(torch.full((len(names.move_rows), width), 0.2))
@@ -77,7 +78,7 @@ class PatternNet(Net):
             if len(self.move_scales):
                 moves = moves + _gathered(features, at.move_cells, self.move_scales, len(moves))
         summary = (inputs @ self.summary_inputs + _linear(pooled, self.summary)).relu()
-        answers = _linear((summary + _linear(summary, self.hidden)).relu(), self.answers)
+        answers = _linear(self.features((summary + _linear(summary, self.hidden)).relu()), self.answers)
         logits = ((answers[:, None, :width] + moves).relu() * self.move_weights[at.move_kinds]).sum(dim=2)
         return Prediction(logits, *answers[:, width : width + 2 * self.roles].chunk(2, dim=1))
 

@@ -1,6 +1,7 @@
 """Game records: text with one ply on each line, and a blank line between games. Comments start with `;`."""
 
 import contextlib
+import os
 import re
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
@@ -29,9 +30,16 @@ def record_text(played: PlayedGames, engine: Engine, game: str, players: Sequenc
     return "\n".join([*_header(game), *_lines(played, engine, players), ""])
 
 
-def single_record(game: str, seats: Sequence[str], plies: Sequence[Sequence[str]]) -> str:
-    """Of one game, which need not be finished. `seats` has a remark on each role."""
-    return "\n".join([*_header(game), "", *map(_comment, seats), *map(" ".join, plies), ""])
+def single_record(
+    game: str, engine: Engine, players: Sequence[str], moves: Sequence[Sequence[int]], last: States
+) -> str:
+    """Of one game, which need not be finished. There is one of `players` for each role."""
+    end = engine.expand(last)
+    goals = (f", goal {goal}" * bool(end.terminal[0]) for goal in end.outcomes[0].tolist())
+    seats = (
+        _comment(f"{role}: {player}{goal}") for role, player, goal in zip(engine.roles, players, goals, strict=True)
+    )
+    return "\n".join([*_header(game), "", *seats, *(" ".join(map(engine.move_text, joint)) for joint in moves), ""])
 
 
 def read_openings(path: Path, engine: Engine, plies: int) -> States:
@@ -54,6 +62,15 @@ def is_record(path: Path) -> bool:
     return False
 
 
+def check_record_path(path: Path) -> None:
+    """Before play, so that the games are not played for nothing; and no other kind of file is overwritten."""
+    existing = next(place for place in (path, *path.absolute().parents) if place.exists())
+    if not os.access(existing, os.W_OK) or (existing is not path and not existing.is_dir()) or path.is_dir():
+        raise GGPError(f"Cannot write a record to {path}. Name a file in a folder that you can write to.")
+    if path.exists() and not (path.is_file() and (not path.stat().st_size or is_record(path))):
+        raise GGPError(f"{path} exists and is not a record, so it is left alone. Choose another name.")
+
+
 def games_in(text: str, origin: str) -> Iterator[Lines]:
     if (stated := re.match(rf"{SIGNATURE}, version (\d{{1,9}})", text)) and int(stated[1]) > VERSION:
         raise NewerFormatError(
@@ -68,9 +85,15 @@ def games_in(text: str, origin: str) -> Iterator[Lines]:
             game = []
 
 
-def players_of(game: Lines, text: str, roles: Sequence[str]) -> list[str | None]:
-    """Who played each role, as far as the comments right above this game of the text say."""
-    above = list(takewhile(lambda line: line.startswith(";"), reversed(text.split("\n")[: game[0][0] - 1])))
+def game_named_in(text: str) -> str | None:
+    named = re.search(r"(?im)^[ \t]*;[ \t]*game:[ \t]*(\S.*?)[ \t]*$", text)
+    return named and named[1]
+
+
+def players_of(game: Lines, lines: Sequence[str], roles: Sequence[str]) -> list[str | None]:
+    """Who played each role, as far as the comments right above this game say, among all the record's `lines`."""
+    earlier = (lines[index] for index in reversed(range(game[0][0] - 1 if game else 0)))
+    above = list(takewhile(lambda line: line.startswith(";"), earlier))
     remarks = (re.search(rf"(?im)^; {re.escape(role)}: (.+?)(, goal \S+)?$", "\n".join(above)) for role in roles)
     return [remark and remark[1] for remark in remarks]
 

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from selfplay.arena.series import PlayedGames
+from selfplay.tables import Row, Tabular
 
 Z_95 = 1.959964
 
@@ -30,7 +31,7 @@ class Faults(TypedDict):
 
 
 @dataclass(frozen=True)
-class MatchReport:
+class MatchReport(Tabular):
     """Lists are by player. `score`, `interval` and `elo` are the first player's, and None unless there are two."""
 
     game: str
@@ -50,6 +51,20 @@ class MatchReport:
     faults: dict[str, Faults] = field(default_factory=dict)  # by address
     goal_intervals: list[tuple[float, float]] = field(default_factory=list)  # 95%, of the mean goals
     chance: bool = False
+
+    def _rows(self) -> list[Row]:
+        return [
+            {"player": player, "games": self.games, "wins": self.wins[number], "draws": self.draws}
+            | {"goal": self.goals[number], "goal_low": low, "goal_high": high}
+            | {"wins_as": {role: seat["wins"][number] for role, seat in self.by_role.items()}}
+            for number, (player, (low, high)) in enumerate(zip(self.players, self.goal_intervals, strict=True))
+        ]
+
+    def _caption(self) -> str:
+        if self.score is None or self.interval is None:
+            return self.game
+        low, high = self.interval
+        return f"{self.game}: {self.players[0]} scores {self.score:.1%} (95% interval {low:.1%} to {high:.1%})"
 
 
 def winners(goals: NDArray[np.int32]) -> NDArray[np.bool_]:

@@ -25,7 +25,7 @@ OWNERSHIP_WEIGHT = 1.0  # where there is a score, it is mostly a count of what i
 
 # The keys that give a net its shape.
 _SIZE = {"blocks", "channels", "pooling"}
-_SHAPE = {*_SIZE, "kind", "board", "axes", "symmetries", "score_input", "builder"}
+_SHAPE = {*_SIZE, "kind", "board", "axes", "symmetries", "score_input", "builder", "arguments"}
 
 
 def fixed_settings(config: Config) -> dict[str, Any]:
@@ -58,6 +58,10 @@ def for_this_run(config: Config, fixed: Mapping[str, Any] | None, source: Snapsh
     """All that a net can be built from. `fixed` is what a resumed run keeps, and `source` the net to start from."""
     from nets.inference.device import choose_device, free_gpu_memory
 
+    if config.net.arguments and not config.net.builder:
+        raise GGPError("net.arguments are for the builder of your own net. Name it with net.builder, or remove them.")
+    if config.net.loss and config.method == "q_learning":
+        raise GGPError("net.loss needs a net, and q_learning has a table. Remove it, or try `method: dqn`.")
     if fixed:
         config = _with_net(config, **_kept_net(fixed)).filled(seed=fixed["seed"])
     if config.net.kind == "auto":
@@ -78,7 +82,7 @@ def for_this_run(config: Config, fixed: Mapping[str, Any] | None, source: Snapsh
 
 
 def _kept_net(fixed: Mapping[str, Any]) -> dict[str, Any]:
-    return {"kind": "residual", **fixed["net"]}  # a run from before pattern nets names no kind
+    return {"kind": "residual", "arguments": {}, **fixed["net"]}  # older runs lack these two
 
 
 def _usual_kind(config: Config, source: Snapshot | None) -> str:
@@ -99,6 +103,7 @@ def _residual_keys(config: Config) -> list[str]:
         "method: two_nets": config.method == "two_nets",
         "method: mmd": config.method == "mmd",
         "net.builder": config.net.builder,
+        "net.loss": config.net.loss,
         "net.precision": config.net.precision == "bf16",
         "net.inference": config.net.inference not in ("auto", "fp32"),
         f"{config.method}.growth": getattr(config.own, "growth", None),

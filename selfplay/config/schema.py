@@ -7,7 +7,7 @@ from pydantic import Field
 
 from engines.interface import PLY_CAP
 from selfplay.config import methods
-from selfplay.config.section import AnyCase, Section, Whole
+from selfplay.config.section import AnyCase, Plain, Section, Whole
 
 Method = Literal["alphazero", "expert_iteration", "two_nets", "q_learning", "dqn", "reinforce", "mmd"]
 METHODS: tuple[str, ...] = get_args(Method)
@@ -32,6 +32,10 @@ class NetSettings(Section):
     """Whether the net is told each role's lead in `score`, in games that define it."""
     builder: str | None = None
     """The builder of your own net, as `module:Name`; by default ggp's net is used."""
+    arguments: dict[str, Plain] = {}
+    """Keyword arguments for that builder, such as `{channels: 32}`; each checkpoint keeps them."""
+    loss: str | None = None
+    """A function of your own, as `module:name`, whose result is added to the loss; not for a pattern net."""
     precision: Annotated[Literal["auto", "fp32", "bf16"], AnyCase] = "auto"
     """The number format for training; `auto` is bf16 for a board net if the processor has it, and otherwise fp32."""
     inference: Annotated[Literal["auto", "int8", "fp16", "bf16", "fp32"], AnyCase] = "auto"

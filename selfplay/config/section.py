@@ -1,5 +1,7 @@
 """What all parts of a config share. A default of None is worked out from the game."""
 
+import contextlib
+import math
 from typing import Annotated, Any, Self, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict
@@ -30,6 +32,29 @@ def _count_or_share(width: float) -> float:
     return width
 
 
+def _typed(value: Any) -> Any:
+    """A config's scalars arrive as text. Those that read as a number or a truth value become one."""
+    if isinstance(value, dict):
+        return {str(key): _typed(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [*map(_typed, value)]
+    if isinstance(value, str):
+        value = {"true": True, "false": False}.get(value.lower(), number_or_text(value))
+    if not isinstance(value, bool | int | float | str | None) or (
+        isinstance(value, float) and not math.isfinite(value)
+    ):
+        raise ValueError("a finite number, text, true or false, or a list or a mapping of those")
+    return value
+
+
+def number_or_text(text: str) -> int | float | str:
+    for number in (int, float):
+        with contextlib.suppress(ValueError):
+            return number(text)
+    return text
+
+
+Plain = Annotated[Any, AfterValidator(_typed)]
 Width = Annotated[float, AfterValidator(_count_or_share)]
 Whole = Annotated[int, BeforeValidator(_whole)]
 AnyCase = BeforeValidator(_lower)

@@ -101,6 +101,7 @@ class Task:
     net_builder: NetBuilder | None
     resumed: Snapshot | None  # the newest generation of this run
     model: "Model | None"  # to begin or go on with, unless the method has no net
+    extra_loss: Callable[..., Any] | None = None  # that `net.loss` names
 
     def job(self, make_actor: Callable[..., Actor], opponent: PlayerRecipe | None = None) -> Job:
         return Job(make_actor, self.config, self.rules, self.engine, opponent, self.net_builder)

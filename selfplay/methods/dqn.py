@@ -104,6 +104,7 @@ class DQNLearner(NetLearner):
         return {
             "q": functional.smooth_l1_loss(outputs.legal.logits.index_select(0, played), targets),
             "value": value_loss(outputs.values, tensor(befores.values)),
+            **outputs.extra,
         }
 
 

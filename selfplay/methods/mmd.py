@@ -70,4 +70,5 @@ class MMDLearner(NetLearner):
         return {
             "policy": (log_policy.exp() * pulls).sum() / len(batch) - gains.mean(),
             "value": value_loss(outputs.values, tensor(batch.values)),
+            **outputs.extra,
         }

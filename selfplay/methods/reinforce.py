@@ -62,4 +62,5 @@ class GradientLearner(NetLearner):
             "policy": -torch.mean(advantages * log_policy.index_select(0, played)) - self._settings.entropy * entropy,
             "value": value_loss(outputs.values, tensor(batch.values)),
             "baseline": gain_loss(baselines, returns),
+            **outputs.extra,
         }

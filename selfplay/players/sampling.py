@@ -57,7 +57,8 @@ class SamplingPlayer(ViewPlayer):
             parts.append(self._values(belief.draw(count, rng), view, search, rng))
         values = np.concatenate(parts)  # [states, moves, roles]
         policy = _chances_of_being_best(values[:, :, view.role], rng)
-        return Opinion(policy, np.full(len(moves), depth * len(values)), policy @ values.mean(axis=0))
+        means = values.mean(axis=0)
+        return Opinion(policy, np.full(len(moves), depth * len(values)), policy @ means, means[:, view.role])
 
     def _values(
         self, states: States, view: RoleView, search: Search | None, rng: np.random.Generator

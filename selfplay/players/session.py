@@ -33,6 +33,9 @@ class Opinion(NamedTuple):
     policy: NDArray[np.floating]  # by which the move is drawn
     visits: NDArray[np.integer]
     values: NDArray[np.floating]  # [roles], from 0 to 1
+    move_values: NDArray[np.floating] | None = (
+        None  # along the legal moves, for the viewer; from a player that searches
+    )
 
 
 class Session(ABC):

@@ -18,6 +18,8 @@ RUNS = Path("runs")
 def open_run(folder: Path) -> Run:
     run = Run(folder)
     if not run.exists:
+        if inside := runs_under(folder):
+            raise GGPError(f"{folder} is not a run, but holds some. Name one of them, such as {inside[0].folder}.")
         known = [str(other.folder) for other in runs_under(RUNS)]
         suggestion = did_you_mean(str(folder), known) or did_you_mean(str(RUNS / folder.name), known)
         listing = f" The runs under {RUNS}/ are: {', '.join(known)}." if known else ""

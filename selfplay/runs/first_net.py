@@ -68,6 +68,7 @@ def first_net(
         notify(f"{builder} decides its own size, so these have no effect: {', '.join(ignored)}.")
     ownership = bool(config.method == "alphazero" and config.alphazero.ownership_weight and encoding.shape)
     architecture = replace(usual, **chosen, twin=twin, builder=builder, ownership=ownership and not builder)
+    architecture = replace(architecture, arguments=settings.arguments)
     wiring = wire(shown, encoding) if shown and patterns else None
     model = Model.untrained(encoding, architecture, int(rng.integers(2**63)), net_builder, wiring)
     if source and source.architecture.patterns != patterns:

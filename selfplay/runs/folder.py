@@ -59,6 +59,7 @@ class _Net:
     score_input: bool
     builder: str | None
     kind: Literal["auto", "patterns", "residual"] = "residual"
+    arguments: dict[str, Any] | None = None
 
 
 @dataclass

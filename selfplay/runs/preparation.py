@@ -7,6 +7,7 @@ import importlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -43,6 +44,7 @@ class UserInputs:
     net_builder: NetBuilder | None = None
     ray: str | None = None  # the address of a cluster for the workers
     suggested: tuple[str, ...] = ()  # keys under `net` that only a bundled config set, and that a run may overrule
+    extra_loss: Callable[..., Any] | None = None
 
 
 @dataclass(frozen=True)
@@ -100,7 +102,8 @@ class Preparation:
         }
         held_out = config.evaluation.held_out > 0
         contest = self.task.survey.contest and not self.task.engine.hidden  # at cards, it is the stakes that count
-        return Started(summary, self.roles, contest, self.plan.learner.losses, held_out, config.as_yaml())
+        losses = (*self.plan.learner.losses, *["extra"] * bool(config.net.loss))
+        return Started(summary, self.roles, contest, losses, held_out, config.as_yaml())
 
     def write_start(self) -> None:
         if not self.task.resumed:
@@ -155,7 +158,9 @@ def prepare(config: Config, rules: Rulesheet, run: Run, inputs: UserInputs, noti
             opponents.update(n for n in run.generations() if home == run.folder.resolve() / f"gen{n}")
         return recipe
 
-    task = Task(config, rules, engine, survey, rng, find_player, notify, inputs.net_builder, resumed, model)
+    task = Task(
+        config, rules, engine, survey, rng, find_player, notify, inputs.net_builder, resumed, model, inputs.extra_loss
+    )
     plan: Plan = importlib.import_module(f"selfplay.methods.{config.method}").plan(task)
     if resumed:
         resuming.restore_learner(run, generation, plan.learner, Episodes.none(survey.states, survey.expansion), notify)

@@ -1,10 +1,11 @@
 """What training tells its front end as it goes, and returns at the end."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
 from selfplay.arena.elo import Rating
+from selfplay.tables import Row, Tabular
 
 
 @dataclass(frozen=True)
@@ -58,13 +59,20 @@ class GenerationReport:
 
 
 @dataclass(frozen=True)
-class TrainingReport:
+class TrainingReport(Tabular):
     run: Path
     game: str
     generation: int  # the newest in the run
     generations: list[GenerationReport]  # those that this call trained
     seconds: float
     ratings: list[Rating]  # if the config asks for a closing rating
+
+    def _rows(self) -> list[Row]:
+        rows = map(asdict, self.generations)
+        return [{key: value for key, value in row.items() if not isinstance(value, list | None)} for row in rows]
+
+    def _caption(self) -> str:
+        return f"{self.game}, trained up to gen{self.generation} in {self.run}"
 
 
 @dataclass(frozen=True)

@@ -13,12 +13,15 @@ from selfplay.config.schema import Config
 from selfplay.experience.episodes import Episodes
 from selfplay.methods.base import Learner
 from selfplay.runs.folder import SET_ASIDE, Run, fingerprint
+from selfplay.runs.groups import runs_in_group
 from selfplay.runs.reports import GenerationReport
 
 
 def refuse_foreign_folder(run: Run) -> None:
     if run.folder.is_file():
         raise GGPError(f"{run.folder} is a file, not a run. Choose another --run.")
+    if runs_in_group(run.folder):
+        raise GGPError(f"{run.folder} holds a group of seeds. Add --seeds, or choose another --run.")
     if not run.exists and any(not path.name.startswith(".") for path in run.folder.glob("*")):
         raise GGPError(f"{run.folder} is not a run, and has other files in it. Choose another --run.")
 

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from engines.interface import SEVERAL, Expansion
 from selfplay.search.picking import draw_moves
+from selfplay.search.trees import Trees
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,7 @@ class SearchResult:
     policy: NDArray[np.float32]  # improved by the search; sums to 1 for each state and role
     best: NDArray[np.int32]  # [n, roles]
     values: NDArray[np.float32]  # [n, roles], from 0 to 1
+    trees: Trees
 
     def draw(self, temperatures: NDArray[np.float64], rng: np.random.Generator) -> NDArray[np.int32]:
         """[n, roles]: moves drawn by the policy raised to 1 / temperature; the best where the temperature is 0."""

@@ -29,6 +29,7 @@ from selfplay.search.reuse import copy_subtrees, played_children
 from selfplay.search.roots import align_roots, read_roots, update_root_scores
 from selfplay.search.selection import gather_leaves
 from selfplay.search.settings import RootRule, SearchSettings
+from selfplay.search.trees import Trees
 from selfplay.search.wins import Wins, immediate_wins
 
 MOST_MOVES_ON_THE_CLOCK = 2**28  # legal moves in the trees of a search against the clock, at 4 bytes or more each
@@ -87,7 +88,8 @@ class Search:
         while self._step() and not (budget.spent or self._is_full(budget)):
             pass
         policy, best, values = read_roots(self._forest, expansion.offsets, aligned, logits)
-        return SearchResult(expansion, priors, self._forest.edges["visits"][aligned], policy, best, values)
+        visits = self._forest.edges["visits"][aligned]
+        return SearchResult(expansion, priors, visits, policy, best, values, Trees(self._forest, aligned))
 
     def reuse(self, moves: NDArray[np.int32], continuing: NDArray[np.bool_]) -> None:
         """Let the next `run` start from what lies under these joint moves, in the games that go on from them."""

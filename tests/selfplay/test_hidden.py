@@ -11,8 +11,8 @@ import ggp
 from engines.views import ByView
 from nets.encoding.recall import Recall
 from selfplay.hidden import beliefs
+from selfplay.hidden.memories import Memories
 from selfplay.hidden.tree import GameTree
-from selfplay.methods.parts.hidden_games import _Memories
 from selfplay.players.recipes import solver
 from tests.small_games import KUHN, SECRET_COIN, game
 
@@ -167,7 +167,7 @@ def test_what_cannot_work_says_why(attempt, complaint, workspace):
 def test_training_and_play_give_a_net_the_same_inputs():
     leduc, rng = ggp.load("leduc_poker"), np.random.default_rng(0)
     engine, recall = leduc.batched, Recall.fitting(leduc.batched, length=1)  # a window that the games outlast
-    in_play, in_training = ByView(recall.start, recall.after_view, 10), _Memories(engine, recall)
+    in_play, in_training = ByView(recall.start, recall.after_view, 10), Memories(engine, recall)
     for _ in range(20):
         state, view = engine.initial(1), leduc.view("second")._view
         in_training.start(1)

@@ -3,6 +3,7 @@
 import { connect, NO_ANSWER, openTable } from "./api.js";
 import { rememberTable } from "./carry_on.js";
 import { capitalised, complain, confirmed, counted, fill, html, icon, toast } from "./dom.js";
+import { graphPanel } from "./graph.js";
 import { bare, naturally, termOf } from "./kif.js";
 import { handoverScreen, newsOf } from "./overlays.js";
 import { analysisPanel, historyPanel, movesPanel, seatsPanel, statusOf, stepButtons } from "./panels.js";
@@ -49,7 +50,7 @@ class TableScreen {
     const kept = stored("sessionStorage", `view ${id}`);
     const viewed = { ...setup, humans: this.humans, colours: this.colours, kept };
     this.view = createView(viewed, () => this.drawBoard(false));
-    const names = "tools reload news board prompt keys status seats analysis moves history steps".split(" ");
+    const names = "tools reload news board prompt keys status seats analysis graph moves history steps".split(" ");
     const part = (this.part = Object.fromEntries(names.map((name) => [name, html("div", { class: name })])));
     part.status.role = "status";
     const changed = setup.label
@@ -74,7 +75,7 @@ class TableScreen {
       ),
       html("p", { class: "warning reconnecting", role: "alert" }, NO_ANSWER, " Reconnecting…"),
       part.tools,
-      html("section", { class: ["stage", setup.view] }, part.news, part.board, part.prompt),
+      html("section", { class: ["stage", setup.view] }, part.news, part.board, part.prompt, part.graph),
       part.reload,
       html(
         "aside",
@@ -108,6 +109,7 @@ class TableScreen {
     fill(this.part.status, statusOf(this));
     fill(this.part.seats, seatsPanel(this));
     fill(this.part.analysis, analysisPanel(this));
+    if (stale("graph", state.turn, state.graph)) fill(this.part.graph, graphPanel(this));
     if (stale("history", state.turn, state.viewer)) this.drawHistory(); // last, as it measures its own height
   }
 

@@ -7,11 +7,10 @@ from numpy.typing import NDArray
 
 from engines.circuit.engine import CompiledEngine
 from engines.interface import Expansion, States, take_segments
-from engines.vocabulary import unpack
-from nets.encoding.recall import Bits, Recall
 from nets.inference.viewing import as_positions
 from selfplay.experience.episodes import Episodes, Positions, Results
 from selfplay.experience.returns import lambda_returns
+from selfplay.hidden.memories import Memories
 from selfplay.methods.base import Job, Order
 from selfplay.methods.parts.playing_net import PlayingNet
 from selfplay.search.picking import pick_best
@@ -26,19 +25,20 @@ class HiddenGames:
         assert isinstance(job.engine, CompiledEngine)
         self._engine, self._longest, self._rng = job.engine, job.config.longest_game, rng
         self._net = PlayingNet(job, rng, cached=False)
-        self._memories: _Memories | None = None
+        self._memories: Memories | None = None
 
     def collect(self, order: Order) -> Episodes:
         self._net.adopt(order.guidance["newest"])
         at_once = min(GAMES_AT_ONCE, self._engine.largest_batch)
-        memories = self._memories = self._memories or _Memories(self._engine, self._net.recall)
+        memories = self._memories = self._memories or Memories(self._engine, self._net.recall)
         parts = [self._play(min(at_once, order.quota - done), memories) for done in range(0, order.quota, at_once)]
         return replace(Episodes.concatenate(parts), evaluations=self._net.take_count())
 
-    def _play(self, count: int, memories: "_Memories") -> Episodes:
+    def _play(self, count: int, memories: Memories) -> Episodes:
         engine, states, games = self._engine, self._engine.initial(count), np.arange(count)
         memories.start(count)
-        noted, noted_games, endings, ended = [memories.no_positions()], [games[:0]], [], []
+        no_views = _views(memories, engine.players[0], games[:0], engine.expand(states[:1]))
+        noted, noted_games, endings, ended = [Positions.of(*no_views, [])], [games[:0]], [], []
         for ply in range(self._longest + 1):
             expansion = engine.expand(states)
             if (over := expansion.over | (ply == self._longest)).any():
@@ -51,7 +51,7 @@ class HiddenGames:
             joint = expansion.draw_chance(expansion.forced_moves, self._rng)
             for role in engine.players:
                 if len(rows := np.flatnonzero(expansion.choosing[:, role])):
-                    joint[rows, role], positions = self._choose(*memories.positions(role, rows, expansion), role)
+                    joint[rows, role], positions = self._choose(*_views(memories, role, rows, expansion), role)
                     noted.append(positions)
                     noted_games.append(games[rows])
             memories.add(states, joint)
@@ -68,44 +68,12 @@ class HiddenGames:
         return legal.moves[items], Positions.of(views, legal, played, values)
 
 
-class _Memories:
-    """Of each player, in a batch of games."""
-
-    def __init__(self, engine: CompiledEngine, recall: Recall) -> None:
-        self._engine, self._recall, words = engine, recall, engine.vocabulary
-        self._move_events = np.array([(recall.numbers("does", [move]) or [0])[0] for move in words.moves])
-        self._percepts = {role: np.flatnonzero(np.equal(words.percept_roles, role)) for role in engine.players}
-        self._percept_events = {
-            role: recall.numbers("sees", (words.percepts[percept] for percept in own))
-            for role, own in self._percepts.items()
-        }
-        self._memories: dict[int, Bits] = {}
-
-    def start(self, games: int) -> None:
-        self._memories = {role: self._recall.start(role, games) for role in self._engine.players}
-
-    def keep(self, games: NDArray[np.bool_]) -> None:
-        self._memories = {role: memory[games] for role, memory in self._memories.items()}
-
-    def add(self, states: States, joint: NDArray[np.int32]) -> None:
-        told = unpack(self._engine.percept_bits(states, joint), len(self._engine.vocabulary.percepts))
-        for role, memory in self._memories.items():
-            events = np.zeros((len(joint), len(self._recall.events)), bool)
-            events[:, self._percept_events[role]] = told[:, self._percepts[role]]
-            events[np.arange(len(joint)), self._move_events[joint[:, role]]] = True
-            self._memories[role] = self._recall.after(memory, events)
-
-    def positions(self, role: int, rows: NDArray[np.int64], expansion: Expansion) -> tuple[States, Expansion]:
-        offsets, items = take_segments(expansion.offsets, rows * len(self._engine.roles) + role)
-        counts, moves = np.zeros((len(rows), len(self._engine.roles)), np.int64), expansion.moves[items]
-        counts[:, role] = np.diff(offsets)
-        owners = np.arange(len(rows)).repeat(counts[:, role])
-        inputs = self._recall.with_legal(self._memories[role][rows], owners, self._move_events[moves])
-        return as_positions(inputs, counts, moves)
-
-    def no_positions(self) -> Positions:
-        nothing = self._engine.expand(self._engine.initial(1))
-        return Positions.of(*self.positions(self._engine.players[0], np.zeros(0, np.int64), nothing), [])
+def _views(memories: Memories, role: int, rows: NDArray[np.int64], expansion: Expansion) -> tuple[States, Expansion]:
+    roles = expansion.goals.shape[1]
+    offsets, items = take_segments(expansion.offsets, rows * roles + role)
+    counts, moves = np.zeros((len(rows), roles), np.int64), expansion.moves[items]
+    counts[:, role] = np.diff(offsets)
+    return as_positions(memories.inputs(role, rows, np.arange(len(rows)).repeat(counts[:, role]), moves), counts, moves)
 
 
 def _with_advantages(episodes: Episodes) -> Episodes:

@@ -86,4 +86,4 @@ class ImitationLearner(NetLearner):
             losses["score"] = gain_loss(outputs.gains, tensor(batch.gains) / self._trainer.encoding.lead_spread)
         if "ownership" in self.losses and outputs.ownership:
             losses["ownership"] = ownership_loss(*outputs.ownership, cells=len(self._trainer.encoding.mask))
-        return losses
+        return losses | outputs.extra

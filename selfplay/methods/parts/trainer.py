@@ -24,14 +24,18 @@ from nets.inference.running import Wanted
 from nets.kernels.pattern_runner import PatternRunner
 from nets.models.base import Net, load_weights, weights_of
 from nets.models.board_net import BoardNet
+from nets.models.custom import CustomNet, own_module
 from nets.models.growing import grown
 from nets.models.model import Model
 from nets.models.pattern_net import PatternNet
 from nets.training.losses import LegalLogits
 from nets.training.optimiser import Optimiser
 from selfplay.config.methods import OptimiserSettings
+from selfplay.config.section import settled
 from selfplay.experience.episodes import Episodes, Positions
+from selfplay.experience.samples import Sample, samples_of
 from selfplay.methods.base import Learner, Task
+from selfplay.methods.parts.extra_loss import ExtraLoss
 
 Losses = dict[str, Tensor]
 
@@ -41,6 +45,7 @@ class BatchOutputs(NamedTuple):
     values: Tensor  # [n, roles]: logits
     gains: Tensor  # [n, roles]
     ownership: tuple[Tensor, Tensor] | None  # logits of the final board as the net sees it, and that board
+    extra: Losses  # the user's own term, if there is one
 
 
 class Trainer:
@@ -53,6 +58,7 @@ class Trainer:
         self._device = torch.device(task.config.device)
         self._encoder = Encoder(self.encoding, task.engine)
         self._runner_of = cache(PatternRunner)
+        self._extra_loss = task.extra_loss and ExtraLoss(settled(task.config.net.loss), task.extra_loss)
         self._take_up(task.model)
 
     @property
@@ -68,23 +74,29 @@ class Trainer:
         views = self._encoder.views(batch.choosing, self._rng)
         inputs = self._encoder.inputs(batch.states, batch.leads, views)
         wanted = Wanted(batch.offsets(), self._encoder.slots(counts, batch.moves, views))
-        net, ownership = net or self.net, None
+        net, ownership, extra = net or self.net, None, {}
         if isinstance(net, PatternNet):
             logits, values, gains = self._runner_of(net).with_gradient(inputs, wanted)
         else:
             in_bf16 = self._config.net.precision == "bf16"
             with torch.autocast(self._device.type, torch.bfloat16) if in_bf16 else contextlib.nullcontext():
                 if isinstance(net, BoardNet) and net.ownership is not None:
-                    (logits, values, gains), predicted = net.with_ownership(self.tensor(inputs))
+                    outputs, predicted = net.with_ownership(self.tensor(inputs))
                     finals = self._encoder.inputs(States(batch.endings), batch.leads, views)[:, : net.board_inputs]
-                    ownership = predicted.float(), self.tensor(finals)
+                    prediction, ownership = outputs, (predicted.float(), self.tensor(finals))
+                elif isinstance(net, CustomNet):
+                    prediction, outputs = net.with_heads(self.tensor(inputs))
                 else:
-                    logits, values, gains = net(self.tensor(inputs))
+                    prediction = outputs = net(self.tensor(inputs))
+                if self._extra_loss and net is self.net:
+                    sample = Sample._make(part.to(self._device) for part in samples_of(batch, self._encoder, views))
+                    extra["extra"] = self._extra_loss(own_module(net), outputs, sample)
+            logits, values, gains = prediction
             places = wanted.positions() * logits.shape[1] + wanted.slots
             logits = logits.float().flatten().index_select(0, self.tensor(places))
         seats = self.tensor(self._encoder.seats(views)).long()
         legal = LegalLogits.of(logits, self.tensor(counts))
-        return BatchOutputs(legal, values.float().gather(1, seats), gains.float().gather(1, seats), ownership)
+        return BatchOutputs(legal, values.float().gather(1, seats), gains.float().gather(1, seats), ownership, extra)
 
     @torch.no_grad()
     def playing_values(self, positions: Positions) -> np.ndarray:

@@ -44,6 +44,9 @@ def breakthrough(visitor):
     visitor.press("e")
     visitor.counts(".board .hint.best", 1)
     visitor.sees(".estimate b", ["%", "%"])
+    visitor.counts(".graph polyline", 2)
+    visitor.page.locator(".graph .values").click(position={"x": 5, "y": 20})
+    visitor.at_ply(0)
 
 
 def reversi(visitor):

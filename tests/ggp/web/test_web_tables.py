@@ -250,6 +250,21 @@ def test_analysis_finds_the_winning_move(site):
         assert analysis["values"][1] > 0.9
 
 
+def test_the_graph_marks_the_mistakes_and_follows_an_undo(site):
+    def whole(state):
+        return state["graph"] and len(state["graph"]["values"]) == len(state["history"]) + 1
+
+    with seated(site, open_table(site, "nim", record="(take 3)\n(take 3)\n(take 1)\n(take 1)\n(take 2)")) as seat:
+        assert seat.state["graph"] is None
+        graph = seat.send("analyse", on=True).until(whole)["graph"]
+        assert [round(values[0]) for values in graph["values"]] == [1, 0, 0, 0, 1, 1]
+        assert {(one["ply"], one["best"]) for one in graph["mistakes"]} == {(1, "(take 2)"), (4, "(take 3)")}
+        seat.send("seek", ply=3).at_ply(3)
+        seat.send("move", role="bob", move="(take 3)")
+        graph = seat.until(lambda state: state["over"] and whole(state))["graph"]
+        assert (graph["values"][4], [one["ply"] for one in graph["mistakes"]]) == ([0, 1], [1])
+
+
 def test_a_net_plays_and_analyses(site):
     net = {"player": "run", "run": "runs/net", "generation": "gen0", "strength": "sims=50"}
     with seated(site, open_table(site, "line", [HUMAN, net])) as seat:
