@@ -22,6 +22,8 @@ from nets.symmetry.group import Symmetries, Symmetry
 # Beside a board, a counter with more values than this is one number. Without a board it may be all that there is to
 # see, as in Nim, and is both that number and an input for each value.
 LONGEST_ONE_HOT = 4
+# Dice make neighbouring values of a longer counter worth about the same, so there the number counts for more.
+LONGEST_EXACT_WITH_CHANCE = 24
 SWAPPED = "seen with the roles swapped"
 UNSEEN = "always 0"
 PLANES_SHOWN = 4
@@ -178,6 +180,8 @@ def _fact_inputs(structure: GameStructure) -> tuple[list[str], NDArray[np.float3
     for counter, run in structure.counters.items():
         if len(run) > LONGEST_ONE_HOT:
             values[run] = np.column_stack([[not structure.board] * len(run), np.linspace(-1, 1, len(run))])
+            if structure.engine.chance and len(run) > LONGEST_EXACT_WITH_CHANCE:
+                values[run] *= (LONGEST_EXACT_WITH_CHANCE / len(run)) ** 2, 2
             for fact in run:
                 names[fact] = [counter if structure.board else names[fact][0], counter]
     return [name for pair in names for name in pair], values

@@ -79,19 +79,24 @@ class NetEvaluator:
 
     def outcomes(self, states: States, expansion: Expansion) -> NDArray[np.float32]:
         """[n, roles]: the values with no utility of the score in them."""
-        return self._ask(states, expansion.without_chance()[0], score_utility=0.0)[1]
+        return self._ask(states, expansion.without_chance()[0], self.valuation._replace(score_utility=0.0))[1]
 
-    def _ask(self, states: States, expansion: Expansion, score_utility: float | None = None) -> Answers:
+    def net_values(self, states: States, expansion: Expansion) -> NDArray[np.float32]:
+        """[n, roles]: with no playouts in them either."""
+        return self._ask(states, expansion.without_chance()[0], NET_ALONE)[1]
+
+    def _ask(self, states: States, expansion: Expansion, valuation: Valuation | None = None) -> Answers:
+        valuation = valuation or self.valuation
         counts, leads, offsets = expansion.counts, score_leads(expansion), expansion.offsets
         views = self._encoder.views(expansion.choosing, self._rng)
         wanted = Wanted(offsets[:: counts.shape[1]].copy(), self._encoder.slots(counts, expansion.moves, views))
         logits, values, gains = self.predict(self._encoder.inputs(states, leads, views), wanted)
         seats = np.arange(len(states))[:, None], self._encoder.seats(views)
         values = 0.5 + 0.5 * np.tanh(0.5 * values[seats])  # the sigmoid, in a form that cannot overflow
-        if share := self.valuation.playout_share:
+        if share := valuation.playout_share:
             seed = int(self._rng.integers(2**63) if self._rng else states.rows.sum())
-            values += share * (playout_values(self._engine, states, self.valuation.playouts, seed) - values)
-        if share := self.valuation.score_utility if score_utility is None else score_utility:
+            values += share * (playout_values(self._engine, states, valuation.playouts, seed) - values)
+        if share := valuation.score_utility:
             utilities = 0.5 + np.arctan(leads / self._encoder.encoding.lead_spread + gains[seats]) / np.pi
             values += share * (utilities - values)
         return softmax(logits, offsets), values

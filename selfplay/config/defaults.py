@@ -64,17 +64,28 @@ def method_defaults(config: Config, survey: Survey, net: NetSize) -> dict[str, f
 def _alphazero(config: Config, survey: Survey, net: NetSize) -> dict[str, float]:
     long_and_scored = survey.expansion.score is not None and survey.decisions > LONG_GAME
     own = (PATTERN_TRAINING if net.patterns else RESIDUAL_TRAINING) | {"score_utility": 0.5 * long_and_scored}
-    defaults = _self_play(config.alphazero.filled(**own), config, survey, net, 0) | own
+    if survey.expansion.chances.max() > 1:
+        own |= _with_chance(survey, config.alphazero.search)
+    defaults = _self_play(config.alphazero.filled(**own), config, survey, net, 0)
     if not net.patterns:
-        return defaults | {"playouts": 0}
+        return defaults | {"playouts": 0} | own
     # So cheap a net needs large batches to outweigh Python's share, and each forced ply is a batch of its own.
     plies = survey.length / survey.decisions
     games = np.clip(defaults["positions"] / (3 * survey.decisions), 64, 160 * plies)
-    return defaults | {
+    cheap = {
         "parallel_games": _fitting_games(games, defaults["simulations"], survey),
         "playouts": min(MOST_PLAYOUTS, int(2 * plies * net.seconds / survey.playout_seconds)),
         "outcome_weight": round(float(np.clip(1 - 10 / survey.decisions, 0.75, 0.9)), 3),
     }
+    return defaults | cheap | own
+
+
+def _with_chance(survey: Survey, search: str) -> dict[str, float]:
+    """A search sees little past the dice. The results, with their luck taken out, tell more than playouts do."""
+    values = {"outcome_weight": 0.95, "playouts": 0, "score_utility": 0.0}
+    if survey.simultaneous or search == "puct":
+        return values
+    return values | {"simulations": (count := int(np.clip(6 * survey.branching, 12, 32))), "leaves": min(count, 16)}
 
 
 def _self_play(

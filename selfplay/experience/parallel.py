@@ -22,6 +22,13 @@ class Endings(NamedTuple):
     results: Results
 
 
+class Played(NamedTuple):
+    """In some positions."""
+
+    moves: NDArray[np.int32]  # [n, roles]
+    strayed: NDArray[np.bool_]  # [n]: a random move took the place of the learner's
+
+
 class ParallelGames:
     """A slot whose game ends starts another at once, so that batches stay full.
 
@@ -49,7 +56,8 @@ class ParallelGames:
         self.plies, self._seats = np.zeros(count, np.int32), np.zeros(count, np.int32)
         self.earned = np.zeros((count, len(engine.roles)), np.float32)
         self._games, self._begun = np.zeros(count, np.int64), 0  # games are numbered as they begin
-        self._notes: list[tuple[Positions, NDArray[np.int64], NDArray[np.bool_]]] = []
+        self._notes: list[tuple[Positions, NDArray[np.int64], NDArray[np.int32], NDArray[np.bool_]]] = []
+        self._before_moves: list[tuple[Positions, NDArray[np.int64], NDArray[np.bool_]]] = []  # with their slots
         self._endings: list[Endings] = []
         self._begin(np.arange(count))
 
@@ -70,7 +78,7 @@ class ParallelGames:
 
     def note(self, slots: NDArray[np.int64], positions: Positions, strayed: NDArray[np.bool_] | None = None) -> None:
         """Keep the positions in these slots. `strayed` marks those where a random move replaces the learner's."""
-        self._notes.append((positions, self._games[slots], np.zeros(len(slots), bool) if strayed is None else strayed))
+        self._before_moves.append((positions, slots, np.zeros(len(slots), bool) if strayed is None else strayed))
 
     @property
     def last_endings(self) -> Endings:
@@ -89,7 +97,8 @@ class ParallelGames:
                     turn = Turn(np.flatnonzero(asked), states[asked], role)
                     moves[asked, role] = self._opponent.choose(turn, UNLIMITED)
             self._opponent.observe(np.arange(len(moves)), moves)
-        self.states = self.engine.advance(states, moves)
+        self._notes += [(noted, self._games[at], moves[at], strayed) for noted, at, strayed in self._before_moves]
+        self.states, self._before_moves = self.engine.advance(states, moves), []
         self.expansion = self.engine.expand(self.states)
         self.plies += 1
         ended = self.expansion.over | (self.plies >= self._longest)
@@ -110,22 +119,23 @@ class ParallelGames:
             self._begin(slots)
         return ended
 
-    def finished(self) -> tuple[Episodes, NDArray[np.bool_]]:
-        """Hand over the games that have ended since the last call, and which of their positions strayed."""
+    def finished(self) -> tuple[Episodes, Played]:
+        """Hand over the games that have ended since the last call, and what was played in their positions."""
         nothing = Episodes.none(self.states, self.expansion)
+        unplayed = Played(np.zeros((0, len(self.engine.roles)), np.int32), np.zeros(0, bool))
         if not self._endings:
-            return nothing, np.zeros(0, bool)
+            return nothing, unplayed
         (_, numbers, last_rows, results), self._endings = zip(*self._endings, strict=True), []
-        parts, *columns = zip((nothing.positions, nothing.games, np.zeros(0, bool)), *self._notes, strict=True)
-        noted, (games, strayed) = Positions.concatenate(parts), map(np.concatenate, columns)
+        parts, *columns = zip((nothing.positions, nothing.games, *unplayed), *self._notes, strict=True)
+        noted, (games, moves, strayed) = Positions.concatenate(parts), map(np.concatenate, columns)
         ended, oldest = np.concatenate(numbers), min(games.min(initial=self._begun), *map(np.min, numbers))
         rows = np.full(self._begun - oldest, -1)
         rows[ended - oldest] = np.arange(len(ended))
         done, offsets = rows[games - oldest] >= 0, noted.offsets()
-        self._notes = [(noted.take(np.flatnonzero(~done), offsets), games[~done], strayed[~done])]
+        self._notes = [(noted.take(np.flatnonzero(~done), offsets), games[~done], moves[~done], strayed[~done])]
         own_games = rows[games[done] - oldest]
         positions = replace(noted.take(np.flatnonzero(done), offsets), endings=np.concatenate(last_rows)[own_games])
-        return Episodes(positions, own_games, Results.concatenate(results)), strayed[done]
+        return Episodes(positions, own_games, Results.concatenate(results)), Played(moves[done], strayed[done])
 
     def _begin(self, slots: NDArray[np.int64]) -> None:
         self._games[slots] = self._begun + np.arange(len(slots))

@@ -70,16 +70,19 @@ def lambda_returns(
     strayed: NDArray[np.bool_],
     finals: NDArray[np.float32],
     weight: float,
+    luck: NDArray[np.float32] | None = None,
 ) -> NDArray[np.float32]:
     """Mix each position's estimate with the target of the next one in its game, and the last with `finals[game]`.
 
     What follows a random move says nothing about the position before it, whose target is then its estimate alone.
+    The `luck` that followed each position is taken out of what it learns from the next.
     """
     following = finals.copy()
     targets = np.empty_like(estimates)
     for position in range(len(estimates) - 1, -1, -1):
         share = 0.0 if strayed[position] and weight < 1 else weight
         for role in range(estimates.shape[1]):
-            target = (1 - share) * estimates[position, role] + share * following[games[position], role]
+            later = following[games[position], role] - (0.0 if luck is None else luck[position, role])
+            target = (1 - share) * estimates[position, role] + share * later
             targets[position, role] = following[games[position], role] = target
     return targets

@@ -58,6 +58,9 @@ class PlayingNet:
     def outcomes(self, states: States, expansion: Expansion) -> NDArray[np.float32]:
         return self._evaluators[0].outcomes(states, expansion)
 
+    def net_values(self, states: States, expansion: Expansion) -> NDArray[np.float32]:
+        return self._evaluators[0].net_values(states, expansion)
+
     def policy(self, states: States, expansion: Expansion) -> NDArray[np.float32]:
         return self._evaluators[-1](states, expansion)[0]
 

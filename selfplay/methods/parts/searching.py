@@ -11,6 +11,7 @@ from nets.survey import Survey
 from selfplay.config.methods import SelfPlaySettings
 from selfplay.config.section import settled
 from selfplay.experience.episodes import Episodes, Positions
+from selfplay.experience.luck import luck_of_moves
 from selfplay.experience.parallel import ParallelGames
 from selfplay.experience.returns import lambda_returns
 from selfplay.methods.parts.playing_net import PlayingNet
@@ -98,9 +99,14 @@ class SearchedGames:
         self._owed += positions
         while self._owed > 0:
             self._play_ply()
-        episodes, strayed = self.parallel.finished()
+        episodes, (moves, strayed) = self.parallel.finished()
         noted, results, weight = episodes.positions, episodes.results, settled(self._settings.outcome_weight)
-        values = lambda_returns(noted.values, episodes.games, strayed, (results.goals / 100).astype(np.float32), weight)
+        engine, finals, luck = self.parallel.engine, (results.goals / 100).astype(np.float32), None
+        if engine.chance and isinstance(self._evaluator, PlayingNet) and not self._settings.quick_share:
+            luck = luck_of_moves(engine, self._evaluator.net_values, episodes, moves, self._rng)
+        values = lambda_returns(noted.values, episodes.games, strayed, finals, weight, luck).clip(0, 1)
+        if engine.chance:  # its value is of no use, and a constant costs the net least
+            values[:, engine.chance_role] = 0
         leads = lambda_returns(noted.leads, episodes.games, np.zeros_like(strayed), results.leads, weight)
         return episodes.with_targets(values=values, gains=leads - noted.leads)
 
