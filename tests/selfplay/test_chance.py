@@ -7,11 +7,17 @@ import numpy as np
 import pytest
 
 import ggp
+from engines.budget import UNLIMITED
 from gdl.loading import load_rules
 from nets.encoding.structure import infer_structure
 from nets.survey import survey_game
 from nets.symmetry.finding import find_symmetries
+from selfplay.experience.episodes import Positions
+from selfplay.experience.luck import luck_of_moves
+from selfplay.experience.parallel import ParallelGames
+from selfplay.experience.returns import lambda_returns
 from selfplay.players.recipes import solver
+from selfplay.players.session import RandomPlayer, Turn
 from selfplay.search.evaluators import PlayoutEvaluator
 from selfplay.search.search import Search
 from selfplay.search.settings import RootRule, SearchSettings
@@ -130,3 +136,45 @@ def test_every_method_learns_to_take_the_better_odds(workspace, rules, settings)
     report = ggp.train("dice.gdl", generations=1, workers=1, seed=0, settings=settings | {"evaluation.games": 2})
     assert list(report.generations[0].wins) == ["ann"]
     assert ggp.match("gen1:sims=0", games=1000, seed=0).goals[0] == pytest.approx(66.7, abs=5)
+
+
+@pytest.mark.parametrize("weight", [0.5, 1.0])
+def test_with_exact_values_nothing_is_left_of_the_dice_in_a_target(weight):
+    engine, rng = ggp.load("pig:target=10").batched, np.random.default_rng(0)
+    perfect = solver(engine, rng)
+
+    def exact(states, expansion):
+        nodes = perfect._solved(states)
+        return (perfect._values[nodes] / 100).astype(np.float32)
+
+    episodes, played = played_by(perfect, engine, rng)
+    values, finals = exact(episodes.positions.states, None), (episodes.results.goals / 100).astype(np.float32)
+    luck = luck_of_moves(engine, exact, episodes, played.moves, rng)
+    plain, corrected = (
+        lambda_returns(values, episodes.games, played.strayed, finals, weight, own) for own in (None, luck)
+    )
+    assert (corrected - values).std() < (plain - values).std() / 5
+
+
+def test_luck_has_no_mean_however_wrong_the_values_are():
+    engine, rng = ggp.load("pig:target=10").batched, np.random.default_rng(0)
+    episodes, played = played_by(RandomPlayer(engine, rng), engine, rng)
+
+    def wrong(states, expansion):
+        return np.column_stack([expansion.score[:, 0] / 10, expansion.chooser == 0, expansion.chooser < 0]).astype("f")
+
+    luck = luck_of_moves(engine, wrong, episodes, played.moves, rng)[:, :2]
+    assert (luck.std(axis=0) > 0.1).all()
+    assert (abs(luck.mean(axis=0)) < 4 * luck.std(axis=0) / len(luck) ** 0.5).all()
+
+
+def played_by(player, engine, rng):
+    games = ParallelGames(engine, 200, rng)
+    while games.ended < 4000:
+        moves, asked = games.expansion.forced_moves, np.flatnonzero(games.expansion.chooser >= 0)
+        for role in engine.players:
+            if len(own := np.flatnonzero(games.expansion.chooser == role)):
+                moves[own, role] = player.choose(Turn(own, games.states[own], role), UNLIMITED)
+        games.note(asked, Positions.of(games.states, games.expansion, np.zeros(len(games.expansion.moves))).take(asked))
+        games.play(moves)
+    return games.finished()
