@@ -7,6 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 import torch
 
+from engines.interface import States
 from gdl.errors import GGPError
 from gdl.paths import user_path
 from ggp.games import Game
@@ -32,20 +33,24 @@ class Dataset(torch.utils.data.Dataset[Sample]):
 
     def __init__(self, run: Run, symmetries: bool) -> None:
         snapshot, files = find_checkpoint("latest", run).snapshot, run.replay_files(max(run.generations()))
-        if not files or snapshot.kind != "net":
-            raise GGPError(
-                f"ggp.dataset: {run.folder} holds no games. A run keeps those of its replay window, from gen1 on, "
-                "and only alphazero, expert_iteration, two_nets and dqn have one."
-            )
-        episodes = Episodes.concatenate([*map(Episodes.read, files)])
+        if snapshot.kind != "net":
+            raise GGPError(f"ggp.dataset: {run.folder} trains a table, and keeps no games. Try `method: dqn`.")
+        if not (files and len((episodes := Episodes.concatenate([*map(Episodes.read, files)])).positions)):
+            raise GGPError(f"ggp.dataset: {run.folder} holds no games yet. Train it for another generation.")
         self.game = Game(rules_of(run.header["game"]), run.engine())
-        self.states, self.game_numbers, self.goals = episodes.positions.states, episodes.games, episodes.results.goals
+        self.game_numbers, self.goals = episodes.games, episodes.results.goals
         self._positions, self._offsets, self._symmetries = episodes.positions, episodes.positions.offsets(), symmetries
         encoding = Encoding.from_stored(snapshot.description["encoding"], section(snapshot.arrays, "encoding"))
         self._encoder, self._patterns = Encoder(encoding, self.game.batched), "wiring" in snapshot.description
 
     def __repr__(self) -> str:
         return f"<Dataset of {len(self):,} positions from {len(self.goals):,} games of {self.game.name}>"
+
+    @property
+    def states(self) -> States:
+        if self.game.hidden:
+            raise GGPError(f"data.states: {self.game.name} hides information, so its run keeps views and no states.")
+        return self._positions.states
 
     def __len__(self) -> int:
         return len(self._positions)

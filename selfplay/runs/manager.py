@@ -189,7 +189,10 @@ class Manager:
         try:
             done.losses.append(learner.update(episodes, generation))
         finally:  # an update that is broken off has taken the games in all the same
-            done.learned += [episodes] if learner.remembered else []
+            if learner.remembered:
+                done.learned.append(episodes)
+            elif self._prepared.task.model:  # the last round is kept for `ggp.dataset`
+                done.learned = [episodes]
         self._rounds_done += 1
         self._first_round_end = self._clock() if self._rounds_done == 1 else self._first_round_end
 

@@ -99,13 +99,24 @@ def test_a_net_of_a_hidden_game_takes_views_and_sees_what_an_environment_shows(w
         net.encode([kuhn.initial])
 
 
+def test_a_hidden_games_run_keeps_the_views_of_its_last_round(workspace):
+    kuhn, settings = game(small_games.KUHN), {"mmd.games": 200, "mmd.updates": 2, "evaluation.games": 0}
+    data = ggp.dataset(ggp.train(kuhn, generations=3, workers=1, settings=settings).run)
+    batch = data[:]
+    assert len(data.goals) == 100 and len(batch.inputs.unique(dim=0)) == 12  # Kuhn poker's information sets
+    assert (batch.mask.sum(dim=(1, 2)) == 2).all() and ((batch.policy > 0).sum(dim=(1, 2)) == 1).all()
+    with pytest.raises(ggp.GGPError, match="no states"):
+        _ = data.states
+
+
 def test_what_has_no_net_or_no_games_says_so(run, workspace):
     table = ggp.train(game(small_games.NIM), generations=1, workers=1, settings=TABLE).run
     net = ggp.net(run)
     for attempt, message in [
         (lambda: ggp.net(table), "has no net"),
         (lambda: ggp.net("uct", net.game), "has no net"),
-        (lambda: ggp.dataset(table), "holds no games"),
+        (lambda: ggp.dataset(table), "keeps no games"),
+        (lambda: ggp.dataset(ggp.train(net.game, run="new", generations=0).run), "holds no games yet"),
         (lambda: ggp.dataset("runs/missing"), "There is no run in"),
         (lambda: net.decode([net.game.initial], [torch.zeros(1, 3)] * 2), r"net.decode needs logits of shape \(1, "),
         (lambda: ggp.search(nim := game(small_games.NIM), nim.initial, net), "of other rules"),
