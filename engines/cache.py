@@ -23,6 +23,7 @@ _COMPILER_SOURCES = (
     "gdl/syntax/*.py",
     "gdl/arithmetic/*.py",
     "gdl/evaluation/*.py",
+    "gdl/operations/*.py",
     "gdl/prolog/*.p[ly]",
     "engines/compiler/*.py",
     "engines/circuit/circuit.py",

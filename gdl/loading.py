@@ -9,6 +9,7 @@ from pathlib import Path
 from gdl.arithmetic.lowering import Lowering
 from gdl.checks import validate
 from gdl.errors import GGPError, did_you_mean
+from gdl.operations.translation import Translation, translate
 from gdl.options import apply_options, choose_options
 from gdl.paths import printable, user_path
 from gdl.percepts import has_percepts
@@ -16,9 +17,10 @@ from gdl.rulesheet import Lower, Rulesheet
 from gdl.syntax.parser import parse_rules
 from gdl.syntax.terms import Rule, name_of, to_kif
 from gdl.syntax.text import normalise, read_text
-from gdl.uses import ARITHMETIC, split_off_annotations
+from gdl.uses import ARITHMETIC, declared_use, split_off_annotations
 
 GAMES_FOLDER = Path(__file__).parent / "games"
+USUAL_SUFFIXES = (".gdl", ".kif", ".hrf", ".pl", ".txt")  # tried where a rule file is known only by its stem
 
 
 def bundled_games() -> list[str]:
@@ -37,16 +39,21 @@ def rules_from_text(
 ) -> Rulesheet:
     """Parse and validate rules. `origin` stands for the file in messages. Raises `RulesError` with every error."""
     parsed = parse_rules(normalise(text), origin or name)
-    valid = validate(parsed)
+    translation = translate(parsed) if parsed.source.syntax == "operations" else Translation(parsed, (), (), [])
+    valid = validate(translation.parsed)
     allowed = valid.option_values
     chosen = choose_options(name, allowed, options or {})
     written = apply_options(valid.program.rules, chosen)
     uses = valid.program.uses
     rules, annotations = split_off_annotations(written, uses)
-    identity, warnings = _identity(rules, uses), valid.mended
+    identity, warnings = _identity(rules, uses), translation.warnings + valid.mended
+    if translation.parsed is not parsed:
+        aside = {rule.position for rule in annotations} - {rule.position for rule in rules}
+        own = (rule for rule in parsed.rules if rule.position not in aside and not declared_use(rule))
+        identity = _identity(apply_options(list(own), chosen), uses)
     lower: Lower = tuple
     if ARITHMETIC in uses:
-        lowering = Lowering(replace(valid.program, rules=written))
+        lowering = Lowering(replace(valid.program, rules=written), translation.guards, translation.sure_moves)
         rules, lower = lowering.plain(rules), lowering.plain
         warnings += lowering.warnings
     roles = [name_of(rule.head[1]) for rule in rules if name_of(rule.head) == "role"]
@@ -68,6 +75,8 @@ def rules_from_text(
         lower=lower,
         written=written,
         warnings=tuple(warnings),
+        syntax=parsed.source.syntax,
+        sentences=parsed.source.sentences,
     )
 
 

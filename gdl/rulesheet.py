@@ -5,7 +5,8 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from gdl.syntax.problems import Problem
-from gdl.syntax.terms import Rule, Term, rename, to_kif
+from gdl.syntax.source import Syntax
+from gdl.syntax.terms import Position, Rule, Term, rename, to_kif
 
 # Play stops after this many plies, so that a game that cycles cannot hang anything.
 PLY_CAP = 2000
@@ -33,12 +34,20 @@ class Rulesheet:
     lower: Lower = tuple  # makes plain GDL of those
     written: tuple[Rule, ...] = ()  # all the rules as the file has them, with the options applied
     warnings: tuple[Problem, ...] = ()  # those that came up in making plain GDL of them; `find_warnings` has all
+    syntax: Syntax = "prefix"  # of the file. For "operations", `written` has the translation, at the file's lines.
+    sentences: Mapping[Position, str] = field(default_factory=dict)  # the text of each rule of an infix file
+
+    @property
+    def comment_mark(self) -> str:
+        return ";" if self.syntax == "prefix" else "%"
 
     @property
     def description(self) -> str:
         """The first line of comment that has words in it."""
-        comments = (line.strip() for line in self.text.splitlines() if line.lstrip().startswith(";"))
-        return next((comment.strip("; \t") for comment in comments if any(map(str.isalpha, comment))), "")
+        comments = (line.strip() for line in self.text.splitlines() if line.lstrip().startswith(self.comment_mark))
+        return next(
+            (comment.strip(f"{self.comment_mark} \t") for comment in comments if any(map(str.isalpha, comment))), ""
+        )
 
     @cached_property
     def annotated(self) -> "Rulesheet":
@@ -48,3 +57,7 @@ class Rulesheet:
     def spell(self, term: Term) -> str:
         """A case-folded term as KIF, spelled as the file first spells it."""
         return to_kif(rename(term, self.spelling))
+
+    def text_of(self, rule: Rule) -> str:
+        """One of the written rules, on one line, in the file's syntax."""
+        return self.sentences.get(rule.position) or self.spell(rule.as_term())

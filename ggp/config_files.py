@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from gdl.errors import GGPError, did_you_mean
-from gdl.loading import bundled_games, load_rules, split_spec
+from gdl.loading import USUAL_SUFFIXES, bundled_games, load_rules, split_spec
 from gdl.paths import printable, user_path
 from gdl.rulesheet import Rulesheet
 from gdl.syntax.problems import RulesError
@@ -31,7 +31,7 @@ from selfplay.workers.cluster.connection import check_address
 BUNDLED = Path(__file__).parent / "configs"
 
 _CONFIG_KEY = re.compile(rf"^\W*({'|'.join(Config.model_fields)})\W?\s*:(?!-)", re.IGNORECASE | re.MULTILINE)
-_RULE = re.compile(r"^\s*\(\s*(role|<=)\s", re.IGNORECASE | re.MULTILINE)
+_RULE = re.compile(r"^\s*(\(\s*(role|<=)\s|role\s*\()", re.IGNORECASE | re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -175,7 +175,7 @@ def _load_game(
             f"./{path}" if str(path) in bundled_games() else path, config.options | dict(options)
         )
     game, own_options = split_spec(config.game or path.stem)
-    beside = (candidate for candidate in (path.parent / game, path.parent / f"{game}.gdl") if candidate != path)
+    beside = (file for suffix in ("", *USUAL_SUFFIXES) if (file := path.parent / f"{game}{suffix}") != path)
     game = str(next((candidate.absolute() for candidate in beside if os.path.isfile(candidate)), game))  # noqa: PTH113
     try:
         rules = load_rules(game, own_options | config.options | dict(options))

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from gdl.errors import GGPError
-from gdl.loading import bundled_games, load_rules, split_spec
+from gdl.loading import USUAL_SUFFIXES, bundled_games, load_rules, split_spec
 from gdl.paths import user_path
 from gdl.syntax.text import read_text
 from ggp.games import Game, State
@@ -82,5 +82,5 @@ def _rule_files(name: str, record: Path) -> Iterator[str | Path]:
     if name.casefold() in bundled_games():
         yield name
     with contextlib.suppress(OSError):
-        files = (folder / f"{name}{suffix}" for folder in (record.parent, Path()) for suffix in (".gdl", ".kif"))
+        files = (folder / f"{name}{suffix}" for folder in (record.parent, Path()) for suffix in USUAL_SUFFIXES)
         yield from filter(Path.is_file, files)

@@ -7,6 +7,7 @@ from gdl.arithmetic.adders import adder_network
 from gdl.arithmetic.bounds import MAX_STEPS, Bounds, Numbers, TooCostlyError, UnboundedError
 from gdl.arithmetic.counts import NamedCounts
 from gdl.arithmetic.operators import MAX_DIGITS, USAGE, is_operator
+from gdl.arithmetic.slices import Slices
 from gdl.arithmetic.tables import table
 from gdl.checks.program import ParsedRules
 from gdl.evaluation.model import MAX_VALUES
@@ -17,17 +18,13 @@ from gdl.syntax.problems import Problem, RulesError
 from gdl.syntax.terms import FreshNames, Rule, Term, arguments_of, name_of, variables_of
 from gdl.uses import declared_use
 
-_FEWEST_PLIES = 100
-
 
 class Lowering:
-    """`guards` are rules whose relations are to become tables of all the atoms that they can ever give.
+    """`guards` are rules whose relations are to become tables of all the atoms that they can ever give. `sure_moves`
+    are as for `Bounds`."""
 
-    With `lenient`, a number without a bound is followed for as many plies as can be afforded.
-    """
-
-    def __init__(self, program: ParsedRules, guards: Sequence[Rule] = (), lenient: bool = False) -> None:
-        self._program, self._lenient = program, lenient
+    def __init__(self, program: ParsedRules, guards: Sequence[Rule] = (), sure_moves: Sequence[Term] = ()) -> None:
+        self._program, self._sure_moves = program, sure_moves
         self._names = FreshNames((*program.rules, *guards))
         self._counts = NamedCounts(self._names)
         self._rules = [*map(self._counts.replaced_in, (*program.rules, *guards))]
@@ -73,9 +70,12 @@ class Lowering:
     def _numbers(self, rules: Sequence[Rule], used: Mapping[str, None]) -> Numbers:
         guards = {guard for guard in self._guards if guard[0] in used}
         try:
-            return Bounds(self._rules, set(rules), self._counts.counts, guards).numbers()
+            return Bounds(
+                Slices(self._rules, self._counts.counts, self._guards.keys()), set(rules), guards, self._sure_moves
+            ).numbers()
         except UnboundedError as error:
-            if not (self._lenient and error.numbers and error.plies >= _FEWEST_PLIES):
+            # The dialect with operations has no use for bounds, so its authors cannot be expected to write any.
+            if self._program.source.syntax != "operations" or not error.numbers:
                 raise RulesError([self._unbounded(error)]) from None
             self.warnings.append(self._unbounded(error, followed=True))
             return error.numbers

@@ -6,22 +6,25 @@ from collections.abc import Iterator
 from gdl.checks.extensions import no_repeat_relations
 from gdl.checks.program import ParsedRules
 from gdl.percepts import NO_ROLE, SEES, chance_role, has_percepts
+from gdl.syntax.matching import Signature
 from gdl.syntax.problems import Problem
 from gdl.syntax.terms import Rule, Term, is_variable, name_of
 
 GOAL_VALUE = re.compile(r"0*(100|[0-9]{1,2})")
-_REQUIRED = {
-    ("role", 1): "Name each player with a fact such as (role white).",
-    ("legal", 2): "Say which moves there are, with (<= (legal role move) condition ...).",
-    ("goal", 2): "Give each role a result from 0 to 100, with (<= (goal role value) condition ...).",
-    ("terminal", 0): "Say when the game ends, with (<= terminal condition ...).",
+_REQUIRED: dict[Signature, tuple[str, Term]] = {
+    ("role", 1): ("Name each player with a fact such as", ("role", "white")),
+    ("legal", 2): ("Say which moves there are, with", ("<=", ("legal", "role", "move"), "condition", "...")),
+    ("goal", 2): ("Give each role a result from 0 to 100, with", ("<=", ("goal", "role", "value"), "condition", "...")),
+    ("terminal", 0): ("Say when the game ends, with", ("<=", "terminal", "condition", "...")),
 }
 
 
 def missing_keywords(program: ParsedRules) -> Iterator[Problem]:
-    for (name, arity), advice in _REQUIRED.items():
+    for (name, arity), (advice, example) in _REQUIRED.items():
         if not program.rules_for(name, arity) and name not in program.unread:
-            yield program.source.problem("error", 0, f"The game has no '{name}'. {advice}")
+            one_place = name == "legal" and program.source.syntax == "operations"
+            shown = program.spell(("<=", ("legal", "move"), "condition", "...") if one_place else example)
+            yield program.source.problem("error", 0, f"The game has no '{name}'. {advice} {shown}.")
 
 
 def role_errors(program: ParsedRules) -> Iterator[Problem]:
@@ -30,7 +33,7 @@ def role_errors(program: ParsedRules) -> Iterator[Problem]:
         role = rule.head[1]
         first = seen.setdefault(role, rule)
         if not isinstance(role, str):
-            yield program.error("A role is one word, as in (role white).", rule, role)
+            yield program.error(f"A role is one word, as in {program.spell(('role', 'white'))}.", rule, role)
         elif first is not rule:
             message = f"The role {program.quote(role)} is already declared on line {first.position.line}. Remove one."
             yield program.error(message, rule, role)

@@ -86,21 +86,21 @@ def _contradictions(program: ParsedRules, rule: Rule) -> Iterator[tuple[Term, st
 def _unfounded_rules(program: ParsedRules, sound: list[Rule]) -> Iterator[Problem]:
     """Rules that wait for each other, as in a recursion with no base case, or a fact that is only ever kept."""
     waiting = defaultdict(list)
-    unmet = {rule.position: set(_needs(program, rule)) for rule in sound}
+    unmet = {id(rule): set(_needs(program, rule)) for rule in sound}
     for rule in sound:
-        for atom in unmet[rule.position]:
+        for atom in unmet[id(rule)]:
             waiting[atom].append(rule)
     needs = TermIndex(waiting)
     needs_met_by = cache(lambda supplied: list(needs.unifying(supplied)))
-    firing = [rule for rule in program.rules if not unmet.get(rule.position)]
+    firing = [rule for rule in program.rules if not unmet.get(id(rule))]
     for rule in firing:
         for atom in (atom for supplied in _supplies(rule) for atom in needs_met_by(supplied)):
             for other in waiting.pop(atom, ()):
-                unmet[other.position].remove(atom)
-                if not unmet[other.position]:
+                unmet[id(other)].remove(atom)
+                if not unmet[id(other)]:
                     firing.append(other)
     for rule in sound:
-        for atom in [atom for atom in rule.body if atom in unmet[rule.position]][:1]:
+        for atom in [atom for atom in rule.body if atom in unmet[id(rule)]][:1]:
             message = (
                 f"This rule can never fire: {program.quote(atom)} comes only from rules that never fire either. "
                 "Add a fact, an 'init' or a base case to start from."

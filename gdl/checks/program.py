@@ -9,6 +9,7 @@ from itertools import islice
 from gdl.arithmetic.operators import is_operator
 from gdl.errors import did_you_mean
 from gdl.graphs import behind, components
+from gdl.syntax.infix import to_infix
 from gdl.syntax.literals import COUNT, Condition, conditions_in
 from gdl.syntax.matching import Signature, signature_of
 from gdl.syntax.problems import Problem, Severity, quote
@@ -93,16 +94,20 @@ class ParsedRules:
             for condition in self.conditions_of(rule):
                 yield rule, condition.atom
 
+    def spell(self, term: Term) -> str:
+        """In the file's syntax and spelling."""
+        return (to_kif if self.source.syntax == "prefix" else to_infix)(rename(term, self.spelling))
+
     def quote(self, term: Term) -> str:
-        return quote(rename(term, self.spelling))
+        return quote(self.spell(term))
 
     def show(self, rule: Rule) -> str:
-        return to_kif(rename(rule.as_term(), self.spelling))
+        return self.spell(rule.as_term())
 
     def suggest(self, word: str, known: Iterable[str]) -> str:
         others = (other for other in known if other != word and len(other) <= _MAX_SUGGESTION_LENGTH)
-        spelled = [self.spelling.get(other, other) for other in islice(others, _MAX_SUGGESTION_CANDIDATES)]
-        return did_you_mean(self.spelling.get(word, word)[:_MAX_SUGGESTION_LENGTH], spelled)
+        spelled = [self.spell(other) for other in islice(others, _MAX_SUGGESTION_CANDIDATES)]
+        return did_you_mean(self.spell(word)[:_MAX_SUGGESTION_LENGTH], spelled)
 
     def problem(self, severity: Severity, message: str, rule: Rule, *place: Term) -> Problem:
         """A problem at the last term of `place`, each being inside the one before; with none, at the rule."""

@@ -60,7 +60,7 @@ def unbounded_recursion(program: ParsedRules) -> Iterator[Problem]:
 
 def _steps(program: ParsedRules) -> Iterator[_Step]:
     recursive_rules = {
-        rule.position: rule
+        id(rule): rule
         for rule, condition in program.conditions
         if program.layer(condition.atom) == program.layer(rule.head)
     }

@@ -1,22 +1,19 @@
 """What an unsafe rule was probably meant to be."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import TypeAlias
 
+from gdl.checks.kinds import Kinds, places_in
 from gdl.checks.program import ParsedRules
 from gdl.checks.slips import slip_for
 from gdl.graphs import behind
-from gdl.syntax.matching import Signature, signature_of
-from gdl.syntax.terms import Rule, Term, arguments_of, compound, is_variable, name_of, rename, variables_of
-
-_Place: TypeAlias = tuple[Signature, int]  # an argument of a relation or of a compound term
+from gdl.syntax.matching import signature_of
+from gdl.syntax.terms import Rule, Term, compound, name_of, rename, variables_of
 
 _LONGEST_SHOWN = 600
-_ROLE: _Place = (("role", 1), 0)
-_ROLE_PLACES = {((name, 2), 0) for name in ("legal", "does", "goal", "sees", "score", "input")}
+_ROLE_PLACES = {(("role", 1), 0), *(((name, 2), 0) for name in ("legal", "does", "goal", "sees", "score", "input"))}
 
 
 class Repairs:
@@ -27,8 +24,8 @@ class Repairs:
         """A sentence, with a leading space, that shows the rule with every unsafe variable bound."""
         if len(self._program.show(rule)) > _LONGEST_SHOWN:
             return " Add a condition that lists its values."
-        helpers, unlisted = [], []
-        for variable in unsafe:
+        helpers, unlisted = [], list[str]()
+        for variable in reversed(unsafe):
             if not _stands_in(variable, rule):
                 continue
             if meant := slip_for(variable, bound):
@@ -39,21 +36,20 @@ class Repairs:
                 rule = replace(rule, body=tuple(("not", helper.head) if one == negation else one for one in rule.body))
             else:
                 if not (listing := self._listing(variable, rule)):
-                    unlisted.append(listing := f"{variable[1:]}_value")
+                    unlisted.insert(0, listing := f"{variable[1:]}_value")
                 rule = replace(rule, body=((listing, variable), *rule.body))
         facts = f", and list the values as facts of {' and '.join(map(self._program.quote, unlisted))}" * bool(unlisted)
         return f" Perhaps write {' '.join(map(self._program.show, [rule, *helpers]))}{facts}."
 
     def _listing(self, variable: str, rule: Rule) -> str | None:
         """The relation of one argument that has most of the values that can stand where the variable does."""
-        own = [place for term, place in _places_in(rule) if term == variable]
+        own = [place for term, place in places_in(rule) if term == variable]
         if _ROLE_PLACES.intersection(own):
             return "role"
-        links, symbols = self._kinds
-        kind = behind(own, links)
-        values = {symbol for place in kind for symbol in symbols[place]}
+        kind, values = self._kinds.places_like(own), set(self._kinds.terms_like(own))
         tables = {name: ((name, 1), 0) for name in self._tables if name != name_of(rule.head)}
-        shares = {name: (len(values & symbols[at]) + (at in kind), -len(symbols[at])) for name, at in tables.items()}
+        terms = self._kinds.terms
+        shares = {name: (len(values & terms[at].keys()) + (at in kind), -len(terms[at])) for name, at in tables.items()}
         best = max(shares, key=shares.__getitem__, default=None)
         return best if best and shares[best][0] else None
 
@@ -68,21 +64,8 @@ class Repairs:
         return [name for name, arity in program.definitions if arity == 1 and (name, arity) not in varying]
 
     @cached_property
-    def _kinds(self) -> tuple[dict[_Place, list[_Place]], dict[_Place, set[Term]]]:
-        """The places that some variable joins each place to, and the symbols that stand in each."""
-        links: dict[_Place, list[_Place]] = defaultdict(list, {_ROLE: [*_ROLE_PLACES]})
-        symbols: dict[_Place, set[Term]] = defaultdict(set)
-        for place in _ROLE_PLACES:
-            links[place].append(_ROLE)
-        for rule in self._program.rules:
-            first: dict[Term, _Place] = {}
-            for term, place in _places_in(rule):
-                if is_variable(term):
-                    links[place].append(first.setdefault(term, place))
-                    links[first[term]].append(place)
-                else:
-                    symbols[place].add(term)
-        return links, symbols
+    def _kinds(self) -> Kinds:
+        return Kinds(self._program.rules, alike=_ROLE_PLACES)
 
 
 def _stands_in(variable: str, rule: Rule) -> int:
@@ -101,15 +84,3 @@ def _any_such(atom: Term, unsafe: Sequence[str], rule: Rule) -> Rule:
     kept = dict.fromkeys(name for name in inside if name not in unsafe or inside.count(name) < _stands_in(name, rule))
     name = name_of(atom[1] if name_of(atom) == "true" else atom).removeprefix("?")
     return replace(rule, head=compound(f"any_{name}", *kept), body=(atom,))
-
-
-def _places_in(rule: Rule) -> Iterator[tuple[Term, _Place]]:
-    """Each symbol and variable that is an argument."""
-    pending = [rule.head, *rule.body]
-    while pending:
-        term = pending.pop()
-        for index, argument in enumerate(arguments_of(term)):
-            if not isinstance(argument, str):
-                pending.append(argument)
-            elif name_of(term) not in ("distinct", "not", "or"):
-                yield argument, (signature_of(term), index)

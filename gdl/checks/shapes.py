@@ -6,13 +6,10 @@ from gdl.arithmetic import operators
 from gdl.checks.program import ParsedRules
 from gdl.percepts import SEES
 from gdl.syntax.forms import INFIX
-from gdl.syntax.literals import COUNT, count_alternatives
+from gdl.syntax.literals import COUNT, MAX_ALTERNATIVES, MAX_EXPANDED_WORDS, count_alternatives
 from gdl.syntax.matching import signature_of
 from gdl.syntax.problems import Problem
-from gdl.syntax.terms import Rule, Term, arguments_of, is_variable, name_of, to_kif, words_of
-
-MAX_ALTERNATIVES = 10_000
-MAX_EXPANDED_WORDS = 2_000_000
+from gdl.syntax.terms import Rule, Term, arguments_of, is_variable, name_of, words_of
 
 # `base` and `input` are left out: nothing here reads them, and older games use those names freely.
 USAGE: dict[str, Term] = {
@@ -41,6 +38,7 @@ _NEVER_IN_A_BODY = {
     "next": "Use 'true' for the present state, or move what both rules need into a relation of its own.",
     "<=": "If a new rule starts here, close the one before with ')'. To compare numbers, use 'leq'.",
 }
+_ROLE = ("role", "white")
 _ARROWS = ("<=", ":-", "<-", "=>", "->")
 _INFIX_OPERATORS = (*_ARROWS, "&", "&&", "|", "||", "~", "\\+")
 
@@ -93,7 +91,9 @@ def _head_complaint(program: ParsedRules, rule: Rule) -> str | None:
         if len(arguments) > 1 and arguments[0] in _ARROWS:
             return INFIX
     if name == "role" and rule.body:
-        return "The keyword 'role' cannot be the head of a rule. List the roles as facts, such as (role white)."
+        return (
+            f"The keyword 'role' cannot be the head of a rule. List the roles as facts, such as {program.spell(_ROLE)}."
+        )
     return _atom_complaint(program, rule.head)
 
 
@@ -141,7 +141,7 @@ def _atom_complaint(program: ParsedRules, atom: Term) -> str | None:
     if name in USAGE and len(arguments) != (arity := len(arguments_of(USAGE[name]))):
         return (
             f"The keyword '{name}' takes {arity} argument{'s' * (arity != 1)}, not {len(arguments)}. "
-            f"Write {to_kif(USAGE[name])}, and check the parentheses."
+            f"Write {program.spell(USAGE[name])}, and check the parentheses."
         )
     if name in ("init", "next", "true") and signature_of(arguments[0]) in (("true", 1), ("does", 2)):
         return f"The keyword '{name_of(arguments[0])}' cannot be inside '{name}'. Put only the fact there."

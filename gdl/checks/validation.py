@@ -67,15 +67,25 @@ def validate(parsed: Parsed) -> Valid:
             return Valid(program, mended, extensions.read_options(program), extensions.no_repeat_relations(program))
         except RulesError as error:
             errors.extend(error.problems)
-    raise RulesError([*errors, *mended, *_run(_WARNING_CHECKS, program)])
+    raise RulesError([*errors, *mended, *_warnings(program)])
 
 
 def find_warnings(rules: Rulesheet) -> list[Problem]:
     """The warnings and notices for valid rules, in file order."""
     program, kept = _program(parse_rules(rules.text, rules.origin)), {rule.position for rule in rules.written}
-    program = replace(program.without(one for one in program.rules if one.position not in kept), rules=rules.written)
-    found = [*rules.warnings, *_run([*_WARNING_CHECKS, essentials.gdl_ii_notices], program)]
+    found = list(rules.warnings)
+    if rules.syntax != "operations":
+        program = replace(
+            program.without(one for one in program.rules if one.position not in kept), rules=rules.written
+        )
+        found += _run([essentials.gdl_ii_notices], program)
+    found += _warnings(program)
     return sorted(found, key=lambda problem: problem.position)
+
+
+def _warnings(program: ParsedRules) -> list[Problem]:
+    """Most checks would be of rules that a translation made. The dialect with operations has warnings of its own."""
+    return _run([lone_variables] if program.source.syntax == "operations" else _WARNING_CHECKS, program)
 
 
 def _program(parsed: Parsed) -> ParsedRules:

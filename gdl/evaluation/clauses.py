@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
-from itertools import groupby
+from itertools import filterfalse, groupby
 
 from gdl.arithmetic.counts import Count
 from gdl.graphs import behind, components
@@ -58,10 +58,12 @@ class Dependencies:
         """These clauses, and all that they read, however indirectly."""
         return behind(clauses, self._reads)
 
-    def depending_on(self, clauses: Iterable[Clause]) -> set[Clause]:
+    def depending_on(
+        self, clauses: Iterable[Clause], but_through: Callable[[Clause], bool] = lambda _: False
+    ) -> set[Clause]:
         readers = defaultdict(list)
         for clause, others in self._reads.items():
-            for other in others:
+            for other in filterfalse(but_through, others):
                 readers[other].append(clause)
         return behind(clauses, readers)
 

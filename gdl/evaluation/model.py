@@ -17,6 +17,7 @@ from gdl.syntax.terms import Term, is_variable, name_of, rename
 MAX_VALUES = 10_000  # that one operator may give
 
 _STEPS_TO_PLAN = 5  # choosing a condition takes about as long as joining this many rows
+_STEPS_TO_ADD = 3
 _ONE_ROW: list[Row] = [()]
 
 
@@ -35,6 +36,21 @@ class Evaluation:
     values: dict[tuple[Clause, Term], set[Row]] = field(default_factory=lambda: defaultdict(set))  # given by operators
     items: dict[str, dict[Row, dict[Row, None]]] = field(default_factory=lambda: defaultdict(dict))  # of each group
     at_work: Clause | None = None
+    _reads: dict[Clause, tuple[list[Condition], set[Signature]]] = field(default_factory=dict)
+
+    def reads(self, clause: Clause) -> tuple[list[Condition], set[Signature]]:
+        """The conditions that are looked up, and the relations that can give the clause more to derive."""
+        if clause not in self._reads:
+            stored = [one for one in clause.body if not one.negated and self.is_stored(one.atom)]
+            atoms = [atom for atom, _ in stored] + self.counted_in(clause.body)
+            self._reads[clause] = stored, set(map(signature_of, atoms))
+        return self._reads[clause]
+
+    def counted_in(self, conditions: Iterable[Condition]) -> list[Term]:
+        """The atoms that the counts among these conditions read."""
+        counts = filter(None, (self.counts.get(name_of(atom)) for atom, _ in conditions))
+        inner = [one for count in counts for one in conditions_in(count.conditions)]
+        return [atom for atom, _ in inner] + self.counted_in(inner) if inner else []
 
     def spend(self, steps: int) -> None:
         self.steps_left -= steps
@@ -44,11 +60,8 @@ class Evaluation:
     def is_operator(self, atom: Term) -> bool:
         return self.arithmetic and is_operator(atom)
 
-    def is_arithmetic(self, atom: Term) -> bool:
-        return self.is_operator(atom) or name_of(atom) in self.counts
-
     def is_stored(self, atom: Term) -> bool:
-        return not self.is_arithmetic(atom) and name_of(atom) != "distinct"
+        return not (self.is_operator(atom) or name_of(atom) in self.counts or name_of(atom) == "distinct")
 
 
 class _Table(NamedTuple):
@@ -64,6 +77,7 @@ class Model:
         self._evaluation, self._doubted = evaluation, doubted
         self._relations: dict[Signature, Relation] = defaultdict(Relation)
         self._own: set[Signature] = set()  # the others are shared with the model that this was forked from
+        self._read: dict[Clause, int] = {}  # how many atoms its relations had, when it was last applied
         self._seen: dict[Clause, tuple[list[int], list[int]]] = {}
         self._totals: dict[str, tuple[list[int], dict[Row, int]]] = {}
 
@@ -95,9 +109,13 @@ class Model:
 
     def _apply(self, clause: Clause) -> int:
         """Says how many atoms are new."""
-        self._evaluation.at_work = clause
-        self._evaluation.spend(1)
-        stored = [one for one in clause.body if not one.negated and self._evaluation.is_stored(one.atom)]
+        evaluation = self._evaluation
+        stored, relations = evaluation.reads(clause)
+        if (atoms := sum([len(self._relations[relation].atoms) for relation in relations])) == self._read.get(clause):
+            evaluation.spend(1)
+            return 0
+        evaluation.at_work, self._read[clause] = clause, atoms
+        evaluation.spend(_STEPS_TO_PLAN * len(clause.body))
         sizes = [len(self._rows(atom)) for atom, _ in stored]
         if not all(sizes):
             return 0
@@ -112,6 +130,7 @@ class Model:
             ]
         columns = columns_of(clause.head)
         rows = [row for table, rest in starts for row in self._join(table, rest, columns)]
+        evaluation.spend(_STEPS_TO_ADD * len(rows))
         return sum(self.add(rename(clause.head, dict(zip(columns, row, strict=True)))) for row in rows)
 
     def _rows(self, atom: Term) -> list[Row]:
@@ -119,16 +138,12 @@ class Model:
 
     def _counted_sizes(self, conditions: Iterable[Condition]) -> list[int]:
         """These change whenever a count among the conditions may."""
-        sizes = []
-        for count in filter(None, (self._evaluation.counts.get(name_of(atom)) for atom, _ in conditions)):
-            inner = list(conditions_in(count.conditions))
-            sizes += [len(self._rows(atom)) for atom, _ in inner] + self._counted_sizes(inner)
-        return sizes
+        return [len(self._rows(atom)) for atom in self._evaluation.counted_in(conditions)]
 
     def _join(self, table: _Table, conditions: Iterable[Condition], wanted: tuple[str, ...]) -> list[Row]:
         waiting = list(conditions)
         while waiting and table.rows:
-            self._evaluation.spend(_STEPS_TO_PLAN * len(waiting))
+            self._evaluation.spend(_STEPS_TO_PLAN * (2 + len(waiting)))
             bound = set(table.columns)
             waiting.remove(cheapest := min(waiting, key=lambda condition: self._cost(condition, bound)))
             needed = {name for atom, _ in waiting for name in columns_of(atom)}

@@ -115,7 +115,7 @@ class _Explainer:
             yield from self.rows_of(part, depth)
         for use, conditions in step.rules:
             rule = use.rule
-            text = self.spell(rule.as_term())
+            text = self._solver.rules.text_of(rule)
             yield Row(depth, "rule", text, line=rule.position.line)
             if use.bindings:
                 values = (f"{self.spell(name)} = {self.spell(value)}" for name, value in use.bindings.items())

@@ -7,8 +7,8 @@ from gdl.syntax.problems import MAX_PROBLEMS, Problem
 from gdl.syntax.source import Source
 
 INFIX = (
-    "This looks like infix GDL (Prolog style), which is not supported. "
-    "Write prefix KIF: (<= (legal ?r noop) (role ?r)) in place of legal(R, noop) :- role(R)."
+    "This file starts in prefix KIF, and this looks like the infix syntax. Write it all in one of the two, "
+    "here as in (<= (legal ?r noop) (role ?r))."
 )
 
 _TOKEN = re.compile(r";[^\n]*|([()]|[^\s();]+)")

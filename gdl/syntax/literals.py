@@ -8,6 +8,8 @@ from typing import NamedTuple
 from gdl.syntax.terms import Term, arguments_of, name_of
 
 COUNT = "count"
+MAX_ALTERNATIVES = 10_000
+MAX_EXPANDED_WORDS = 2_000_000
 
 
 class Condition(NamedTuple):

@@ -1,22 +1,20 @@
-"""KIF text to rules and terms."""
+"""Text to rules and terms: KIF here, and the infix syntax through its own reader."""
 
 import re
 from dataclasses import dataclass
 
 from gdl.errors import GGPError
 from gdl.examples import with_expectations_as_bodies
-from gdl.syntax.forms import INFIX, FormSplitter, Tokens
-from gdl.syntax.problems import MAX_PROBLEMS, Problem, quote
+from gdl.syntax.conjunctions import without_and
+from gdl.syntax.forms import FormSplitter, Tokens
+from gdl.syntax.infix import OPERATION, InfixReader, is_infix
+from gdl.syntax.matching import signature_of
+from gdl.syntax.problems import MAX_NESTING, MAX_PROBLEMS, MAX_RULE_TOKENS, MalformedError, Problem, quote
 from gdl.syntax.source import Node, Source
 from gdl.syntax.terms import Rule, Term, arguments_of, is_variable, name_of
 from gdl.syntax.text import MAX_FILE_SIZE
 
-MAX_NESTING = 100
-MAX_RULE_TOKENS = 10_000
-
 _FLAT_TERM = re.compile(r"\(\w+( \w+){1,100}\)", re.ASCII)
-_INFIX_ROLE = re.compile(r"^[ \t]*role\(", re.IGNORECASE | re.MULTILINE)
-_PREFIX_ROLE = re.compile(r"\(\s*role\s", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -28,18 +26,33 @@ class Parsed:
     unread: frozenset[str] = frozenset()  # the words of those others, case-folded
 
 
-class _MalformedError(Exception):
-    def __init__(self, offset: int, message: str) -> None:
-        self.offset = offset
-        self.message = message
-
-
 def parse_rules(text: str, origin: str) -> Parsed:
     """Read every rule that can be read, and report the rest."""
     source = Source(text, origin)
-    if refusal := _refuse_outright(source):
+    if len(text) > MAX_FILE_SIZE:
+        refusal = source.problem(
+            "error", MAX_FILE_SIZE, f"The rules pass the limit of {MAX_FILE_SIZE:,} characters here."
+        )
         return Parsed(source, (), {}, (refusal,))
-    tokens = Tokens.of(text)
+    return _parse_infix(source) if is_infix(text) else _parse_prefix(source)
+
+
+def _parse_infix(source: Source) -> Parsed:
+    reader = InfixReader(source)
+    reader.read()
+    rules, problems = with_expectations_as_bodies(reader.rules), reader.problems
+    heads = {signature_of(rule.head) for rule in rules}
+    has_operations = (OPERATION, 2) in heads or (("legal", 1) in heads and not heads & {("legal", 2), ("next", 1)})
+    source.syntax = "operations" if has_operations else "infix"
+    try:
+        rules = rules if has_operations else tuple(without_and(rules, source))
+    except MalformedError as error:
+        rules, problems = (), [*problems, source.problem("error", error.offset, error.message)]
+    return Parsed(source, rules, reader.spelling, tuple(problems), frozenset(reader.unread))
+
+
+def _parse_prefix(source: Source) -> Parsed:
+    tokens = Tokens.of(source.text)
     splitter = FormSplitter(source, tokens)
     splitter.split()
     reader = _Reader(tokens)
@@ -52,7 +65,7 @@ def parse_rules(text: str, origin: str) -> Parsed:
             rules.append(_rule_from(reader.read(form), source))
             unread += tokens.words[read_up_to : form.start]
             read_up_to = form.stop
-        except _MalformedError as error:
+        except MalformedError as error:
             problems.append(source.problem("error", error.offset, error.message))
             if len(problems) == MAX_PROBLEMS:
                 break
@@ -70,22 +83,13 @@ def parse_term(text: str) -> Term:
     tokens = Tokens.of(text)
     try:
         return _Reader(tokens).read(range(len(tokens.words))).term
-    except _MalformedError as error:
+    except MalformedError as error:
         raise GGPError(f"Cannot read {quote(text.strip())} as a term. {error.message}") from None
-
-
-def _refuse_outright(source: Source) -> Problem | None:
-    if len(source.text) > MAX_FILE_SIZE:
-        return source.problem("error", MAX_FILE_SIZE, f"The rules pass the limit of {MAX_FILE_SIZE:,} characters here.")
-    infix_role = _INFIX_ROLE.search(source.text)
-    if infix_role and not _PREFIX_ROLE.search(source.text):
-        return source.problem("error", infix_role.end() - len("role("), INFIX)
-    return None
 
 
 def _rule_from(node: Node, source: Source) -> Rule:
     if node.term == "<=":
-        raise _MalformedError(node.offset, "This rule is empty. Write (<= head condition ...).")
+        raise MalformedError(node.offset, "This rule is empty. Write (<= head condition ...).")
     position = source.position(node.offset)
     source.nodes[position] = node
     head, *body = arguments_of(node.term) if name_of(node.term) == "<=" else (node.term,)
@@ -104,16 +108,16 @@ class _Reader:
         words, offsets = self._tokens.words, self._tokens.offsets
         if len(form) > MAX_RULE_TOKENS:
             limit = f"{MAX_RULE_TOKENS:,} words and parentheses"
-            raise _MalformedError(offsets[form.start], f"This rule passes the limit of {limit}. Split it up.")
+            raise MalformedError(offsets[form.start], f"This rule passes the limit of {limit}. Split it up.")
         enclosing: list[tuple[int, list[Node]]] = []
         nodes: list[Node] = []
         for index in form:
             word, offset = words[index], offsets[index]
             if word == "(":
                 if len(enclosing) == MAX_NESTING:
-                    raise _MalformedError(offset, f"Terms nest deeper than the limit of {MAX_NESTING} levels.")
+                    raise MalformedError(offset, f"Terms nest deeper than the limit of {MAX_NESTING} levels.")
                 if enclosing and not nodes:
-                    raise _MalformedError(offset, "A name must follow '(', not another '('. Remove one, or add '<='.")
+                    raise MalformedError(offset, "A name must follow '(', not another '('. Remove one, or add '<='.")
                 enclosing.append((offset, nodes))
                 nodes = []
             elif word != ")":
@@ -123,19 +127,19 @@ class _Reader:
                 siblings.append(_compound(start, nodes))
                 nodes = siblings
             else:
-                raise _MalformedError(offset, "A ')' closes nothing.")
+                raise MalformedError(offset, "A ')' closes nothing.")
         if enclosing or len(nodes) != 1:
-            raise _MalformedError(0, "A ')' is missing." if enclosing else "Write one word, or (name argument ...).")
+            raise MalformedError(0, "A ')' is missing." if enclosing else "Write one word, or (name argument ...).")
         return nodes[0]
 
     def _fold(self, word: str, offset: int) -> str:
         if word == "?":
-            raise _MalformedError(offset, "A variable needs a name right after the '?', as in ?x.")
+            raise MalformedError(offset, "A variable needs a name right after the '?', as in ?x.")
         if word.endswith(","):
-            raise _MalformedError(offset + len(word) - 1, "Commas belong to infix GDL. Separate arguments with spaces.")
+            raise MalformedError(offset + len(word) - 1, "Commas belong to infix GDL. Separate arguments with spaces.")
         if not word.isprintable():
             index = next(index for index, character in enumerate(word) if not character.isprintable())
-            raise _MalformedError(offset + index, f"Remove the invisible character U+{ord(word[index]):04X}.")
+            raise MalformedError(offset + index, f"Remove the invisible character U+{ord(word[index]):04X}.")
         folded = self._folded[word] = word.casefold()
         self.spelling.setdefault(folded, word)
         return folded
@@ -143,10 +147,10 @@ class _Reader:
 
 def _compound(offset: int, parts: list[Node]) -> Node:
     if not parts:
-        raise _MalformedError(offset, "These parentheses are empty. Remove them, or write (name argument ...).")
+        raise MalformedError(offset, "These parentheses are empty. Remove them, or write (name argument ...).")
     name = parts[0].term
     if is_variable(name):
-        raise _MalformedError(parts[0].offset, f"A name must follow '(', not the variable {name}. Put the name first.")
+        raise MalformedError(parts[0].offset, f"A name must follow '(', not the variable {name}. Put the name first.")
     if len(parts) == 1:
         return Node(name, offset)  # `(terminal)` is `terminal`
     return Node(tuple([part.term for part in parts]), offset, tuple(parts[1:]))

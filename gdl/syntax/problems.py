@@ -10,6 +10,8 @@ from gdl.syntax.terms import Position, Term, to_kif
 Severity: TypeAlias = Literal["error", "warning", "notice"]
 
 MAX_PROBLEMS = 100  # of one kind; past this many, a file is not worth reading further
+MAX_NESTING = 100
+MAX_RULE_TOKENS = 10_000
 _EXCERPT_WIDTH = 160
 _QUOTE_WIDTH = 60
 
@@ -43,6 +45,14 @@ class RulesError(GGPError):
 
     def __str__(self) -> str:
         return "\n".join(map(str, self.problems))
+
+
+class MalformedError(Exception):
+    """A reader gives up on one rule, and reports this."""
+
+    def __init__(self, offset: int, message: str) -> None:
+        self.offset = offset
+        self.message = message
 
 
 def quote(term: Term) -> str:

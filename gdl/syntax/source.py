@@ -3,10 +3,13 @@
 from bisect import bisect_right
 from collections.abc import Iterator
 from itertools import accumulate
-from typing import NamedTuple
+from typing import Literal, NamedTuple, TypeAlias
 
+from gdl.syntax.matching import signature_of
 from gdl.syntax.problems import Problem, Severity
 from gdl.syntax.terms import Position, Rule, Term
+
+Syntax: TypeAlias = Literal["prefix", "infix", "operations"]
 
 
 class Node(NamedTuple):
@@ -26,7 +29,10 @@ class Source:
     def __init__(self, text: str, origin: str) -> None:
         self.text = text
         self.origin = origin
-        self.nodes: dict[Position, Node] = {}  # each rule as written; the parser fills this in
+        # The parser fills these in.
+        self.syntax: Syntax = "prefix"
+        self.nodes: dict[Position, Node] = {}  # each rule as written
+        self.sentences: dict[Position, str] = {}  # the text of each infix rule, on one line
         self._lines = text.split("\n")
         self._line_starts = [0, *accumulate(len(line) + 1 for line in self._lines[:-1])]
 
@@ -42,6 +48,8 @@ class Source:
         """The offset of the last of `terms`, each being sought inside the one before, and the first in the rule."""
         node = self.nodes[rule.position]
         for term in terms:
+            if self.syntax == "operations" and signature_of(term) == ("true", 1):  # which the translation added
+                term = term[1]
             direct = (child for child in node.children if child.term == term)
             nested = (inner for inner in node.walk() if inner.term == term)
             node = next(direct, None) or next(nested, node)

@@ -64,7 +64,6 @@ def test_balanced_rules_may_have_any_layout():
 @pytest.mark.parametrize(
     ("text", "complaint"),
     [
-        ("% a game\nrole(white).\nlegal(white, noop) :- role(white).", "infix"),
         ("(role white)\nterminal :- true(done)", "infix"),
         ("(cell 1, 2)", "Commas"),
         ("// (a note\n(a 1)", "Comments start with ';'"),

@@ -186,6 +186,19 @@ def test_errors_point_at_their_cause(marked, complaint):
     assert_single_problem(errors(marked.replace("@", "") + endless), marked, complaint)
 
 
+def test_a_limit_on_plies_bounds_every_number():
+    rules = """(use arithmetic) (role solo) (<= (legal solo (add ?k)) (between 0 9 ?k)) (init (sum 0)) (init (step 0))
+        (<= (next (sum ?b)) (true (sum ?a)) (does solo (add ?k)) (plus ?a ?k ?b))
+        (<= (next (step ?b)) (true (step ?a)) (plus ?a 1 ?b)) (<= terminal (true (step 10)))
+        (<= (next (made ?n ?k)) (does solo (add ?k)) (true (step ?n))) (<= (next (made ?n ?k)) (true (made ?n ?k)))
+        (<= (goal solo ?g) (true (sum ?a)) (plus ?a 10 ?g))"""
+    state = game(rules).initial
+    for _ in range(10):
+        state = state.play("(add 9)")
+    assert state.goals == (100,)
+    assert "(sum 91)" not in state.game.batched.vocabulary.facts
+
+
 def test_a_test_with_arithmetic_leaves_the_game_as_it_is():
     plain = rules_from_text(KALAH.read_text())
     tested = rules_from_text(

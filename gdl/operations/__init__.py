@@ -1,0 +1,1 @@
+"""The dialect with operations, of Stanford's course CS227B, and its translation to classic GDL with arithmetic."""
