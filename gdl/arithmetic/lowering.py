@@ -85,7 +85,8 @@ class Lowering:
             rule = rules[0]
         message = (
             f"Working out which numbers can occur passes a limit here: {MAX_DIGITS} digits in a number, "
-            f"{MAX_VALUES:,} results of one condition, or {MAX_STEPS:,} steps in all. Use fewer or smaller numbers."
+            f"{MAX_VALUES:,} results of one condition, or {MAX_STEPS:,} steps in all. "
+            "Use fewer or smaller numbers, or give this rule fewer instances."
         )
         raise RulesError([self._program.error(message, rule)])
 
