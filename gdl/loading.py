@@ -76,6 +76,7 @@ def rules_from_text(
         written=written,
         warnings=tuple(warnings),
         syntax=parsed.source.syntax,
+        origins=translation.origins,
         sentences=parsed.source.sentences,
     )
 

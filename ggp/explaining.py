@@ -7,8 +7,9 @@ from gdl.explaining.explanation import Explanation, explain
 from gdl.explaining.goals import read_goal
 from gdl.explaining.proofs import Prover
 from gdl.explaining.solver import Solver
+from gdl.syntax.matching import unifier
 from gdl.syntax.parser import parse_term
-from gdl.syntax.terms import name_of, to_kif
+from gdl.syntax.terms import name_of, rename, to_kif
 from ggp.games import State
 from ggp.terminal.menu import natural_order
 
@@ -29,11 +30,12 @@ def solver_at(state: State, moves: str | Sequence[str] | None = None) -> Solver:
 class Question:
     def __init__(self, state: State, goal: str, moves: str | Sequence[str] | None = None) -> None:
         self._state, self._solver = state, solver_at(state, moves)
-        self._goal, self._wrapped = read_goal(goal, self._solver)
+        self._asked, self._goal = read_goal(goal, self._solver)
         self._answers = sorted(self._solver.answers(self._goal), key=lambda term: natural_order(to_kif(term)))
 
     def answers(self) -> tuple[str, ...]:
-        return tuple(sorted(self._solver.rules.spell(term[1] if self._wrapped else term) for term in self._answers))
+        values = (unifier(self._goal, answer) or {} for answer in self._answers)
+        return tuple(sorted(self._solver.rules.spell(rename(self._asked, bindings)) for bindings in values))
 
     def caveat(self) -> str | None:
         if name_of(self._goal) == "legal" and self._state.terminal:

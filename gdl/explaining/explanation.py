@@ -9,6 +9,7 @@ from typing import Literal
 
 from gdl.explaining.proofs import Miss, Proof, Prover
 from gdl.explaining.solver import Solver
+from gdl.explaining.wording import worded
 from gdl.syntax.matching import Signature, signature_of
 from gdl.syntax.terms import Rule, Term, arguments_of, name_of, rename, variables_of
 
@@ -31,6 +32,7 @@ class Row:
     text: str
     remark: str = ""
     line: int | None = None  # of the rule that it names
+    goal: str | None = None  # to ask about its condition
 
     def __str__(self) -> str:
         text = f"line {self.line}: {self.text}" if self.kind == "rule" else _MARKS.get(self.kind, "") + self.text
@@ -63,7 +65,7 @@ def explain(solver: Solver, goal: Term, answers: Sequence[Term]) -> Explanation:
     if len(answers) > 1:
         verdict += f", as one of {len(answers):,} answers"
     verdict += f": {step.remark}." if step.remark else "."
-    return Explanation(explainer.spell(goal), bool(answers), verdict, tuple(explainer.rows_under(step, 0)))
+    return Explanation(solver.rules.spell(goal), bool(answers), verdict, tuple(explainer.rows_under(step, 0)))
 
 
 def explain_rule(solver: Solver, rule: Rule, unmet: bool = False) -> tuple[Row, ...]:
@@ -94,8 +96,7 @@ class _Explainer:
         self._room = MOST_RULES
 
     def spell(self, term: Term) -> str:
-        """The goal's variables were kept apart from the rules' by a space."""
-        return self._solver.rules.spell(rename(term, {name: name.replace(" ", "'") for name in variables_of(term)}))
+        return worded(term, self._solver.rules)
 
     def grown(self, root: _Step) -> _Step:
         pending = deque([root])
@@ -107,23 +108,30 @@ class _Explainer:
     def rows_of(self, step: _Step, depth: int) -> Iterator[Row]:
         kind: Kind = "untried" if step.holds is None else "holds" if step.holds else "fails"
         remarks = filter(None, [step.remark, "no other values do better" * step.one_of_several])
-        yield Row(depth, kind, self.spell(step.literal), "; ".join(remarks), step.line)
+        yield Row(
+            depth, kind, self.spell(step.literal), "; ".join(remarks), step.line, self._solver.rules.spell(step.literal)
+        )
         yield from self.rows_under(step, depth + 1)
 
     def rows_under(self, step: _Step, depth: int) -> Iterator[Row]:
         for part in step.parts:
             yield from self.rows_of(part, depth)
         for use, conditions in step.rules:
-            rule = use.rule
-            text = self._solver.rules.text_of(rule)
-            yield Row(depth, "rule", text, line=rule.position.line)
-            if use.bindings:
-                values = (f"{self.spell(name)} = {self.spell(value)}" for name, value in use.bindings.items())
-                yield Row(depth, "remark", f"with {', '.join(values)}")
+            yield from self._heading(use, depth)
             for condition in conditions:
-                yield from self.rows_of(condition, depth)
+                if name_of(condition.literal) not in self._solver.rules.origins.guards:
+                    yield from self.rows_of(condition, depth)
         if step.left_out:
             yield Row(depth, "remark", f"Other rules that fail, and come no nearer: {step.left_out:,}")
+
+    def _heading(self, use: Proof | Miss, depth: int) -> Iterator[Row]:
+        rule, rules = use.rule, self._solver.rules
+        if rule in rules.origins.implied:
+            yield Row(depth, "remark", rules.origins.implied[rule])
+            return
+        yield Row(depth, "rule", rules.text_of(rule), line=rule.position.line)
+        if values := [f"{self.spell(name)} = {self.spell(value)}" for name, value in use.bindings.items()]:
+            yield Row(depth, "remark", f"with {', '.join(values)}")
 
     def _grow(self, step: _Step, literal: Term, holds: bool) -> list[_Step]:
         """Says what decides the step's literal, or a part of it, and returns the steps that are worth following."""
@@ -156,8 +164,8 @@ class _Explainer:
             step.remark = f"the state has {self._listed([fact[1] for fact in near])}" if near else ""
         elif literal in solver.repeating:
             step.remark = "the move would bring back an earlier position"
-            step.rules = [(Proof(rule, {}, ()), []) for rule in self.prover.definitions["no_repeat", 1]]
-        elif name != "distinct":
+            step.rules = [(Proof(rule, {}, ()), []) for rule in solver.definitions["no_repeat", 1]]
+        elif name != "distinct" and name not in solver.rules.origins.guards:
             return self._follow_rules(step, literal, holds)
         return []
 
@@ -165,8 +173,8 @@ class _Explainer:
         above = (*step.above, signature_of(atom))
         if holds and step.above and self._is_static(atom):
             proof = self.prover.prove(atom)
-            step.line = proof.rule.position.line if proof else None
-            step.remark = f"line {step.line}" if proof else ""
+            if proof and proof.rule not in self._solver.rules.origins.implied:
+                step.line, step.remark = proof.rule.position.line, f"line {proof.rule.position.line}"
         elif atom in self._explained:
             step.remark = "as explained elsewhere"
         elif self._room <= 0 or above.count(above[-1]) > MOST_RECURSION:

@@ -11,7 +11,7 @@ import networkx as nx
 
 from gdl.explaining.solver import Solver
 from gdl.syntax.literals import Condition, alternatives, conditions_in
-from gdl.syntax.matching import Bindings, Signature, signature_of, unifier
+from gdl.syntax.matching import Bindings, Signature, signature_of
 from gdl.syntax.terms import Rule, Term, is_variable, rename, variables_of
 from gdl.uses import ARITHMETIC
 
@@ -52,9 +52,6 @@ class Miss:
 class Prover:
     def __init__(self, solver: Solver) -> None:
         self.solver = solver
-        self.definitions: dict[Signature, list[Rule]] = defaultdict(list)
-        for rule in solver.rules.written:
-            self.definitions[signature_of(rule.head)].append(rule)
         self._proofs: dict[Term, Proof] = {}
 
     def prove(self, atom: Term) -> Proof | None:
@@ -65,7 +62,9 @@ class Prover:
 
     def misses(self, atom: Term) -> list[Miss]:
         """Of an atom that does not hold, with the nearest first."""
-        return sorted((self.miss(*candidate) for candidate in self._candidates(atom)), key=lambda miss: miss.distance)
+        return sorted(
+            (self.miss(*candidate) for candidate in self.solver.candidates(atom)), key=lambda miss: miss.distance
+        )
 
     def miss(self, rule: Rule, given: Bindings) -> Miss:
         """It fails first at the earliest condition that no values of the ones before it can satisfy."""
@@ -110,21 +109,12 @@ class Prover:
         return False
 
     def _ways_to_prove(self, atom: Term) -> Iterator[Proof]:
-        for rule, given in self._candidates(atom):
+        for rule, given in self.solver.candidates(atom):
             for conditions in alternatives(rename(literal, given) for literal in rule.body):
                 body = self.solver.in_order([("not", one) if negated else one for one, negated in conditions])
                 for found in self.solver.solutions(body):
                     solved = conditions_in(rename(literal, found) for literal in body)
                     yield Proof(rule, _values(rule, given, found), tuple(solved))
-
-    def _candidates(self, atom: Term) -> Iterator[tuple[Rule, Bindings]]:
-        """Where the atom and a rule share a variable, the atom's are marked with a space, which no written name has."""
-        variables = set(variables_of(atom))
-        for rule in self.definitions.get(signature_of(atom), ()):
-            clash = variables and not variables.isdisjoint(variables_of(("<=", rule.head, *rule.body)))
-            apart = rename(atom, {variable: f"{variable} " for variable in variables}) if clash else atom
-            if (given := unifier(apart, rule.head)) is not None:
-                yield rule, given
 
     def _atoms_in(self, body: Sequence[Term]) -> Iterator[Term]:
         return (atom for atom, _ in conditions_in(body, counts=ARITHMETIC in self.solver.rules.uses))

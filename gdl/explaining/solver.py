@@ -5,6 +5,7 @@ Arithmetic is worked out here too, since its tables hold only the numbers that p
 """
 
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache, partial
 from itertools import islice
@@ -15,13 +16,14 @@ from gdl.errors import GGPError
 from gdl.prolog.interpreter import Interpreter
 from gdl.rulesheet import Rulesheet
 from gdl.syntax.literals import COUNT
-from gdl.syntax.matching import Bindings, match
+from gdl.syntax.matching import Bindings, Signature, match, signature_of, unifier
 from gdl.syntax.parser import parse_term
 from gdl.syntax.problems import quote
-from gdl.syntax.terms import Term, arguments_of, name_of, rename, variables_of
+from gdl.syntax.terms import Rule, Term, arguments_of, name_of, rename, variables_of
 from gdl.uses import ARITHMETIC
 
 MOST_ANSWERS = 100_000
+MOST_NESTED = 40  # guarded relations, beyond which Prolog's tables must do
 SECONDS = 30.0
 
 Item = TypeVar("Item")
@@ -32,6 +34,11 @@ class Solver:
 
     def __init__(self, rules: Rulesheet, facts: Iterable[str], moves: Sequence[str] = ()) -> None:
         self.rules, self.moving = rules, bool(moves)
+        self.definitions: dict[Signature, list[Rule]] = defaultdict(list)
+        for rule in rules.written:
+            self.definitions[signature_of(rule.head)].append(rule)
+        guarded = (rule for rule in rules.written if not rules.origins.guards.isdisjoint(map(name_of, rule.body)))
+        self._guarded, self._expanding = {signature_of(rule.head) for rule in guarded}, list[Term]()
         self._position = tuple(facts), moves
         self._aside = {name_of(rule.head) for rule in rules.annotations}
         self._askers: dict[Rulesheet, Callable[[Term, int], list[str]]] = {}
@@ -65,6 +72,15 @@ class Solver:
                 yield bindings
             else:
                 pending.append(self._extensions(rename(literals[len(pending) - 1], bindings), bindings))
+
+    def candidates(self, atom: Term) -> Iterator[tuple[Rule, Bindings]]:
+        """The rules whose heads fit. If one shares a variable with the atom, the atom's are marked with a space."""
+        variables = set(variables_of(atom))
+        for rule in self.definitions.get(signature_of(atom), ()):
+            clash = variables and not variables.isdisjoint(variables_of(rule.as_term()))
+            apart = rename(atom, {variable: f"{variable} " for variable in variables}) if clash else atom
+            if (given := unifier(apart, rule.head)) is not None:
+                yield rule, given
 
     def in_order(self, body: Sequence[Term]) -> list[Term]:
         """As written, but a condition that needs values waits for the conditions that give them."""
@@ -121,10 +137,28 @@ class Solver:
             return [atom] * (atom[1] != atom[2])
         if self.is_operator(atom):
             return _results(atom)
+        if name_of(atom) in self.rules.origins.guards and not variables_of(atom):
+            return [atom]
+        if atom not in self._known and signature_of(atom) in self._guarded and self._may_expand(atom):
+            self._known[atom] = self._derived(atom)
         if atom not in self._known:
             found = self._asker_for(atom)(atom, MOST_ANSWERS + 1)
             self._known[atom] = [*map(parse_term, self._limited(found, atom))]
         return (instance for instance in self._known[atom] if instance not in self.repeating)
+
+    def _may_expand(self, atom: Term) -> bool:
+        return atom not in self._expanding and len(self._expanding) < MOST_NESTED
+
+    def _derived(self, atom: Term) -> list[Term]:
+        """Prolog knows a guarded relation only for the values that play gives it, and a user may give others."""
+        self._expanding.append(atom)
+        found = [
+            rename(rename(rule.head, given), bindings)
+            for rule, given in self.candidates(atom)
+            for bindings in self.solutions(self.in_order([rename(literal, given) for literal in rule.body]))
+        ]
+        self._expanding.pop()
+        return self._limited(list(dict.fromkeys(found)), atom)
 
     def _asker_for(self, atom: Term) -> Callable[[Term, int], list[str]]:
         rules = self.rules.annotated if name_of(atom) in self._aside else self.rules

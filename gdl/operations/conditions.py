@@ -6,6 +6,7 @@ which it is called. The other relations stay as they are.
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 
 from gdl.arithmetic.operators import is_operator, number_of
@@ -47,6 +48,13 @@ class Conditions:
         operands = (part for atom in atoms for part in atom[1 : 2 if name_of(atom) == COUNT else None])
         if all(is_variable(part) or number_of(part) is not None for part in operands):
             self.rules.append(Rule(head, branch.body, branch.rule.position))
+
+    @contextmanager
+    def implying(self, sentence: str) -> Iterator[None]:
+        """The rules that are emitted meanwhile are the dialect's own, and explanations give this sentence for them."""
+        first = len(self.rules)
+        yield
+        self.names.origins.implied.update(dict.fromkeys(self.rules[first:], sentence))
 
     def report(self, severity: Severity, message: str, rule: Rule, *place: Term) -> None:
         self.problems[self.program.problem(severity, message, rule, *place)] = None
@@ -124,7 +132,9 @@ class Conditions:
         together = call.inputs and signature_of(call.pattern) in self.library.recursive
         groups = [call.inputs] if together else [[name] for name in call.inputs]
         stem = f"{name_of(call.pattern)}_given"
-        return [(self.names.of((call, *group), stem), *map(values.__getitem__, group)) for group in groups]
+        guards = [(self.names.of((call, *group), stem), *map(values.__getitem__, group)) for group in groups]
+        self.names.origins.guards.update(map(name_of, guards))
+        return list(guards)
 
     def _answer(self, call: Call, values: dict[str, Term], left_open: tuple[str, ...]) -> Term:
         relation = signature_of(call.pattern)
@@ -166,7 +176,8 @@ class Conditions:
         known = [name for name in dict.fromkeys(variables_of(formula)) if name in branch.known]
         key: Hashable = (formula, *known, "giving", *results)
         atom = compound(self.names.of(key, stem), *known, *results)
-        self.library.define(Rule(atom, (formula,), branch.rule.position))
+        self.names.origins.formulas[name_of(atom)] = rule = Rule(atom, (formula,), branch.rule.position)
+        self.library.define(rule)
         return atom
 
     def _built_in(self, written: Term, branch: Branch) -> list[Branch]:

@@ -35,15 +35,17 @@ class Effects:
                 continue
             played = Branch(rule).binding(("does", self._role, atom))
             in_control = ("control", self._role) if move == NOOP and self._waiting else "true"
-            for branch in self._conditions.through(in_control, played):
-                self._expand_or_add(atom, branch)
+            with self._conditions.implying("A move is an effect: it is expanded, or else added as a fact."):
+                for branch in self._conditions.through(in_control, played):
+                    self._expand_or_add(atom, branch)
         for operation, left_open in self._pending:
             for rule in self._library.operations[operation]:
                 self._apply(rule, left_open)
             if not left_open and not self._library.always_expands(operation):
                 self._add_unmatched(operation)
         kept: tuple[Term, ...] = (("true", "?fact"), *[("not", (self._deleted, "?fact"))] * self._deletes)
-        self._conditions.emit(("next", "?fact"), Branch(place, kept))
+        with self._conditions.implying("A fact stays unless it is deleted."):
+            self._conditions.emit(("next", "?fact"), Branch(place, kept))
 
     def sure_moves(self) -> tuple[Term, ...]:
         """What the rules read when each kind of move is made, with a symbol of its own for each variable."""
@@ -63,7 +65,8 @@ class Effects:
     def _doing(self, atom: Term, left_open: tuple[int, ...]) -> Term:
         if self._is_only_a_move(operation := signature_of(atom)):
             return ("does", self._role, atom)
-        name = self._conditions.names.of(("doing", operation, left_open), f"doing_{operation[0]}")
+        names = self._conditions.names
+        name = names.standing_for(operation[0], names.of(("doing", operation, left_open), f"doing_{operation[0]}"))
         return compound(name, *(part for index, part in enumerate(arguments_of(atom)) if index not in left_open))
 
     def _apply(self, rule: Rule, left_open: tuple[int, ...]) -> None:
@@ -83,8 +86,9 @@ class Effects:
                 ("distinct", atom, rename(head, {str(one): ours for one, ours in pairs if is_variable(one)}))
             )
         start = Branch(rules[0]).binding(self._doing(atom, ()))
-        for branch in self._conditions.through(("and", *unmatched), start):
-            self._conditions.emit(("next", atom), branch)
+        with self._conditions.implying("An effect that matches no operation rule is added as a fact."):
+            for branch in self._conditions.through(("and", *unmatched), start):
+                self._conditions.emit(("next", atom), branch)
 
     def _effect(self, written: Term, branch: Branch) -> None:
         name, parts, conditions = name_of(written), arguments_of(written), self._conditions

@@ -5,6 +5,7 @@ from collections.abc import Hashable, Sequence
 from gdl.arithmetic.operators import USAGE
 from gdl.checks.program import ParsedRules
 from gdl.operations.library import Library
+from gdl.origins import Origins
 from gdl.syntax.literals import COUNT
 from gdl.syntax.matching import Signature
 from gdl.syntax.problems import Severity
@@ -27,6 +28,7 @@ _OTHER_BUILT_INS = """
 
 class Names:
     def __init__(self, rules: Sequence[Rule]) -> None:
+        self.origins = Origins()
         self._fresh = FreshNames(rules)
         self._names: dict[Hashable, str] = {}
         self._claimed: set[Signature] = set()
@@ -42,10 +44,14 @@ class Names:
         if relation not in self._claimed and (name not in _RESERVED or relation in _SHARED):
             self._claimed.add(relation)
             self._names[key] = name
-        return self.of(key, f"own_{name}" if name in _RESERVED else name)
+        return self.standing_for(name, self.of(key, f"own_{name}" if name in _RESERVED else name))
 
     def new_variable(self, stem: str) -> str:
-        return self._fresh.like(stem)
+        return self.standing_for(stem, self._fresh.like(stem))
+
+    def standing_for(self, written: str, new: str) -> str:
+        self.origins.names[new] = written
+        return new
 
 
 def complaint_about(relation: Signature, program: ParsedRules, library: Library) -> tuple[Severity, str]:

@@ -10,6 +10,7 @@ from gdl.operations.calls import Call
 from gdl.operations.conditions import Conditions
 from gdl.operations.effects import Effects
 from gdl.operations.library import is_built_in
+from gdl.origins import Origins
 from gdl.syntax.infix import OPERATION
 from gdl.syntax.matching import signature_of
 from gdl.syntax.parser import Parsed
@@ -27,6 +28,7 @@ class Translation(NamedTuple):
     guards: tuple[Rule, ...]  # for the tables of the values that callers give
     sure_moves: tuple[Term, ...]  # one of these holds in every ply
     warnings: list[Problem]
+    origins: Origins = Origins()
 
 
 def translate(parsed: Parsed) -> Translation:
@@ -46,7 +48,7 @@ def translate(parsed: Parsed) -> Translation:
     rules = sorted(conditions.rules, key=lambda rule: (rule.position, name_of(rule.head) != "role"))
     use = Rule(("use", ARITHMETIC), (), rules[0].position if rules else Position(1, 1))
     translated = replace(parsed, rules=(*dict.fromkeys(rules), use), unread=unread)
-    return Translation(translated, tuple(conditions.guards), sure_moves, problems)
+    return Translation(translated, tuple(conditions.guards), sure_moves, problems, conditions.names.origins)
 
 
 class _Game:
@@ -127,7 +129,8 @@ class _Game:
             self._derive(("legal", role, rule.head[1]), (("control", role),) * (role == self._role) + rule.body, rule)
         if len(self._roles) > 1:
             waits = (("role", self._role), ("not", ("control", self._role)))
-            self._derive(("legal", self._role, "noop"), waits, self._roles[0])
+            with self._conditions.implying("A role that is not in control plays noop."):
+                self._derive(("legal", self._role, "noop"), waits, self._roles[0])
 
     def _goals(self) -> None:
         """The first rule to give a role a goal decides. `(goal_before 3 ?role)` says that one of the first 3 does."""
@@ -142,7 +145,11 @@ class _Game:
             for branch in self._derive(rule.head, body, rule, *undecided):
                 emit((before, str(number + 1), branch.current(role)), branch)
             if number:
-                emit((before, str(number + 1), "?role"), Branch(rule, ((before, str(number), "?role"),)))
+                with self._conditions.implying("The first rule to give a role a goal decides."):
+                    emit((before, str(number + 1), "?role"), Branch(rule, ((before, str(number), "?role"),)))
         for rule in self._roles[:1]:
             undecided = [("not", (before, str(len(rules)), "?role"))] * bool(rules)
-            emit(("goal", "?role", "0"), Branch(rule, (("role", "?role"), *undecided)))
+            with self._conditions.implying("A role that no rule gives a goal has 0."):
+                emit(("goal", "?role", "0"), Branch(rule, (("role", "?role"), *undecided)))
+            earlier = Rule((before, "?rules", "?role"), (("goal", "?role", "?earlier"),), rule.position)
+            self._conditions.names.origins.formulas[before] = earlier

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from gdl.comments import comment_on
 from gdl.explaining.proofs import Proof, Prover
 from gdl.explaining.solver import Solver
+from gdl.explaining.wording import worded
 from gdl.prolog.program import TRUE
 from gdl.syntax.literals import Condition
 from gdl.syntax.matching import signature_of
@@ -54,7 +55,7 @@ class _Explainer:
             match [condition for condition in proof.conditions if self._prover.reads(condition.atom, TRUE)]:
                 case []:
                     break
-                case [(inner, False)] if signature_of(inner) in self._prover.definitions:
+                case [(inner, False)] if signature_of(inner) in self._prover.solver.definitions:
                     atom = named = inner
                 case causes:
                     return Reason(f"{outcome} because {self._worded(named, causes)}.", line, commented=False)
@@ -71,5 +72,5 @@ class _Explainer:
         return f"“{self._bare(named)}” is true ({details})"
 
     def _bare(self, term: Term) -> str:
-        spelled = self._rules.spell(term[1] if signature_of(term) == TRUE else term)
+        spelled = worded(term[1] if signature_of(term) == TRUE else term, self._rules)
         return spelled[1:-1] if spelled.startswith("(") else spelled

@@ -96,6 +96,45 @@ def test_arithmetic_and_counts_are_explained_as_written():
             state.query(goal)
 
 
+OPERATIONS = """role(x) role(o) next(1,2) next(2,3)
+init(cell(1,b)) init(cell(2,b)) init(cell(3,b)) init(control(x))
+legal(mark(M)) :- cell(M,b) & differ(M,2)
+mark(M) :: control(R) ==> cell(M,R) & ~cell(M,b) & pass
+pass :: control(R) & role(S) & differ(R,S) ==> ~control(R) & control(S)
+differ(A,B) :- ~same(A,B)
+marks(Z,K) :- countofall(M,cell(M,Z) & next(M,N),K)
+terminal :- ~cell(M,b) | marks(x,1)
+goal(x,100) :- marks(x,1)
+goal(x,50) :- cell(3,x)
+"""
+
+
+@pytest.fixture(scope="module")
+def operations():
+    return small_games.game(OPERATIONS, "prolog")
+
+
+@pytest.mark.parametrize(
+    ("goal", "holds", "shown"),
+    [
+        ("(legal o (mark 2))", False, "no  (differ 2 2)"),
+        ("(legal x noop)", True, "A role that is not in control plays noop."),
+        ("(differ 7 8)", True, "line 6: differ(A,B) :- ~same(A,B)"),
+        ("(marks o 0)", True, "(count 0 (and (cell ?M o) (next ?M ?N)))"),
+        ("(next 1 2)", True, "line 1: next(1,2)"),
+        ("terminal", False, "no  (not (cell ?M b))"),
+        ("(goal x 0)", False, "line 10: goal(x,50) :- cell(3,x)"),
+        ("(next (control x))", True, "yes pass"),
+        ("(next (cell 1 b))", False, "A fact stays unless it is deleted."),
+    ],
+)
+def test_operations_are_explained_without_what_their_translation_adds(operations, goal, holds, shown):
+    state = operations.initial.play("(mark 3)")
+    found = state.why(goal, "(mark 1)")
+    assert (found.holds, state.query(goal, "(mark 1)")) == (holds, (goal,) * holds)
+    assert shown in str(found) and "_" not in str(found)
+
+
 def test_a_long_recursion_is_cut_short():
     chain = "(<= (far 0) (true (pile 10))) (<= (far ?b) (far ?a) (succ ?a ?b))"
     found = after(rules=small_games.NIM + chain).why("(far 30)")

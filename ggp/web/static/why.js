@@ -35,16 +35,16 @@ export function showWhy(table, first) {
     fill(result, answer instanceof Error ? html("p", { class: "warning" }, answer.message) : drawn(answer, goal));
   }
 
-  const goalButton = (goal, kind) => html("button", { class: kind, onclick: staying(() => find(goal)) }, html("span", null, unbroken(goal)));
+  const goalButton = (goal, kind, text = goal) => html("button", { class: kind, onclick: staying(() => find(goal)) }, html("span", null, unbroken(text)));
 
-  const row = ({ depth, kind, text, remark, line }) =>
+  const row = ({ depth, kind, text, remark, line, goal }) =>
     html(
       "li",
       { class: kind, style: { "--depth": depth } },
       kind === "rule"
         ? html("button", { class: "link", onclick: staying(() => table.showRules(line)) }, `line ${line}`)
         : html("b", { title: kind }, MARKS[kind]),
-      html("span", null, kind in MARKS ? goalButton(text, "link") : unbroken(text), remark && html("small", null, remark)),
+      html("span", null, kind in MARKS ? goalButton(goal, "link", text) : unbroken(text), remark && html("small", null, remark)),
     );
 
   const drawn = ({ holds, verdict, rows, answers, count }, goal) => [
