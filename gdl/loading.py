@@ -75,6 +75,7 @@ def rules_from_text(
         lower=lower,
         written=written,
         warnings=tuple(warnings),
+        hints=valid.hints,
         syntax=parsed.source.syntax,
         origins=translation.origins,
         sentences=parsed.source.sentences,

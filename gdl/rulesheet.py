@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from gdl.hints import Hints
 from gdl.origins import Origins
 from gdl.syntax.problems import Problem
 from gdl.syntax.source import Syntax
@@ -35,6 +36,7 @@ class Rulesheet:
     lower: Lower = tuple  # makes plain GDL of those
     written: tuple[Rule, ...] = ()  # all the rules as the file has them, with the options applied
     warnings: tuple[Problem, ...] = ()  # those that came up in making plain GDL of them; `find_warnings` has all
+    hints: Hints = field(default_factory=Hints)
     syntax: Syntax = "prefix"  # of the file. For "operations", `written` has the translation, at the file's lines.
     origins: Origins = field(default_factory=Origins)  # of what that translation added
     sentences: Mapping[Position, str] = field(default_factory=dict)  # the text of each rule of an infix file

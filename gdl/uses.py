@@ -10,7 +10,8 @@ from gdl.syntax.terms import Rule, name_of
 ARITHMETIC, TESTS, DRAWING = "arithmetic", "tests", "drawing"
 
 # For each addition, the relations that it reads as annotations: they say something about a game, but are no part of it.
-ANNOTATIONS: dict[str, tuple[str, ...]] = {ARITHMETIC: (), TESTS: ("never", "example"), DRAWING: ()}
+ANNOTATIONS: dict[str, tuple[str, ...]] = {ARITHMETIC: (), TESTS: ("never", "example")}
+ANNOTATIONS[DRAWING] = ("glyph", "colour", "hide", "board_shape", "board_axes", "cell_at")
 
 # The relations that ggp, or another GDL program, reads from a game.
 KEYWORDS = {"role", "init", "legal", "next", "goal", "terminal", "sees", "base", "input"}

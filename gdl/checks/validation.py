@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from itertools import islice
 
-from gdl.checks import essentials, extensions, firing, leniency, names, rule_tests
+from gdl.checks import essentials, extensions, firing, hints, leniency, names, rule_tests
 from gdl.checks.program import ParsedRules
 from gdl.checks.recursion import unbounded_recursion
 from gdl.checks.safety import unsafe_variables
@@ -12,6 +12,7 @@ from gdl.checks.shapes import expansion_errors, shape_errors
 from gdl.checks.slips import lone_variables
 from gdl.checks.stratification import unstratified_negation
 from gdl.checks.timing import timing_errors
+from gdl.hints import Hints
 from gdl.rulesheet import Rulesheet
 from gdl.syntax.parser import Parsed, parse_rules
 from gdl.syntax.problems import MAX_PROBLEMS, Problem, RulesError
@@ -40,6 +41,7 @@ _WARNING_CHECKS = (
     extensions.extension_warnings,
     extensions.use_warnings,
     rule_tests.tests_without_use,
+    hints.hint_warnings,
 )
 
 
@@ -51,6 +53,7 @@ class Valid:
     mended: list[Problem]  # a warning for each rule that had to be changed or left out
     option_values: Mapping[str, tuple[str, ...]]
     no_repeat: tuple[str, ...]
+    hints: Hints
 
 
 def validate(parsed: Parsed) -> Valid:
@@ -64,7 +67,8 @@ def validate(parsed: Parsed) -> Valid:
     errors = [*parsed.problems, *errors] or _run([essentials.gdl_ii_errors], program)  # which needs safe rules
     if not errors:
         try:
-            return Valid(program, mended, extensions.read_options(program), extensions.no_repeat_relations(program))
+            options, no_repeat = extensions.read_options(program), extensions.no_repeat_relations(program)
+            return Valid(program, mended, options, no_repeat, hints.read_hints(program))
         except RulesError as error:
             errors.extend(error.problems)
     raise RulesError([*errors, *mended, *_warnings(program)])
@@ -104,7 +108,8 @@ def _well_shaped(program: ParsedRules) -> tuple[ParsedRules, list[Problem]]:
     faults = ((rule, problem) for rule in program.rules for problem in shape_errors(program, rule))
     program, misshapen = _set_aside(program, faults)
     program, oversized = _set_aside(program, expansion_errors(program))
-    return program, misshapen + oversized
+    program, faulty_hints = _set_aside(program, hints.hint_errors(program))
+    return program, misshapen + oversized + faulty_hints
 
 
 def _set_aside(program: ParsedRules, faults: Iterable[tuple[Rule, Problem]]) -> tuple[ParsedRules, list[Problem]]:
