@@ -27,6 +27,7 @@ from nets.encoding.layout import lay_out
 from nets.encoding.structure import infer_structure
 from nets.survey import survey_game
 from nets.symmetry.finding import find_symmetries
+from nets.symmetry.opening import swap_after_opening
 from selfplay.tables import Row, Tabular
 
 LONGEST_HUNT = 86_400  # seconds
@@ -167,10 +168,11 @@ def _examine_compiled(game: Game, rng: np.random.Generator, report: CheckReport,
         return
     progress("Finding the board and its symmetries")
     structure = infer_structure(rules, engine, survey_game(engine))
-    encoding = lay_out(structure, symmetries := find_symmetries(structure))
+    symmetries = find_symmetries(structure)
+    encoding = lay_out(structure, symmetries, borrowed_swap=swap_after_opening(structure, symmetries))
     report.board, report.symmetries = encoding.shape or None, symmetries.keeping_seats
-    report.swaps_roles = len(symmetries) > symmetries.keeping_seats
-    report.summary |= {"board": encoding.describe_board(), "symmetries": symmetries.describe()}
+    report.swaps_roles = encoding.role_swap is not None
+    report.summary |= {"board": encoding.describe_board(), "symmetries": encoding.describe_symmetries()}
 
 
 def _next_rule_line(rules: Rulesheet, position: Position) -> int:

@@ -1,166 +1,162 @@
-"""Any inferred board as text: a row, a grid, a hexagon, dots with lines, or layers side by side."""
+"""Any inferred board as text: a row, a grid, hexagons, a graph, dots with lines, or layers side by side."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from itertools import zip_longest
 
 import click
 
 from ggp.boards import DrawnBoard, Mark
+from ggp.boards.clicks import Cells
 from ggp.games import Game
+from ggp.terminal.canvas import Canvas, padded, width_of, wrapped
 from ggp.terminal.glyphs import EMPTY, Glyph, glyphs_of
 from nets.encoding.board import Point
 
 DOT = "+"
 LAYER_GAP = 4
 
-Canvas = dict[tuple[int, int], str]  # (row counted upwards, column of the first character) -> text
-
 
 class BoardDrawer:
-    """The first coordinate runs across and the second up, except on a hexagon, where the first is the row."""
+    """It works on cells that are turned, so that their first coordinate runs across and their second up."""
 
     def __init__(self, game: Game, board: DrawnBoard) -> None:
-        self._board = board
-        self._glyphs = glyphs_of(game, board)
-        links = [mark for mark in board.facts.values() if len(mark.cells) > 1]
-        self._lined = len(board.shape) == 2 and bool(links) and all(map(_joins_neighbours, links))
-        self._between_dots = board.inner_kinds() if self._lined else set()
-        self._slant = 0 if self._lined else _slant(board)
+        self._board, self._glyphs, self._boxes = board, glyphs_of(game, board), board.boxes()
+        self._across, self._up, self._layers = (*board.turned_axes, ("",), ("",))[:3]
+        self._cells = set(map(self._turned, board.cells))
+        joining = any(len(mark.cells) == 2 for mark in board.facts.values())
+        # An open board has a row and a column of text between its cells.
+        self._open = bool(board.links) or joining or any(look.wall for look in board.looks.values())
 
     def shows(self, fact: str) -> bool:
         mark = self._board.facts.get(fact)
-        return mark is not None and (self._lined or len(mark.cells) == 1)
+        return mark is not None and (len(mark.cells) == 1 or (len(mark.cells) == 2 and _are_close(*mark.cells)))
 
-    def draw(self, facts: Iterable[str], last_moves: Iterable[str], columns: int) -> list[str]:
-        """Lines with colours in them, and a key. Layers wrap at `columns`."""
-        marks = [self._board.facts[fact] for fact in sorted(facts) if self.shows(fact)]
-        moved = [self._board.moves[move].cells for move in last_moves if move in self._board.moves]
-        if self._lined:
-            lines = self._dots(marks, moved)
-        else:
-            signs = self._signs(marks, {cell for cells in moved for cell in cells})
-            texts = {cell: signs.get(cell, EMPTY) for cell in self._board.cells}
-            lines = self._hexagon(texts) if self._slant else self._layers(texts, columns)
-        return [*lines, "", *wrapped(self._key(marks), columns)]
+    def draw(self, facts: Iterable[str], moved: Collection[Cells], columns: int) -> list[str]:
+        """Lines with colours in them, and a key. `moved` has the cells of each last move. Layers wrap at `columns`."""
+        board = self._board
+        marks = [board.facts[fact] for fact in sorted(facts) if self.shows(fact)]
+        marks = [mark for mark in marks if not board.looks[mark.kind].blank]
+        on_cells = [
+            m for m in marks if len(m.cells) == 1 and m.kind not in self._boxes and not board.looks[m.kind].wall
+        ]
+        signs = self._signs(on_cells, {cell for cells in moved for cell in cells if not board.dots})
+        texts = {cell: signs.get(cell, DOT if board.dots else EMPTY) for cell in self._cells}
+        blocks = self._blocks(texts, [mark for mark in marks if mark not in on_cells], moved)
+        if board.names:
+            blocks += self._blocks(
+                {self._turned(cell): _faint(name.replace(" ", ",")) for cell, name in board.names.items()}, [], ()
+            )
+        return [*_abreast(blocks, columns), "", *wrapped(self._key(marks), columns)]
+
+    def _turned(self, cell: Point) -> Point:
+        return (*self._board.turned(cell), 0, 0)[:3]
 
     def _signs(self, marks: Iterable[Mark], marked: Collection[Point] = ()) -> dict[Point, str]:
         glyphs: dict[Point, list[Glyph]] = defaultdict(list)
         for mark in marks:
-            if (glyph := self._glyphs[mark.kind]).sign != EMPTY:
-                glyphs[mark.cells[0]].append(glyph)
+            glyphs[mark.cells[0]].append(self._glyphs[mark.kind])
         return {
-            cell: "+".join(click.style(glyph.sign, fg=glyph.colour, reverse=cell in marked) for glyph in held)
+            self._turned(cell): "+".join(click.style(g.sign, fg=g.colour, reverse=cell in marked) for g in held)
             for cell, held in glyphs.items()
         }
 
     def _key(self, marks: Iterable[Mark]) -> list[str]:
-        kinds = {mark.kind for mark in marks}
-        named = [g for kind, g in self._glyphs.items() if kind in kinds and g.meaning and g.sign != EMPTY]
-        order = ("row", "diagonal") if self._slant else ("across", "up", "layer")[: len(self._board.shape)]
-        cells = [f"A cell is: {', '.join(order)}"] * (len(order) > 1)
-        return [f"{click.style(glyph.sign, fg=glyph.colour)} {glyph.meaning}" for glyph in named] + cells
+        board, entries = self._board, []
+        kinds = {mark.kind for mark in marks if len(mark.cells) == 1 and not board.looks[mark.kind].wall}
+        for kind, glyph in self._glyphs.items():
+            joins = f" joins {('left and right', 'top and bottom')[board.sides[kind]]}" if kind in board.sides else ""
+            if joins or (kind in kinds and glyph.meaning):
+                entries.append(" ".join([click.style(glyph.sign, fg=glyph.colour), *glyph.meaning.split()]) + joins)
+        down = len(board.shape) > 1 and board.orientation.backwards[1]
+        ways = ("diagonal", "row", "layer") if board.slant else ("across", "down" if down else "up", "layer")
+        order = [ways[board.orientation.axes.index(axis)] for axis in range(len(board.shape) - board.stacked)]
+        return list(dict.fromkeys(entries)) + [f"A cell is: {', '.join(order)}"] * (len(order) > 1 and not board.names)
 
-    def _layers(self, texts: Mapping[Point, str], columns: int) -> list[str]:
-        across, up, depth = (*self._board.axes, ("",), ("",))[:3]
-        step = 1 + max(map(width_of, [*texts.values(), *across]))
-        canvases: list[Canvas] = [_axes(across, up, step, 1) for _ in depth]
-        for cell, text in texts.items():
-            x, y, z = (*cell, 0, 0)[:3]
-            canvases[z][y, x * step] = text
-        if len(depth) == 1:
-            return _lines(canvases[0])
-        blocks = [[f"layer {name}", *_lines(canvas)] for name, canvas in zip(depth, canvases, strict=True)]
-        width = LAYER_GAP + max(width_of(line) for block in blocks for line in block)
-        abreast, lines = max(1, (columns + LAYER_GAP) // width), []
-        for first in range(0, len(blocks), abreast):
-            rows = zip(*blocks[first : first + abreast], strict=True)
-            lines += ["", *("".join(padded(part, width) for part in row).rstrip() for row in rows)]
-        return lines[1:]
-
-    def _hexagon(self, texts: Mapping[Point, str]) -> list[str]:
-        rows, diagonals = self._board.axes
-        half = 1 + max(map(width_of, [*texts.values(), *diagonals])) // 2 + 1
-
-        def place(row: int, diagonal: int) -> tuple[int, int]:
-            return row, half * (2 * diagonal + self._slant * row)
-
-        canvas = {place(*cell): text for cell, text in texts.items()}
-        # A diagonal is labelled below its foot, and a row at the end that this leaves free.
-        for diagonal, label in enumerate(diagonals):
-            canvas[place(min(r for r, d in texts if d == diagonal) - 1, diagonal)] = _faint(label)
-        for row, label in enumerate(rows):
-            spanned = [d for r, d in texts if r == row]
-            canvas[place(row, min(spanned) - 1 if self._slant < 0 else max(spanned) + 1)] = _faint(label)
-        return _lines(canvas)
-
-    def _dots(self, marks: Sequence[Mark], moved: Collection[tuple[Point, ...]]) -> list[str]:
-        across, up = self._board.axes
-        single = [mark for mark in marks if len(mark.cells) == 1]
-        on_dots = self._signs(mark for mark in single if mark.kind not in self._between_dots)
-        between = self._signs(mark for mark in single if mark.kind in self._between_dots)
-        size = max(map(width_of, [*on_dots.values(), *between.values(), *across]))
-        step = 2 * size + 2
-        canvas = _axes(across, up, step, 2)
-        canvas |= {(2 * y, x * step): on_dots.get((x, y), DOT) for x, y in self._board.cells}
-        canvas |= {(2 * y + 1, x * step + step // 2): sign for (x, y), sign in between.items()}
-        for mark in (mark for mark in marks if len(mark.cells) == 2):
-            (x, y), (_, other_y) = sorted(mark.cells)
-            start = width_of(canvas[2 * y, x * step])
-            place, line = (
-                ((2 * y, x * step + start), "-" * (step - start)) if y == other_y else ((2 * y + 1, x * step), "|")
+    def _blocks(self, texts: Mapping[Point, str], between: Sequence[Mark], moved: Collection[Cells]) -> list[list[str]]:
+        """The lines of each layer."""
+        board = self._board
+        labels = () if board.names else self._across
+        size = max(
+            map(
+                width_of, [*texts.values(), *labels, *self._signs(m for m in between if m.kind in self._boxes).values()]
             )
-            canvas[place] = click.style(line, fg="red", bold=True) if mark.cells in moved else line
-        return _lines(canvas)
+        )
+        spaced = max(4, size + 2 - size % 2) if board.slant or (self._open and not board.dots) else size + 1
+        canvases = [
+            Canvas(2 * size + 2 if board.dots else spaced, 1 + self._open, board.slant, board.blocks)
+            for _ in self._layers
+        ]
+        for start, end in board.links:
+            canvases[0].join(board.turned(start), board.turned(end), dim=True)
+        for mark in between:
+            self._between(canvases[self._turned(mark.cells[0])[2]], mark, mark.cells in moved)
+        for (x, y, z), text in texts.items():
+            canvases[z].write((x, y), text)
+        for canvas in canvases:
+            self._mark_sides(canvas)
+            if not board.names:
+                self._label(canvas)
+        titles = [[name if board.stacked else f"layer {name}"] * (len(canvases) > 1) for name in self._layers]
+        return [[*title, *canvas.lines()] for title, canvas in zip(titles, canvases, strict=True)]
 
-
-def width_of(text: str) -> int:
-    return len(click.unstyle(text))
-
-
-def padded(text: str, width: int) -> str:
-    return text + " " * (width - width_of(text))
-
-
-def wrapped(items: Iterable[str], columns: int, gap: str = "   ") -> list[str]:
-    """Lines that break only between items."""
-    lines: list[str] = []
-    for item in items:
-        if lines and width_of(lines[-1] + gap + item) <= columns:
-            lines[-1] += gap + item
+    def _between(self, canvas: Canvas, mark: Mark, is_new: bool) -> None:
+        """A box, a line, or a wall."""
+        glyph, wall = self._glyphs[mark.kind], self._board.looks[mark.kind].wall
+        (x, y, _), (u, v, _) = self._turned(mark.cells[0]), self._turned(mark.cells[-1])
+        colour = "red" if is_new else glyph.colour
+        if mark.kind in self._boxes:
+            canvas.write(self._board.turned([n + 0.5 for n in mark.cells[0]]), click.style(glyph.sign, fg=colour))
+        elif self._board.dots:
+            canvas.join((x, y), (u, v), fg=colour, bold=is_new)
         else:
-            lines.append(item)
-    return lines
+            across, up = wall or (u - x, v - y)
+            shift = across - self._board.slant * up / 2  # as it is seen
+            sign = "|" if not up else "-" if not shift else "#" if abs(shift) >= 1 else "\\/"[shift * up < 0]
+            canvas.write((x + across / 2, y + up / 2), click.style(sign, fg=colour))
+
+    def _mark_sides(self, canvas: Canvas) -> None:
+        wide, high = len(self._across), len(self._up)
+        for kind, axis in self._board.sides.items():
+            colour = self._glyphs[kind].colour
+            for y in (-1, high) if axis else ():
+                canvas.join((-0.5, y), (wide - 0.5, y), fg=colour)
+            for x, y in ((x, y) for x in (-0.75, wide - 0.25) for y in range(high) if not axis):
+                canvas.write((x, y), click.style("|\\/"[self._board.slant], fg=colour))
+
+    def _label(self, canvas: Canvas) -> None:
+        """A column is labelled below its foot, and a row at the end that this leaves free."""
+        board, cells = self._board, {cell[:2] for cell in self._cells}
+        rim, ragged = bool(board.sides), bool(board.slant)
+        for x, label in enumerate(self._across):
+            foot = min((v for u, v in cells if u == x and ragged), default=0)
+            canvas.write((x, foot - rim - (1 if ragged else 1 / canvas.rise)), _faint(label))
+        for y, label in enumerate(self._up if len(board.shape) > 1 else ()):
+            spanned = [u for u, v in cells if v == y and ragged] or [0]
+            if not ragged or rim:
+                canvas.write((-0.75 * rim, y), _faint(label), shift=-2 - width_of(label))
+            else:
+                canvas.write((min(spanned) - 1 if board.slant > 0 else max(spanned) + 1, y), _faint(label))
 
 
-def _axes(across: Sequence[str], up: Sequence[str], step: int, rise: int) -> Canvas:
-    canvas = {(-1, x * step): _faint(label) for x, label in enumerate(across)}
-    return canvas | {(y * rise, -2 - len(label)): _faint(label) for y, label in enumerate(up) if label}
-
-
-def _lines(canvas: Canvas) -> list[str]:
-    left = min(column for _, column in canvas)
-    lines = dict.fromkeys(range(max(canvas)[0], min(canvas)[0] - 1, -1), "")
-    for (row, column), text in sorted(canvas.items()):
-        lines[row] = padded(lines[row], column - left) + text
-    return list(lines.values())
+def _abreast(blocks: Sequence[list[str]], columns: int) -> list[str]:
+    """As many side by side as fit."""
+    rows: list[list[list[str]]] = []
+    widths = {id(block): LAYER_GAP + max(map(width_of, block), default=0) for block in blocks}
+    for block in blocks:
+        if not rows or sum(widths[id(one)] for one in (*rows[-1], block)) > columns + LAYER_GAP:
+            rows.append([])
+        rows[-1].append(block)
+    lines = []
+    for row in rows:
+        parts = zip_longest(*row, fillvalue="")
+        lines += ["", *("".join(map(padded, line, (widths[id(one)] for one in row))).rstrip() for line in parts)]
+    return lines[1:]
 
 
 def _faint(label: str) -> str:
     return click.style(label, dim=True)
 
 
-def _joins_neighbours(mark: Mark) -> bool:
-    return len(mark.cells) == 2 and sum(abs(a - b) for a, b in zip(*mark.cells, strict=True)) == 1
-
-
-def _slant(board: DrawnBoard) -> int:
-    """Which way the rows shift if the board is a square less two opposite triangles, and so a hexagon; else 0."""
-    if len(board.shape) != 2:
-        return 0
-    box = [(row, diagonal) for row in range(board.shape[0]) for diagonal in range(board.shape[1])]
-    for slant in (-1, 1):
-        used, possible = ({diagonal + slant * row for row, diagonal in cells} for cells in (board.cells, box))
-        cut_twice = min(possible) < min(used) and max(used) < max(possible)
-        if cut_twice and board.cells == {(r, d) for r, d in box if min(used) <= d + slant * r <= max(used)}:
-            return slant
-    return 0
+def _are_close(one: Point, other: Point) -> bool:
+    return one[2:] == other[2:] and max(abs(a - b) for a, b in zip(one, other, strict=True)) == 1

@@ -10,18 +10,20 @@ import click
 
 from engines.views import RoleView
 from gdl.errors import GGPError
-from ggp.boards import board_of, words_in
+from ggp.boards import board_of, is_hidden, words_in
+from ggp.boards.clicks import Cells, move_cells
 from ggp.games import Game, State
-from ggp.terminal.drawing import BoardDrawer, wrapped
+from ggp.terminal.canvas import wrapped
+from ggp.terminal.drawing import BoardDrawer
 from ggp.terminal.menu import natural_order
 
 
 class Screen:
     def __init__(self, game: Game, stream: TextIO | None = None) -> None:
         self.game, self._stream = game, stream
-        board = board_of(game)
+        self._board = board = board_of(game)
         self._drawer = BoardDrawer(game, board) if board else None
-        self._last_moves: Sequence[str] = ()
+        self._last_moves: Sequence[Cells] = ()
         self.shown: State | None = None
 
     @property
@@ -57,7 +59,7 @@ class Screen:
         seats = list(zip(self.game.roles, players, joint, strict=True))
         movers = list(compress(seats, before._expansion.counts[0] > 1))
         movers = movers or [seat for seat in seats if seat[2].casefold() != "noop"] or seats
-        self._last_moves = [move for _, _, move in movers]
+        self._last_moves = [self._cells_of(move, role, before) for role, _, move in movers]
         self.say(f"{number}. " + "; ".join(f"{role} ({player}): {move}" for role, player, move in movers))
 
     def result(self, state: State, players: Sequence[str]) -> None:
@@ -82,10 +84,15 @@ class Screen:
     def _by_role(self, figures: Sequence[float]) -> str:
         return ", ".join(f"{self.game.roles[seat]} {figures[seat]:g}" for seat in self.game.batched.players)
 
+    def _cells_of(self, move: str, role: str, before: State) -> Cells:
+        seat = self.game.roles.index(role)
+        return move_cells(self._board, seat, before.legal(role), before).get(move, ()) if self._board else ()
+
     def _drawn(self, facts: frozenset[str]) -> list[str]:
         drawer = self._drawer
         lines = drawer.draw(facts, self._last_moves, self.columns) if drawer else []
-        return lines + self._fact_lines(fact for fact in facts if not (drawer and drawer.shows(fact)))
+        rest = (fact for fact in facts if not (drawer and drawer.shows(fact)))
+        return lines + self._fact_lines(fact for fact in rest if not is_hidden(fact, self.game, self._board))
 
     def _fact_lines(self, facts: Iterable[str]) -> list[str]:
         """A line for each role with what it has, such as its hands; then the rest, by relation."""

@@ -16,6 +16,7 @@ from gdl.loading import bundled_games, load_rules, rules_from_text
 from gdl.options import choose_options
 from gdl.paths import user_path
 from gdl.rulesheet import Rulesheet
+from ggp.boards.looks import role_colours
 from ggp.resolving import load_game
 from ggp.web.game_view import GameView
 from ggp.web.rule_files import RuleFile, Version
@@ -44,6 +45,7 @@ class Entry:
             "own": self.own,
             "version": self.version,
             "roles": rules.roles,
+            "role_colours": role_colours(rules),
             "options": rules.options,
             "option_values": rules.option_values,
         }

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Any
 
@@ -10,15 +10,15 @@ import numpy as np
 
 from engines.views import RoleView
 from gdl.percepts import NO_ROLE, chance_role
-from ggp.boards import DrawnBoard, board_of
+from gdl.uses import DRAWING
+from ggp.boards import DrawnBoard, board_of, is_hidden
+from ggp.boards.clicks import move_cells
+from ggp.boards.looks import role_colours
 from ggp.games import Game, State
 from ggp.web.ending import reasons_for
 from ggp.web.thinking import LazyPlayer
-from nets.encoding.board import Point
 
 SAMPLED_PLIES = 12
-MOST_TRIED_MOVES = 512  # of a role, to see where on the board they land
-MOST_LANDING_CELLS = 2
 
 
 @dataclass(frozen=True)
@@ -44,8 +44,8 @@ class ShownPosition:
 
 class GameView:
     def __init__(self, game: Game, view: str | None) -> None:
-        self.game, self.view = game, view
-        self.board = None if view else board_of(game)
+        self.game, self.view = game, None if DRAWING in game.rules.uses else view
+        self.board = None if self.view else board_of(game)
         self.shared_players: dict[str, LazyPlayer] = {}
         self._drawn = self.board and _described(self.board)
         self._waits = _waiting_moves(game)
@@ -54,7 +54,9 @@ class GameView:
     def described(self) -> dict[str, Any]:
         game, rules = self.game, self.game.rules
         about = {"name": rules.name, "label": game.name, "options": rules.options, "engine": game.engine}
-        return about | {"roles": game.roles, "chance": chance_seat(game.roles), "view": self.view, "board": self._drawn}
+        colours = role_colours(rules, self.board.looks.values() if self.board else ())
+        roles = {"roles": game.roles, "role_colours": colours, "chance": chance_seat(game.roles)}
+        return about | roles | {"view": self.view, "board": self._drawn}
 
     def position(self, state: State, played: Sequence[int], views: Mapping[int, RoleView], over: bool) -> ShownPosition:
         """Where nobody has a choice, a forced move such as a pass is still its player's to make.
@@ -73,7 +75,7 @@ class GameView:
         state, roles = position.state, self.game.roles
         goals = state._expansion.goals[0].tolist()
         return self._facts(state.facts, (before or position).state.facts) | {
-            "legal": [self._placed(state.legal(role), state, seat) for seat, role in enumerate(roles)],
+            "legal": [self._placed(seat, state.legal(role), state) for seat, role in enumerate(roles)],
             "last": self._last(before, position.played) if before else [],
             "score": state.score,
             "over": position.over,
@@ -84,11 +86,11 @@ class GameView:
         """It is given no state, so that it can give no secret away."""
         with self._believing:
             earlier, facts = (self.game._beliefs.facts(one) for one in (view.earlier or view, view))
-        moves = self._placed(sorted(map(self.game.batched.move_text, view.moves.tolist())))
+        moves = self._placed(view.role, sorted(map(self.game.batched.move_text, view.moves.tolist())))
         moved = view.earlier and (len(view.earlier.moves) > 1 or view.move not in self._waits)
         own = {
             "legal": [moves if seat == view.role else [] for seat in range(len(self.game.roles))],
-            "last": [{"seat": view.role, **move} for move in self._placed([view.move] if moved else [])],
+            "last": [{"seat": view.role, **move} for move in self._placed(view.role, [view.move] if moved else [])],
         }
         return self.blank_picture() | self._facts(facts, earlier) | own
 
@@ -100,6 +102,7 @@ class GameView:
         marks = self.board.facts if self.board else {}
         return {
             "facts": sorted(facts),
+            "hidden": [fact for fact in sorted(facts) if is_hidden(fact, self.game, self.board)],
             "added": sorted(facts - earlier),
             "removed": sorted(earlier - facts),
             "marks": {fact: [marks[fact].kind, marks[fact].cells] for fact in sorted(facts) if fact in marks},
@@ -110,18 +113,18 @@ class GameView:
         return [
             {"seat": seat, **move}
             for seat in before.actors
-            for move in self._placed(before.state.legal(roles[seat]), before.state, seat)
+            for move in self._placed(seat, before.state.legal(roles[seat]), before.state)
             if move["move"] == played[seat]
         ]
 
-    def _placed(self, moves: Sequence[str], state: State | None = None, seat: int = 0) -> list[dict[str, Any]]:
+    def _placed(self, seat: int, moves: Sequence[str], state: State | None = None) -> list[dict[str, Any]]:
         """Each move with the cells that are clicked to make it. Without a state, those are the cells that it names."""
-        if not self.board:
+        if not (board := self.board):
             return [{"move": move, "cells": []} for move in moves]
-        named = self.board.moves
-        loose = [move for move in moves if move not in named and move not in self._waits]
-        landed = _landings(self.board, state, seat, loose[:MOST_TRIED_MOVES]) if state and loose else {}
-        return [{"move": m, "cells": named[m].cells if m in named else landed.get(m, [])} for m in moves]
+        cells = move_cells(board, seat, moves, state, self._waits)
+        return [
+            {"move": move, "cells": cells.get(move, []), "named": bool(board.cells_named(seat, move))} for move in moves
+        ]
 
 
 def chance_seat(roles: Sequence[str]) -> int | None:
@@ -129,40 +132,22 @@ def chance_seat(roles: Sequence[str]) -> int | None:
 
 
 def _described(board: DrawnBoard) -> dict[str, Any]:
-    """Where facts are lines, the cells are dots, with boxes among them."""
-    marks = board.facts.values()
-    kinds = sorted({mark.kind for mark in marks})
-    dots = len(board.shape) == 2 and any(len(set(mark.cells)) == 2 for mark in marks)
     return {
         "axes": board.axes,
+        "orientation": board.orientation._asdict(),
         "cells": sorted(board.cells),
-        "kinds": {kind: board.owners.get(kind) for kind in kinds},
-        "blanks": sorted(board.blanks),
-        "dots": dots,
-        "boxes": sorted(board.inner_kinds()) if dots else [],
+        "names": sorted(board.names.items()),
+        "slant": board.slant,
+        "links": board.links,
+        "blocks": board.blocks,
+        "sides": board.sides,
+        "stacked": board.stacked,
+        "kinds": {kind: look.owner for kind, look in board.looks.items()},
+        "looks": {kind: asdict(look) for kind, look in board.looks.items()},
+        "blanks": sorted(kind for kind, look in board.looks.items() if look.blank),
+        "dots": board.dots,
+        "boxes": sorted(board.boxes()),
     }
-
-
-def _landings(board: DrawnBoard, state: State, seat: int, moves: Sequence[str]) -> dict[str, tuple[Point, ...]]:
-    """Where moves that name no cell put something on the board: a disc dropped into a column, or a step north."""
-    game = state.game
-    legal = [state._expansion.legal(0, other) for other in range(len(game.roles))]
-    if not all(map(len, legal)) or state._expansion.chances[0] > 1:  # the dice may decide where
-        return {}
-    joint = np.tile([own[0] for own in legal], (len(moves), 1)).astype(np.int32)
-    joint[:, seat] = [state._moves.id_of(seat, move) for move in moves]
-    results = game.batched.facts(game.batched.advance(state._batch[[0] * len(moves)], joint))
-    # What comes about whichever move is chosen, such as another role's piece, says nothing of this one.
-    anyway = state.facts | (frozenset.intersection(*results) if len(set(results)) > 1 else frozenset())
-    landings = {}
-    for move, facts in zip(moves, results, strict=True):
-        marks = [board.facts[fact] for fact in sorted(facts - anyway) if fact in board.facts]
-        own = [mark for mark in marks if board.owners.get(mark.kind) == game.roles[seat]]
-        if 1 <= len(own or marks) <= MOST_LANDING_CELLS:
-            landings[move] = (own or marks)[0].cells[:1]
-    # Half of a family of moves on the board, and half beside it, would only confuse.
-    unplaced = {move.split()[0] for move in moves if move not in landings}
-    return {move: cells for move, cells in landings.items() if move.split()[0] not in unplaced}
 
 
 def _waiting_moves(game: Game) -> set[str]:

@@ -22,6 +22,7 @@ from ggp.web.thinking import BackgroundSession, LazyPlayer, SearchThreads
 from ggp.web.timeline import Timeline
 
 PACE_SECONDS = 0.5  # a machine takes at least this long over a move, so that people can follow
+FORCED_SECONDS = 1.0  # before a human's only move is played
 
 
 class Undone(NamedTuple):
@@ -248,6 +249,8 @@ class OpenGame:
             if self._machines_may_move():
                 machines = ((seat, machine) for seat in self._waiting() if (machine := self._seats[seat]))
                 due |= {f"{self._turn} {seat}": partial(self._think, seat, machine) for seat, machine in machines}
+                forced = (seat for seat in self._waiting() if seat in self._humans and timeline.is_forced(seat))
+                due |= {f"{self._turn} {seat}": partial(self._play_forced, seat) for seat in forced}
             paced = shown.drawing or timeline.secret
             if timeline.live and not (self._waiting() or self._trouble) and (self._machines_may_move() or not paced):
                 due[f"{self._turn} nobody"] = partial(self._pass_time, paced)
@@ -276,6 +279,15 @@ class OpenGame:
             await self._conclude(turn, partial(self._choose, seat, int(moves[0])))
         except Exception as error:
             await self._conclude(turn, partial(self._fail, error, f"{machine.name} could not move. "))
+
+    async def _play_forced(self, seat: int) -> None:
+        """A human's only move, once the position has been seen."""
+        turn, move = self._turn, self.timeline.shown.state._expansion.forced_moves[0, seat]
+        await asyncio.sleep(self._shown_at + FORCED_SECONDS - time.monotonic())
+        try:
+            await self._conclude(turn, partial(self._choose, seat, int(move)))
+        except Exception as error:
+            await self._conclude(turn, partial(self._fail, error))
 
     async def _pass_time(self, paced: bool) -> None:
         """A ply in which no player has anything left to choose."""

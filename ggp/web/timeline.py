@@ -82,6 +82,12 @@ class Timeline:
     def known_movers(self) -> list[int]:
         return [seat for seat in self.shown.movers if not self.secret or seat == self.viewer]
 
+    def is_forced(self, seat: int, ply: int | None = None) -> bool:
+        """Whether a player's only move is played for it. Among humans with secrets, that would give one away."""
+        position = self.positions[self.ply if ply is None else ply]
+        secrets_kept = self.game_view.game.hidden and len(self.humans) > 1
+        return not secrets_kept and position.state._expansion.counts[0, seat] == 1
+
     def after(self, chosen: dict[int, int]) -> "Timeline":
         """The movers' moves and chance's are played from the position shown, in place of any that followed it."""
         timeline, engine = self.cut(self.ply), self.game_view.game.batched
@@ -116,8 +122,11 @@ class Timeline:
 
     def undone_to(self) -> int | None:
         """The ply of a human's last decision; without humans, anyone's, and chance's too."""
-        deciders = set(self.humans or range(len(self.seats)))
-        return next((ply for ply in reversed(range(self.ply)) if deciders & set(self.positions[ply].actors)), None)
+        for ply in reversed(range(self.ply)):
+            actors = self.positions[ply].actors
+            if any(not self.humans or (seat in self.humans and not self.is_forced(seat, ply)) for seat in actors):
+                return ply
+        return None
 
     def picture(self) -> dict[str, Any]:
         game_view, viewer, steps = self.game_view, self.viewer, list(pairwise(self.positions))

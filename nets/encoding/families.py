@@ -1,7 +1,7 @@
 """Ground terms grouped by shape, so that their arguments can be compared column by column."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import cast
@@ -21,10 +21,19 @@ class Family:
     skeleton: Term
     members: list[int]  # indices into the list of terms
     arguments: list[tuple[str, ...]]  # of each member, flattened
+    met: Container[int] | None = None  # the members that random play has met, where that is known
 
     @cached_property
     def domains(self) -> list[frozenset[str]]:
         return [frozenset(column) for column in zip(*self.arguments, strict=True)]
+
+    @cached_property
+    def usual(self) -> "Family":
+        """Only the members that random play has met, if there are any."""
+        kept = [n for n, member in enumerate(self.members) if member in self.met] if self.met else []
+        return (
+            Family(self.skeleton, [self.members[n] for n in kept], [self.arguments[n] for n in kept]) if kept else self
+        )
 
     def groups(self, columns: Iterable[int]) -> list[list[int]]:
         """The members, grouped by what they have in `columns`."""
@@ -34,16 +43,18 @@ class Family:
             groups[tuple(arguments[column] for column in columns)].append(member)
         return list(groups.values())
 
-    def occupancy(self, columns: Iterable[int], truth: NDArray[np.bool_]) -> NDArray[np.int64]:
+    def occupancy(self, columns: Iterable[int], truth: NDArray[np.bool_]) -> NDArray[np.int16]:
         """[states, groups]: how many facts of each group hold in each sample state."""
-        return np.stack([truth[:, group].sum(axis=1) for group in self.groups(columns)], axis=1)
+        groups = self.groups(columns)
+        starts = np.cumsum([0, *map(len, groups[:-1])])
+        return np.add.reduceat(truth.take(np.concatenate(groups), axis=1), starts, axis=1, dtype=np.int16)
 
 
-def families_of(terms: Sequence[Term]) -> list[Family]:
+def families_of(terms: Sequence[Term], met: Container[int] | None = None) -> list[Family]:
     families: dict[Term, Family] = {}
     for index, term in enumerate(terms):
         skeleton = with_arguments(term, [BLANK] * len(arguments := arguments_of(term)))
-        family = families.setdefault(skeleton, Family(skeleton, [], []))
+        family = families.get(skeleton) or families.setdefault(skeleton, Family(skeleton, [], [], met))
         family.members.append(index)
         family.arguments.append(arguments)
     return list(families.values())

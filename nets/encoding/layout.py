@@ -13,7 +13,7 @@ from engines.interface import Engine
 from engines.storage import Arrays
 from engines.vocabulary import move_name
 from nets.checkpoint import nested, section
-from nets.encoding.board import Point
+from nets.encoding.board import Point, within_plane_limit
 from nets.encoding.leads import score_leads
 from nets.encoding.recall import Recall
 from nets.encoding.structure import GameStructure
@@ -24,6 +24,7 @@ from nets.symmetry.group import Symmetries, Symmetry
 LONGEST_ONE_HOT = 4
 # Dice make neighbouring values of a longer counter worth about the same, so there the number counts for more.
 LONGEST_EXACT_WITH_CHANCE = 24
+EXACT_COUNTS = 5  # a count on a cell is one number, and so many of its lowest values have planes too
 SWAPPED = "seen with the roles swapped"
 UNSEEN = "always 0"
 PLANES_SHOWN = 4
@@ -49,7 +50,8 @@ class Encoding:
     lead_slots: NDArray[np.int32]  # [roles]: the input for each role's lead in score; none if the net is not told
     lead_spread: float  # the unit of those inputs, and of the net's predicted gains
     symmetries: Symmetries
-    # A swap of roles that is no symmetry, kept from the net that this one started as. The net is told when it is used.
+    # A swap of roles that is no symmetry: it holds only after the opening, or is kept from the net that this one
+    # started as. The net is told when it is used.
     borrowed_swap: Symmetry | None
     recall: Recall | None = None  # in a hidden game; its inputs then take the place of the facts
 
@@ -87,6 +89,11 @@ class Encoding:
             f" and {len(self.input_planes) - PLANES_SHOWN} more" if len(self.input_planes) > PLANES_SHOWN else ""
         )
 
+    def describe_symmetries(self) -> str:
+        return self.symmetries.describe() + ", and a swap of roles that gives the mover's view" * bool(
+            self.borrowed_swap
+        )
+
     def stored(self) -> tuple[dict[str, Any], Arrays]:
         values = {field.name: getattr(self, field.name) for field in fields(self)}
         if recall := values.pop("recall"):
@@ -120,12 +127,14 @@ def lay_out(
     logits = moves = vocabulary.move_names
     move_cells: list[Point] = [()] * len(moves)
     if structure.board:
-        owners, spots = (vocabulary.roles[role] for role in vocabulary.move_roles), structure.move_spots
+        owners = (vocabulary.roles[role] for role in vocabulary.move_roles)
+        spots = within_plane_limit(structure.move_spots, structure.move_families)
         logits = [move_name(role, spot.plane) for role, spot in zip(owners, spots, strict=True)]
         move_cells = [spot.cell for spot in spots]
     leads = [f"lead of {role}".casefold() for role in vocabulary.roles if score_input and structure.engine.has_score]
     others = leads + [SWAPPED] * bool(borrowed_swap)
-    cells = [spot.cell for spot in structure.fact_spots for _ in range(2)] + [()] * len(others)
+    shown = (() if fact in structure.bookkeeping else spot.cell for fact, spot in enumerate(structure.fact_spots))
+    cells = [cell for cell in shown for _ in range(2)] + [()] * len(others)
     input_planes, global_inputs, input_slots = _slots(inputs + others, cells, shape)
     move_planes, loose_moves, move_slots = _slots(logits, move_cells, shape)
     return Encoding(
@@ -175,10 +184,13 @@ def _fact_inputs(structure: GameStructure) -> tuple[list[str], NDArray[np.float3
     """The names of each fact's two inputs, in a row, and what it adds to them; mostly 1 to the first, and no more."""
     names = [[spot.plane] * 2 for spot in structure.fact_spots]
     values = np.tile(np.array([1, 0], np.float32), (len(names), 1))
-    for fact in structure.unseen:
+    for fact in structure.bookkeeping:
         names[fact], values[fact] = [UNSEEN] * 2, 0
+    for fact, count in structure.counts.items():
+        exact = f"is value {count.rank}" if count.rank < EXACT_COUNTS else "is higher"
+        names[fact], values[fact, 1] = [f"{count.kind} {exact}", count.kind], count.rank / EXACT_COUNTS
     for counter, run in structure.counters.items():
-        if len(run) > LONGEST_ONE_HOT:
+        if len(run) > LONGEST_ONE_HOT and not any(structure.fact_spots[fact].cell for fact in run):
             values[run] = np.column_stack([[not structure.board] * len(run), np.linspace(-1, 1, len(run))])
             if structure.engine.chance and len(run) > LONGEST_EXACT_WITH_CHANCE:
                 values[run] *= (LONGEST_EXACT_WITH_CHANCE / len(run)) ** 2, 2
@@ -208,9 +220,8 @@ def board_mask(structure: GameStructure) -> NDArray[np.bool_]:
     if not structure.board:
         return np.zeros(0, bool)
     mask = np.zeros(structure.board.shape, bool)
-    for spot in structure.fact_spots:
-        for offset in spot.offsets:
-            mask[tuple(np.add(spot.cell, offset))] = True
-    for cell in {spot.cell for spot in structure.fact_spots + structure.move_spots if spot.cell}:
+    for cell in {cell for spot in structure.fact_spots for cell in spot.cells}:
+        mask[cell] = True
+    for cell in () if mask.all() else {spot.cell for spot in structure.move_spots if spot.cell}:
         mask[cell] = True
     return mask.ravel()

@@ -22,7 +22,7 @@ def piece_owners(structure: GameStructure) -> NDArray[np.int64]:
     by_role = expansion.choosing.T.astype(np.float32) @ appeared.astype(np.float32)
     kinds = defaultdict(list)
     for fact, spot in enumerate(structure.fact_spots):
-        if spot.cell:
+        if spot.cell and fact not in structure.bookkeeping:
             kinds[spot.kind].append(fact)
     owners = np.full(len(structure.fact_spots), NOBODY)
     for facts in kinds.values():

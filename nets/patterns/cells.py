@@ -6,15 +6,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from gdl.syntax.terms import to_kif
+from nets.encoding.board import Place, Point
 from nets.encoding.families import BLANK, Family, with_arguments
 from nets.encoding.orders import Orders
-from nets.encoding.structure import GameStructure
+from nets.encoding.structure import MOST_CONTENTS, GameStructure
 
 FEWEST_CELLS = 4  # of a family
-MOST_CONTENTS = 17  # of a cell; with more, its facts are a counter or the rules' own bookkeeping
-
-Place = tuple[str, ...]
-Point = tuple[int, ...]
 
 
 @dataclass(frozen=True)
@@ -42,7 +39,7 @@ def find_cells(structure: GameStructure) -> list[Cell]:
 def _places(family: Family, structure: GameStructure) -> dict[Place, dict[str, int]]:
     """The family's facts by place and by content; nothing if it does not describe cells."""
     columns, truth = range(len(family.domains)), structure.truth
-    if not columns or family.members[0] in structure.unseen or truth[:, family.members].sum(axis=1).max() <= 1:
+    if not columns or family.members[0] in structure.bookkeeping or truth[:, family.members].sum(axis=1).max() <= 1:
         return {}
     labels = [column for column in columns if not structure.orders.of(family.domains[column])]
     for content in labels, [columns[-1]], *([column] for column in columns[:-1]):

@@ -7,7 +7,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from operator import add
 from statistics import fmean
 
-from nets.patterns.cells import Cell, Point
+from nets.encoding.board import Point
+from nets.patterns.cells import Cell
 
 LONGEST_PATTERN = 5
 MOST_ENTRIES = 700  # of one table

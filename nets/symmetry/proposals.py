@@ -109,8 +109,10 @@ def _isometries(dimensions: int) -> list[Matrix]:
         for signs in product((1, -1), repeat=dimensions)
     ]
     if dimensions == 2:
-        # A hex grid is stored skewed, along either diagonal; a sixth of a turn and the box's mirrors give the rest.
-        matrices += [np.array([[1, -1], [1, 0]]), np.array([[1, 1], [-1, 0]])]
+        # A hex grid is stored skewed, along either diagonal. A sixth of a turn and the box's mirrors give a hexagon's
+        # symmetries, and a triangle needs a third of a turn.
+        sixths = [np.array([[1, -1], [1, 0]]), np.array([[1, 1], [-1, 0]])]
+        matrices += [*sixths, *(sixth @ sixth for sixth in sixths)]
     return matrices
 
 

@@ -1,6 +1,8 @@
 """Putting a proposed symmetry to the rules, on played and perturbed states."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +12,7 @@ from engines.jit import kernel
 from engines.vocabulary import pack
 from gdl.percepts import NO_ROLE
 from nets.encoding.structure import GameStructure
+from nets.symmetry.carrying import MovesByCells
 from nets.symmetry.group import Permutation, Symmetry
 from nets.symmetry.perturb import Perturber
 
@@ -20,22 +23,72 @@ MOST_BATCHES = 16
 SUCCESSORS = 16  # states in which the effect of each move is compared; fewer if that would pass MOST_SUCCESSORS
 MOST_SUCCESSORS = 200_000
 SUCCESSORS_AT_ONCE = 8192
+MANY_MOVES = 30_000  # with more, following every one of them takes many seconds
 
 
 class SymmetryVerifier:
-    def __init__(self, structure: GameStructure) -> None:
+    """It tries proposals on `only` these states, if they are given, and leaves the `fixed` moves as they are."""
+
+    def __init__(self, structure: GameStructure, only: States | None = None, fixed: Sequence[int] = ()) -> None:
+        self._structure, self._only, self._fixed = structure, only, list(fixed)
         self._engine, self._move_roles = structure.engine, np.array(structure.engine.vocabulary.move_roles)
         self._rng = np.random.default_rng(0)
-        states = self._gather(structure)
-        self._samples = [(sample, self._engine.expand(sample)) for sample in (states[:size] for size in LOOKS)]
-        self._salt = self._rng.integers(2**63, size=len(states), dtype=np.uint64) | np.uint64(1)
 
     def verify(self, facts: Permutation, roles: Permutation) -> Symmetry | None:
         """The whole symmetry, if some permutation of moves makes these commute with everything the rules say."""
+        if len(self._move_roles) > MANY_MOVES and self._structure.board and self._only is None:
+            states, expansion = self._few[: LOOKS[0]], self._few_expanded[: LOOKS[0]]
+            if not _same_expansion(expansion, self._engine.expand(_permuted(states, facts)), roles):
+                return None
+            moves = self._by_cells.images(facts, roles)
+            if moves is not None and self._commutes(symmetry := Symmetry(facts, moves, roles)):
+                return symmetry
         for states, expansion in self._samples:
             if (moves := self._moves_for(states, expansion, facts, roles)) is None:
                 break
         return None if moves is None else Symmetry(facts, moves, roles)
+
+    @cached_property
+    def _states(self) -> States:
+        return self._gather(MOST_BATCHES) if self._only is None else self._only
+
+    @cached_property
+    def _samples(self) -> list[tuple[States, Expansion]]:
+        return [(sample, self._engine.expand(sample)) for sample in (self._states[:size] for size in LOOKS)]
+
+    @cached_property
+    def _salt(self) -> NDArray[np.uint64]:
+        return self._rng.integers(2**63, size=len(self._states), dtype=np.uint64) | np.uint64(1)
+
+    @cached_property
+    def _few(self) -> States:
+        return self._gather(1)
+
+    @cached_property
+    def _few_expanded(self) -> Expansion:
+        return self._engine.expand(self._few)
+
+    @cached_property
+    def _by_cells(self) -> MovesByCells:
+        return MovesByCells(self._structure)
+
+    def _commutes(self, symmetry: Symmetry) -> bool:
+        """With the legal moves of a few states, and with one move from each."""
+        states, expansion = self._few, self._few_expanded
+        image = self._engine.expand(images := _permuted(states, symmetry.facts))
+        if not _same_expansion(expansion, image, symmetry.roles):
+            return False
+        first = _owners(expansion) * len(symmetry.moves)
+        same_moves = np.array_equal(np.sort(first + symmetry.moves[expansion.moves]), np.sort(first + image.moves))
+        return same_moves and self._same_results(states, expansion, images, symmetry)
+
+    def _same_results(self, states: States, expansion: Expansion, images: States, symmetry: Symmetry) -> bool:
+        going = ~expansion.over
+        played = expansion[going].random_moves(self._rng)
+        mirrored = np.empty_like(played)
+        mirrored[:, symmetry.roles] = symmetry.moves[played]
+        expected = _permuted(self._engine.advance(states[going], played), symmetry.facts)
+        return np.array_equal(expected.rows, self._engine.advance(images[going], mirrored).rows)
 
     def _moves_for(
         self, states: States, expansion: Expansion, facts: Permutation, roles: Permutation
@@ -47,6 +100,8 @@ class SymmetryVerifier:
             return None
         before = np.stack([self._signatures(states, expansion, facts), roles[owners].astype(np.uint64)])
         after = np.stack([self._signatures(images, image_expansion, None), owners.astype(np.uint64)])
+        before[0, self._fixed] = after[0, self._fixed] = self._fixed
+        before[1, self._fixed] = after[1, self._fixed] = len(roles)
         sources, targets = np.lexsort(before), np.lexsort(after)
         if not np.array_equal(before[:, sources], after[:, targets]):
             return None
@@ -54,21 +109,17 @@ class SymmetryVerifier:
         moves[sources] = targets
         if len(states) < len(self._salt):  # among few states, simultaneous moves that differ may look alike
             return moves
-        going = ~expansion.over
-        played = expansion[going].random_moves(self._rng)
-        mirrored = np.empty_like(played)
-        mirrored[:, roles] = moves[played]
-        expected = _permuted(engine.advance(states[going], played), facts)
-        return moves if np.array_equal(expected.rows, engine.advance(images[going], mirrored).rows) else None
+        return moves if self._same_results(states, expansion, images, Symmetry(facts, moves, roles)) else None
 
-    def _gather(self, structure: GameStructure) -> States:
+    def _gather(self, most_batches: int) -> States:
         """Played states and perturbed ones, then more of those for as long as they show moves that are still rare."""
+        structure = self._structure
         vocabulary, played = self._engine.vocabulary, structure.survey.states
         size = int(np.clip(MOST_ENTRIES / max(8 * structure.survey.branching, len(vocabulary.facts)), 256, MOST_STATES))
         perturber = Perturber(structure)
         batches = [played[:size]]
         seen = np.zeros(len(vocabulary.moves), np.int64)
-        for batch in range(MOST_BATCHES):
+        for batch in range(most_batches):
             states = States(pack(perturber.sample(size, self._rng)))
             expansion = self._engine.expand(states)
             sightings = seen[expansion.moves]

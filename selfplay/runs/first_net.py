@@ -17,13 +17,13 @@ from nets.encoding.structure import GameStructure, infer_structure
 from nets.models.base import Architecture
 from nets.models.model import Model
 from nets.models.transfer import transfer_weights
-from nets.patterns.bookkeeping import without_bookkeeping
 from nets.patterns.wiring import wire
 from nets.plugins import NetBuilder, name_of_maker
 from nets.survey import Survey
 from nets.symmetry.borrowing import borrow_swap
 from nets.symmetry.finding import find_symmetries, no_symmetries
 from nets.symmetry.group import Symmetries, Symmetry
+from nets.symmetry.opening import swap_after_opening
 from selfplay.config.schema import Config
 
 # Blocks and channels. A board gets the first that costs at most MULTIPLICATIONS an evaluation, or else the last.
@@ -56,8 +56,9 @@ def first_net(
     else:
         structure = infer_structure(rules, engine, survey, settings.board, settings.axes)
         symmetries = _symmetries(structure, config.minutes, notify) if settings.symmetries else no_symmetries(structure)
-        shown = without_bookkeeping(structure) if patterns else structure
-        swap = _borrowed_swap(source.encoding, symmetries, engine, notify) if source else None
+        swap = swap_after_opening(structure, symmetries) if settings.symmetries else None
+        shown = structure.without_board() if patterns else structure
+        swap = swap or (_borrowed_swap(source.encoding, symmetries, engine, notify) if source else None)
         encoding = lay_out(shown, symmetries, settings.score_input, swap)
     usual = PATTERN_NET if patterns else default_architecture(encoding, settings.pooling)
     if source and (source.architecture.patterns, bool(source.encoding.shape)) == (patterns, bool(encoding.shape)):

@@ -80,7 +80,7 @@ class Preparation:
             return {"view": f"the last {recall.window} plies, and counts of all that came before", **net}
         return {
             **({} if model.architecture.patterns else {"board": model.encoding.describe_board()}),
-            "symmetries": model.encoding.symmetries.describe(),
+            "symmetries": model.encoding.describe_symmetries(),
             **net,
         }
 

@@ -171,6 +171,6 @@ def test_a_missing_extra_gets_the_install_command(cli, monkeypatch):
 def test_a_pattern_net(cli, rules):
     game = small_games.game(rules)
     structure = infer_structure(game.rules, game.batched, survey_game(game.batched))
-    encoding = lay_out(structure.without_board(frozenset()), find_symmetries(structure))
+    encoding = lay_out(structure.without_board(), find_symmetries(structure))
     save_net(game, encoding, Architecture(1, 32, True, patterns=True), wiring=wire(structure, encoding))
     assert_exported_as_it_plays(cli, game)

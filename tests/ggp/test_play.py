@@ -63,8 +63,8 @@ def drawn(name, *moves, columns=80):
 def test_a_board_has_the_cells_of_facts_and_moves():
     board = board_of(ggp.load("abalone"))
     assert (board.shape, len(board.cells), board.axes[0][:2]) == ((9, 9), 61, ("a", "b"))
-    assert board.moves["(move a 1 c 3 northeast)"].cells == ((0, 0), (2, 2))
-    assert board.owners[board.facts["(cell i 5 white)"].kind] == "white"
+    assert board.cells_named(0, "(move a 1 c 3 northeast)") == ((0, 0), (2, 2))
+    assert board.looks[board.facts["(cell i 5 white)"].kind].owner == "white"
     assert "(control black)" not in board.facts
     assert board_of(game(HANDS)) is None
     assert board_of(game(TIC_TAC_TOE, "prolog")) is None

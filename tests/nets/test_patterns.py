@@ -16,7 +16,6 @@ from nets.inference.running import Wanted
 from nets.kernels.pattern_runner import PatternRunner
 from nets.models.base import Architecture
 from nets.models.model import Model
-from nets.patterns.bookkeeping import without_bookkeeping
 from nets.patterns.cells import find_cells
 from nets.patterns.moves import find_move_cells
 from nets.patterns.wiring import wire
@@ -94,7 +93,7 @@ NESTED = f"""{TURNS} (index 1) (index 2) (diagonal 1 1 2 2) (diagonal 1 2 2 1)
 def wired(rules):
     game = small_games.game(rules) if "(role" in rules else ggp.load(rules)
     structure = infer_structure(game.rules, game.batched, survey_game(game.batched))
-    encoding = lay_out(shown := without_bookkeeping(structure), find_symmetries(structure))
+    encoding = lay_out(shown := structure.without_board(), find_symmetries(structure))
     return structure, encoding, wire(shown, encoding)
 
 

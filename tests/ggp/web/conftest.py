@@ -7,7 +7,7 @@ import pytest
 from gdl.loading import GAMES_FOLDER
 from ggp.web import open_game
 from ggp.web.catalogue import Catalogue
-from tests import small_games
+from tests import board_games, small_games
 from tests.ggp.web.serving import MARKUP, serving
 
 STORED = Path(__file__).parents[2] / "stored" / "version-1"
@@ -84,6 +84,8 @@ FILES = {
     "dice": DICE,
     "coin": COIN,
     "markup": f"; {MARKUP} in a comment\n" + small_games.NIM.replace("ann", MARKUP).replace("take", f"{MARKUP}!"),
+    "rhombus": f"{board_games.HEX} (use drawing) (glyph red <b>) (colour blue #123456) (hide control)",
+    "castles": board_games.CASTLING,
     "reversi": small_games.NIM,
     "pawns": "; A copy.\n" + (GAMES_FOLDER / "breakthrough.gdl").read_text(),
 }

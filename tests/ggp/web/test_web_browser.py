@@ -1,5 +1,7 @@
 """Every view of the page, in a browser. One test, so that parallel workers do not each start a browser."""
 
+import pytest
+
 from tests.ggp.web.serving import HUMAN, MARKUP, RANDOM
 from tests.ggp.web.visiting import chromium, expect, visiting
 
@@ -140,6 +142,29 @@ def games_with_no_view(visitor):
     assert "bold" not in visitor.page.locator("b").all_inner_texts()
 
 
+def inferred_boards(visitor):
+    visitor.sit("rhombus")
+    visitor.click("0,1", ply=1)
+    visitor.sees(".board .caption", "<b>")
+    visitor.page.locator('.prompt [data-move="swap"]').click()
+    visitor.at_ply(2)
+    for selector, count in {
+        "polygon.tile": 16,
+        ".owned-side": 2,
+        '.piece [fill="#123456"]': 1,
+        ".relations": 0,
+    }.items():
+        visitor.counts(f".board {selector}", count)
+    (x, y), (right, below) = (visitor.middle_of(f'[data-target="{cell}"]') for cell in ("0,0", "3,0"))
+    assert (right - x) / (below - y) == pytest.approx(3**-0.5, abs=0.02)
+
+    visitor.sit("castles")
+    visitor.counts('.prompt [data-move="castle"]', 1)
+    visitor.click("3,0", "1,1")  # with the rook chosen, this is no drop
+    visitor.click("0,0", "2,0", ply=1)
+    assert visitor.played() == ["castle"]
+
+
 def machines_and_a_dropped_connection(visitor):
     visitor.sit("nim", [RANDOM, RANDOM], paused=True)
     visitor.press(" ")
@@ -180,6 +205,7 @@ def test_the_page(site, home, tmp_path):
         for scene in (breakthrough, reversi, hex_with_a_swap, dots_and_boxes, abalone, chopsticks, go3d):
             scene(visitor)
         games_with_no_view(visitor)
+        inferred_boards(visitor)
         machines_and_a_dropped_connection(visitor)
         runs_as_they_train(visitor, home)
         assert faults == []

@@ -70,6 +70,13 @@ def test_a_forced_move_is_its_players_but_a_wait_by_any_name_is_not():
     assert game_view.position(state, (), {}, over=False).movers == (1,)
 
 
+def test_a_humans_only_move_is_played_for_them_and_undo_passes_over_it(site, monkeypatch):
+    monkeypatch.setattr("ggp.web.open_game.FORCED_SECONDS", 0)
+    with seated(site, open_table(site, "nim", record="(take 3)\n(take 3)")) as seat:
+        assert seat.send("move", role="ann", move="(take 3)").once("over")["history"][-1] == [[1, "(take 1)"]]
+        assert seat.send("undo").at_ply(2)["waiting"] == [0]
+
+
 def test_a_game_on_prolog_is_played_by_the_clock(home, monkeypatch):
     monkeypatch.setattr("ggp.resolving.game_of", lambda rules, engine: game_of(rules, "prolog"))
     with serving(Catalogue([str(home / "nim.gdl")])) as site:

@@ -5,11 +5,11 @@ import { bare, naturally, wordsOf } from "../kif.js";
 
 const MOST_BUTTONS = 60; // with more, the list of legal moves serves
 
-/** Those that the last move brought about stand out. */
-export function factGroups(facts, added) {
+/** Less those that are hidden. Those that the last move brought about stand out. */
+export function factGroups(facts, { added, hidden }) {
   const groups = new Map();
-  const fresh = new Set(added);
-  for (const fact of facts.toSorted(naturally)) {
+  const [fresh, unlisted] = [new Set(added), new Set(hidden)];
+  for (const fact of facts.filter((one) => !unlisted.has(one)).sort(naturally)) {
     const [relation] = wordsOf(fact);
     if (!groups.has(relation)) groups.set(relation, []);
     groups
@@ -34,6 +34,7 @@ export function create({ roles, colours }) {
       };
       return html("button", attributes, move.name, hint && html("small", null, percent(hint.share)));
     };
+    const groups = factGroups(scene.facts, scene);
     const chip = html("i", { class: "chip", style: { "--colour": colours[scene.seat] } });
     return html(
       "div",
@@ -42,7 +43,7 @@ export function create({ roles, colours }) {
       html(
         "div",
         { class: "relations" },
-        scene.facts.length ? factGroups(scene.facts, scene.added) : html("p", { class: "muted" }, "Nothing yet."),
+        groups.length ? groups : html("p", { class: "muted" }, "Nothing yet."),
       ),
       scene.moves.length > 0 &&
         scene.moves.length <= MOST_BUTTONS && [

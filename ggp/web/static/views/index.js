@@ -23,7 +23,7 @@ import * as hex from "./hex.js";
 import * as leducPoker from "./leduc_poker.js";
 import * as pig from "./pig.js";
 import * as reversi from "./reversi.js";
-import { BLACK, WHITE } from "./shapes.js";
+import { paint } from "./tokens.js";
 
 // The server names a view only for a game that has the bundled game's very rules.
 const VIEWS = {
@@ -39,28 +39,13 @@ const VIEWS = {
   reversi,
 };
 
-const NAMED_COLOURS = new Map(
-  Object.entries({
-    black: BLACK,
-    white: WHITE,
-    red: "#ee5d5d",
-    blue: "#4a9df5",
-    green: "#46c08a",
-    yellow: "#f5cf4a",
-    orange: "#f59a4a",
-    teal: "#3cc4c4",
-    cyan: "#4fd6ee",
-    magenta: "#e267d2",
-    purple: "#a47cf0",
-  }),
-);
 const SEAT_COLOURS = ["#4a9df5", "#f2708f", "#46c08a", "#f5cf4a", "#a47cf0", "#f59a4a", "#3cc4c4", "#a9b4c8"];
 const CHANCE_COLOUR = "#7d8aa3";
 
-export function colourOf({ view, roles, chance }, seat) {
+export function colourOf({ view, roles, chance, role_colours: given }, seat) {
   if (seat === chance) return CHANCE_COLOUR;
   if (VIEWS[view]) return VIEWS[view].colours[seat];
-  const named = roles.map((role) => NAMED_COLOURS.get(role.toLowerCase().replace(/_?player$/, "")));
+  const named = roles.map((_, other) => paint(given[other]));
   const free = SEAT_COLOURS.filter((colour) => !named.includes(colour));
   return named[seat] ?? free[named.slice(0, seat).filter((colour, other) => !colour && other !== chance).length % free.length];
 }

@@ -23,7 +23,9 @@ export function picker(scene, cellsOf) {
       if (!goesOn && selection.some((other) => same(other, cell))) return scene.select([]);
       const cells = goesOn ? [...selection, cell] : [cell];
       const moves = through(cells);
-      if (moves.length === 1 && cellsOf(moves[0]).length === cells.length) scene.play(moves[0]);
+      // A click that only misses the selected piece's marked cells never makes some other move.
+      const meant = goesOn && moves.length === 1 && cellsOf(moves[0]).length === cells.length;
+      if (meant) scene.play(moves[0]);
       else scene.select(moves.length ? cells : []);
     },
   };

@@ -1,58 +1,72 @@
-// How a kind of fact looks on an inferred board, going by its words and by who puts it there.
+// Drawing what the server says that each kind of fact looks like.
 
 import { svg } from "../dom.js";
-import { wordsOf } from "../kif.js";
-import { BLACK, label, shadow } from "./shapes.js";
+import { BLACK, label, shadow, WHITE } from "./shapes.js";
 
-const FIGURES = new Map(
-  Object.entries({ king: "♚", queen: "♛", rook: "♜", bishop: "♝", knight: "♞", pawn: "♟\uFE0E" }),
-);
+const FIGURES = { king: "♚", queen: "♛", rook: "♜", bishop: "♝", knight: "♞", pawn: "♟\uFE0E", crown: "♛" };
 const STROKES = new Map(
   Object.entries({ x: "M-26-26L26 26M26-26L-26 26", o: "M-29 0a29 29 0 1 0 58 0a29 29 0 1 0-58 0" }),
 );
 const NEUTRAL = ["#7d8aa3", "#9a86b8", "#6fa39b", "#b39468", "#a87c86", "#87a06e"];
+const NUMBER = "#cbd3e1";
+const WALL = "#d9b77c";
+const NAMED_COLOURS = {
+  black: BLACK,
+  white: WHITE,
+  red: "#ee5d5d",
+  blue: "#4a9df5",
+  green: "#46c08a",
+  yellow: "#f5cf4a",
+  orange: "#f59a4a",
+  teal: "#3cc4c4",
+  cyan: "#4fd6ee",
+  magenta: "#e267d2",
+  purple: "#a47cf0",
+  pink: "#f2708f",
+  brown: "#a9744a",
+  grey: "#9aa3b2",
+};
 
-/** For each kind, its `colour` and a `draw` function; null for a kind that only says that a cell is empty. */
-export function tokensFor({ kinds, blanks }, roles, colours) {
-  const folded = roles.map((role) => role.toLowerCase());
-  const described = Object.entries(kinds).map(([kind, owner]) => {
-    const [relation, ...words] = wordsOf(kind).filter((word) => word !== "_");
-    const named = folded.findIndex((role) => words.includes(role));
-    const seat = named >= 0 || roles.length === 1 ? named : roles.indexOf(owner);
-    const rest = words.filter((word) => !folded.includes(word));
-    return { kind, relation, seat, words: rest, blank: blanks.includes(kind) };
-  });
-  const drawn = described.filter(({ blank }) => !blank);
-  const oneKindEach = roles.every((_, seat) => drawn.filter((one) => one.seat === seat).length <= 1);
+/** The server gives a colour as a name, or as #rrggbb. */
+export const paint = (colour) => NAMED_COLOURS[colour] ?? colour;
+
+const isDark = (colour) =>
+  [0.3, 0.59, 0.11].reduce((sum, weight, n) => sum + weight * parseInt(colour.substr(1 + 2 * n, 2), 16), 0) < 105;
+
+/** For each kind, its look with a `colour` and a `draw` function; null for a kind that says that a cell is empty. */
+export function tokensFor({ looks }, roles, colours) {
+  const unowned = Object.values(looks).filter(({ owner, blank, colour, wall }) => !(owner || blank || colour || wall));
   return new Map(
-    described.map((one) => {
-      if (one.blank) return [one.kind, null];
-      const siblings = drawn.filter(({ seat }) => seat === one.seat);
-      const colour = colours[one.seat] ?? NEUTRAL[siblings.indexOf(one) % NEUTRAL.length];
-      const text = one.words.join(" ") || one.relation;
-      const plain = one.seat >= 0 && oneKindEach && !FIGURES.has(text);
-      return [one.kind, { colour, draw: () => token(text, colour, one.seat >= 0, plain) }];
+    Object.entries(looks).map(([kind, look]) => {
+      const numbered = /^-?\d+$/.test(look.glyph ?? look.caption) && NUMBER;
+      const neutral = numbered || NEUTRAL[unowned.indexOf(look) % NEUTRAL.length] || WALL;
+      const colour = paint(look.colour) ?? colours[roles.indexOf(look.owner)] ?? neutral;
+      return [kind, look.blank ? null : { ...look, colour, draw: () => token(look, colour) }];
     }),
   );
 }
 
-function token(text, colour, owned, plain) {
-  if (STROKES.has(text)) return svg("path", { d: STROKES.get(text), class: "glyph", stroke: colour });
-  const figure = [...FIGURES].find(([name]) => text.includes(name))?.[1];
-  const lines = figure ? [figure] : linesOf(text);
-  const size = figure
-    ? 56
-    : Math.min(40 / Math.sqrt(lines.length), 108 / Math.max(...lines.map((line) => line.length)));
-  const caption = lines.map((line, n) =>
-    label([0, size * (n - (lines.length - 1) / 2)], line, colour === BLACK ? "caption pale" : "caption"),
-  );
+function token({ owner, caption, glyph, figure, colour: own }, colour) {
+  const dark = isDark(colour);
+  // A chess piece is filled with its own colour: on a disc, it would have to take the other side's.
+  const chessPiece = glyph ? /^[♔-♟]\uFE0E?$/.test(glyph) && glyph : figure !== "crown" && FIGURES[figure];
+  if (chessPiece) {
+    const filled = chessPiece.replace(/^[♔-♙]/, (hollow) => String.fromCharCode(hollow.charCodeAt(0) + 6));
+    return svg("text", { class: ["chess-piece", dark && "outlined"], style: { fill: colour } }, `${filled[0]}\uFE0E`);
+  }
+  if (!glyph && STROKES.has(caption)) return [dark && WHITE, colour].map((stroke, n) => stroke && svg("path", { d: STROKES.get(caption), class: ["glyph", !n && "rim"], stroke }));
+  const lines = glyph ? [glyph] : figure ? [FIGURES[figure]] : linesOf(caption);
+  const longest = Math.max(...lines.map((line) => [...line].length));
+  const size = Math.min((glyph || figure ? 48 : 40) / Math.sqrt(lines.length), 108 / longest);
+  const text = lines.map((line, n) => label([0, size * (n - (lines.length - 1) / 2)], line, ["caption", dark && "pale"]));
+  const round = Boolean(owner || own);
   const body = (attributes) =>
-    svg("rect", { x: -39, y: -39, width: 78, height: 78, rx: owned ? 39 : 14, ...attributes });
+    svg("rect", { x: -39, y: -39, width: 78, height: 78, rx: round ? 39 : 14, ...attributes });
   return [
-    owned && shadow(39),
+    round && shadow(39),
     body({ fill: colour }),
-    owned && body({ fill: "url(#gloss)", class: "token" }),
-    !plain && svg("g", { "font-size": size }, caption),
+    round && body({ fill: "url(#gloss)", class: "token" }),
+    longest > 0 && svg("g", { "font-size": size }, text),
   ];
 }
 
