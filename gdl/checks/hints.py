@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from gdl.checks.program import ParsedRules
 from gdl.errors import did_you_mean
 from gdl.hints import ANYTHING, COLOURS, DIRECTIONS, SHAPES, Hints
 from gdl.syntax.matching import can_unify
 from gdl.syntax.problems import Problem
-from gdl.syntax.terms import Rule, Term, arguments_of, name_of, variables_of, words_of
+from gdl.syntax.terms import Rule, Term, arguments_of, name_of, rename, variables_of, words_of
 from gdl.uses import DRAWING
 
 LONGEST_GLYPH = 3
@@ -41,6 +42,20 @@ def read_hints(program: ParsedRules) -> Hints:
         axes=next((rule.head[1] for rule in stated("board_axes")), None),
         positions={name_of(rule.head[1]): _position(rule) for rule in stated("cell_at")},
     )
+
+
+def with_wildcards(program: ParsedRules) -> ParsedRules:
+    """With `_` for each variable in a hint's pattern. In an infix file, `_` is itself a variable."""
+
+    def opened(rule: Rule) -> Rule:
+        match rule.head:
+            case (name, tuple(pattern), *rest) if name in _EXAMPLES and not rule.body:
+                return replace(
+                    rule, head=(name, rename(pattern, dict.fromkeys(variables_of(pattern), ANYTHING)), *rest)
+                )
+        return rule
+
+    return replace(program, rules=tuple(map(opened, program.rules))) if DRAWING in program.uses else program
 
 
 def hint_errors(program: ParsedRules) -> Iterator[tuple[Rule, Problem]]:
@@ -87,7 +102,7 @@ def _fault_of_form(rule: Rule) -> _Fault | None:
             "If it is a relation of your game, give it another name."
         ), rule.head
     if variables := variables_of(rule.head):
-        return f"A hint has no variables. Write {ANYTHING} for an argument that may be anything.", variables[0]
+        return f"A hint needs a constant here, as in {example}.", variables[0]
     return None
 
 

@@ -108,6 +108,7 @@ def _well_shaped(program: ParsedRules) -> tuple[ParsedRules, list[Problem]]:
     faults = ((rule, problem) for rule in program.rules for problem in shape_errors(program, rule))
     program, misshapen = _set_aside(program, faults)
     program, oversized = _set_aside(program, expansion_errors(program))
+    program = hints.with_wildcards(program)
     program, faulty_hints = _set_aside(program, hints.hint_errors(program))
     return program, misshapen + oversized + faulty_hints
 

@@ -11,7 +11,7 @@ GAME = f"{TIC_TAC_TOE} (use drawing)\n"
 
 
 def test_hints_are_no_part_of_the_game():
-    rules = rules_from_text(f"{GAME} (glyph cross K) (glyph nought k) (colour cross Gray) (hide (control _))")
+    rules = rules_from_text(f"{GAME} (glyph cross K) (glyph nought k) (colour cross Gray) (hide (control ?role))")
     assert rules.identity == rules_from_text(TIC_TAC_TOE).identity
     assert (rules.hints.glyphs, rules.hints.colours) == ({"cross": "K", "nought": "k"}, {"cross": "grey"})
     assert rules.hints.hides(("control", "cross")) and not rules.hints.hides(("cell", "1", "1", "cross"))
@@ -24,7 +24,7 @@ def test_hints_are_no_part_of_the_game():
     [
         ("(glyph cross KING)", "KING", "one to 3 visible characters"),
         ("(glyph cross \x1b[m)", "\x1b", "invisible character"),
-        ("(glyph (cell ?x _ _) K)", "?x", "Write _"),
+        ("(glyph ?x K)", "?x", "needs a constant"),
         ("(glyph cross)", "(glyph", r"such as \(glyph king K\)"),
         ("(glyph cross a) (glyph cross b)", "(glyph cross b", "contradicts"),
         ("(colour cross rde)", "rde", "Did you mean 'red'"),
