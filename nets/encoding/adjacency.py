@@ -3,7 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
 from operator import sub
@@ -20,12 +20,14 @@ Edge = tuple[Place, Place]
 class Graph:
     edges: frozenset[Edge]  # each way round
     lines: frozenset[tuple[Place, ...]] = frozenset()  # of three cells or more, in order
+    reflexive: bool = field(default=False, compare=False)  # whether the relation also joins a cell to itself
 
     @staticmethod
     def of(paths: Iterable[Sequence[Place]]) -> "Graph":
-        paths = [tuple(path) for path in paths if len(set(path)) == len(path)]
+        given = list(paths)
+        paths = [tuple(path) for path in given if len(set(path)) == len(path)]
         edges = frozenset(edge for path in paths for a, b in pairwise(path) for edge in ((a, b), (b, a)))
-        return Graph(edges, frozenset(path for path in paths if len(path) > 2))
+        return Graph(edges, frozenset(path for path in paths if len(path) > 2), len(paths) < len(given))
 
     @cached_property
     def neighbours(self) -> dict[Place, set[Place]]:

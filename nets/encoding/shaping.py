@@ -40,7 +40,9 @@ def shape_grid(board: Board, family: Family, clues: Clues) -> Board:
     if len(slants := set(map(slant_of, steps))) == 1 and (slant := slants.pop()):
         return replace(board, slant=slant)
     graphs = [graph] if steps else graphs_among(used, _tables(board, clues))
-    near = union(one for one in graphs if np.abs(list(one.steps(board.points))).max(initial=0) == 1)
+    # A relation that includes the cell itself says what covers it, as a wall does, and not what lies next to it.
+    apart = (one for one in graphs if not one.reflexive)
+    near = union(one for one in apart if np.abs(list(one.steps(board.points))).max(initial=0) == 1)
     if not steps and (slant := slant_of(near.steps(points))):
         return replace(board, slant=slant)
     if near.spans(used) and (hexagons := _on_hexagons(board, near)):  # whose rows are shifted in some other way

@@ -26,6 +26,10 @@ TOUCHING = """
 """
 RISING = "(<= (near ?x ?y ?u ?v) (succ ?x ?u) (succ ?y ?v))"
 FALLING = "(<= (near ?x ?y ?u ?v) (succ ?x ?u) (succ ?v ?y))"
+COVERING = """
+(<= (wins ?r) (true (cell ?x ?y ?r)) (covers ?x ?y ?u ?v) (true (cell ?u ?v ?r)) (distinct ?x ?u))
+(<= (covers ?x ?y ?u ?v) (span ?x ?u) (span ?y ?v)) (<= (span ?x ?x) (index ?x)) (<= (span ?x ?u) (succ ?x ?u))
+"""
 ZIGZAG = f"(odd 1) (odd 3) {RISING[:-1]} (odd ?x)) {FALLING[:-1]} (not (odd ?x)))"
 
 
@@ -53,7 +57,13 @@ def test_roles_that_differ_after_the_opening_are_not_swapped():
 
 @pytest.mark.parametrize(
     ("diagonals", "hexagons", "rearranged"),
-    [("", False, False), (RISING, True, False), (RISING + FALLING, False, False), (ZIGZAG, True, True)],
+    [
+        ("", False, False),
+        (RISING, True, False),
+        (RISING + FALLING, False, False),
+        (ZIGZAG, True, True),
+        (COVERING, False, False),
+    ],
 )
 def test_cells_are_hexagons_if_the_rules_give_them_six_neighbours(diagonals, hexagons, rearranged):
     board = structure_of(f"{STONES} {TOUCHING} {diagonals}").board
