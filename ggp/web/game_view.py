@@ -13,6 +13,7 @@ from gdl.percepts import NO_ROLE, chance_role
 from gdl.uses import DRAWING
 from ggp.boards import DrawnBoard, board_of, is_hidden
 from ggp.boards.clicks import move_cells
+from ggp.boards.forms import move_forms
 from ggp.boards.looks import role_colours
 from ggp.games import Game, State
 from ggp.web.ending import reasons_for
@@ -47,7 +48,7 @@ class GameView:
         self.game, self.view = game, None if DRAWING in game.rules.uses else view
         self.board = None if self.view else board_of(game)
         self.shared_players: dict[str, LazyPlayer] = {}
-        self._drawn = self.board and _described(self.board)
+        self._drawn = self.board and _described(self.board) | {"forms": move_forms(self.board, game.batched)}
         self._waits = _waiting_moves(game)
         self._believing = threading.Lock()
 

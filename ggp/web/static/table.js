@@ -239,10 +239,10 @@ class TableScreen {
   /** Offers the reason, in place of the prompt's words. */
   refuse(move) {
     const seat = this.actingSeat();
-    if (seat === undefined || this.state.seen) return;
+    if (seat === undefined || this.state.seen || this.state.legal[seat].some((one) => one.move === move)) return;
     const prompt = this.part.prompt.querySelector(":scope > span") ?? this.part.prompt.appendChild(html("span"));
     const why = () => showWhy(this, `(legal ${this.setup.roles[seat]} ${move})`);
-    const words = move.includes("?") ? "There is no move from there. " : `${this.nameOf(move)} is not legal. `;
+    const words = move.includes("?") ? "No such move is legal. " : `${this.nameOf(move)} is not legal. `;
     fill(prompt, words, html("button", { class: "link", onclick: why }, "Why not?"));
   }
 

@@ -5,12 +5,15 @@ from pathlib import Path
 
 import pytest
 
+from gdl.loading import GAMES_FOLDER
+from ggp.boards import board_of
+from ggp.boards.forms import move_forms
 from ggp.web import reloading, rule_files
 from ggp.web.catalogue import Catalogue
-from tests.ggp.web.conftest import COIN, STORED
+from tests.ggp.web.conftest import COIN, DROPS, STORED
 from tests.ggp.web.serving import HUMAN, MARKUP, RANDOM, open_table, seated, serving
 from tests.ggp.web.visiting import chromium, expect, visiting
-from tests.small_games import TIC_TAC_TOE
+from tests.small_games import TIC_TAC_TOE, game
 
 LINE = (STORED / "net" / "rules.gdl").read_text()
 OPENING = "(mark 1 1)\n(mark 2 2)\n(mark 3 3)"
@@ -121,7 +124,7 @@ def test_a_net_plays_only_while_the_rules_are_its_own(site):
         net = seat.setup["seats"][1]["player"]
         assert "cannot play these rules" in reloaded(seat, LINE + "(unused fact)", "line")["notes"][1]
         assert seat.setup["seats"][1]["player"].startswith("uct")
-        assert [game["id"] for game in site.get("api/games").json() if game["run"]] == ["line-2"]
+        assert [one["id"] for one in site.get("api/games").json() if one["run"]] == ["line-2"]
         reloaded(seat, LINE + "; only a comment", "line")
         assert seat.setup["seats"][1]["player"] == net
 
@@ -135,6 +138,26 @@ def test_a_reload_keeps_the_deal_and_does_not_tell_it(site):
         assert (seat.state["ply"], "heads" in str(seat.state)) == (0, False)
 
 
+PAWNS = (GAMES_FOLDER / "breakthrough.gdl").read_text().replace("(option size 8)", "(option size 5)")
+
+
+@pytest.mark.parametrize(
+    ("rules", "cells", "move"),
+    [
+        (TIC_TAC_TOE, [(0, 2)], "mark 1 3"),
+        (TIC_TAC_TOE.replace("(mark ?x ?y)", "(mark ?role (at ?x ?y))"), [(0, 2)], "mark ?1 (at 1 3)"),
+        (PAWNS, [(0, 1), (4, 4)], "move 1 2 5 5"),
+        (DROPS, [(1, 2)], "drop 2"),
+    ],
+    ids=["marks", "nested", "pawns", "drops"],
+)
+def test_a_click_is_read_as_a_move_even_if_that_is_never_legal(rules, cells, move):
+    loaded = game(rules)
+    (form,) = move_forms(board := board_of(loaded), loaded.batched)
+    words = (p if isinstance(p, str) else board.axes[p["axis"]][cells[p["cell"]][p["axis"]]] for p in form["parts"])
+    assert "".join(words) == move
+
+
 def test_in_a_browser(site):
     with chromium() as browser, visiting(browser, site) as visitor:
         page = visitor.page
@@ -146,6 +169,8 @@ def test_in_a_browser(site):
         visitor.press("Escape")
 
         visitor.sit("game", record=OPENING, ply=3)
+        page.mouse.click(*visitor.middle_of('.board .piece:has-text("(cell 3 3 cross)")'))
+        visitor.sees(".prompt", "mark 3 3 is not legal. Why not?")
         visitor.press("i")
         page.keyboard.type("(legal nought (mark 1 ?y))\n")
         visitor.sees(".why h3", "2 answers")

@@ -5,6 +5,7 @@ import { wordsOf } from "../kif.js";
 import { factGroups } from "./facts.js";
 import { geometryOf } from "./geometry.js";
 import { picker } from "./picking.js";
+import { meantMove, refusing } from "./refusing.js";
 import { at, drawing, hintMarks, label, same, sliding, target } from "./shapes.js";
 import { tokensFor } from "./tokens.js";
 
@@ -111,28 +112,33 @@ export function create({ board, roles, colours }) {
     const name = ([cell, text]) =>
       at(place(cell), null, label([0, pointed ? 32 : hasRoomBelow(cell) ? 60 : 33], text.slice(0, 12), "cell-name"));
     const listed = scene.facts.filter((fact) => !Object.hasOwn(scene.marks, fact));
+    const drawn = drawing(
+      box,
+      labels(),
+      Object.entries(board.sides).map(([kind, axis]) =>
+        svg("path", { class: "owned-side", d: sides(axis), stroke: tokens.get(kind)?.colour }),
+      ),
+      board.links.map((ends) => svg("polyline", { class: "way", points: ends.map(place).join(" ") })),
+      !board.dots && board.cells.map((cell) => (pointed ? peg(cell) : tile(cell, ["tile", shaded(cell) && "odd"]))),
+      scene.last.flatMap(cellsOf).map((cell) => tile(cell, "last")),
+      scene.selection.map((cell) => tile(cell, "selected")),
+      !board.blocks.length && board.names.map(name),
+      pieces(scene),
+      board.dots && board.cells.map(peg),
+      columns(scene),
+      scene.selection.length > 0 && [...picking.starts, ...scene.selection].map((cell) => clickable(cell)),
+      picking.next.map((cell) => clickable(cell, mark(cell))),
+      board.dots && links(scene),
+      hintMarks(scene.hints, ({ cells }) => cells.map(place)),
+    );
+    const refuse = (cell) => {
+      const words = meantMove(board, [...scene.selection, cell], scene.moves) ?? meantMove(board, [cell], scene.moves);
+      if (words) scene.refuse(words);
+    };
     return html(
       "div",
       { class: "inferred" },
-      drawing(
-        box,
-        labels(),
-        Object.entries(board.sides).map(([kind, axis]) =>
-          svg("path", { class: "owned-side", d: sides(axis), stroke: tokens.get(kind)?.colour }),
-        ),
-        board.links.map((ends) => svg("polyline", { class: "way", points: ends.map(place).join(" ") })),
-        !board.dots && board.cells.map((cell) => (pointed ? peg(cell) : tile(cell, ["tile", shaded(cell) && "odd"]))),
-        scene.last.flatMap(cellsOf).map((cell) => tile(cell, "last")),
-        scene.selection.map((cell) => tile(cell, "selected")),
-        !board.blocks.length && board.names.map(name),
-        pieces(scene),
-        board.dots && board.cells.map(peg),
-        columns(scene),
-        scene.selection.length > 0 && [...picking.starts, ...scene.selection].map((cell) => clickable(cell)),
-        picking.next.map((cell) => clickable(cell, mark(cell))),
-        board.dots && links(scene),
-        hintMarks(scene.hints, ({ cells }) => cells.map(place)),
-      ),
+      refusing(drawn, board.cells, place, refuse),
       factGroups(listed, scene).length > 0 && html("div", { class: "relations" }, factGroups(listed, scene)),
     );
   }

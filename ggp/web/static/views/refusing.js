@@ -13,3 +13,14 @@ export function refusing(drawing, cells, place, refuse) {
   });
   return drawing;
 }
+
+/** The words of the move that these cells were most likely meant as, by the server's `forms`, if any. */
+export function meantMove({ forms, axes }, cells, legal) {
+  const uses = ({ name }) => legal.filter(({ term }) => term[0] === name.toLowerCase()).length;
+  const fitting = forms.filter((form) => form.cells >= cells.length);
+  const [form] = fitting.sort((a, b) => uses(b) - uses(a) || a.cells - b.cells);
+  const written = ({ cell, axis, words }) =>
+    cells[cell] && (words ? words[cells[cell]] : axes[axis][cells[cell][axis]]);
+  const parts = form?.parts.map((part, n) => (typeof part === "string" ? part : (written(part) ?? `?${n / 2}`)));
+  return parts?.join("").split(" ");
+}
