@@ -55,8 +55,11 @@ def widest(patterns: Sequence[Pattern]) -> set[Pattern]:
     return kept
 
 
-def windows(cells: Sequence[Cell]) -> list[Shapes]:
-    """Everywhere that the near windows fit, and the far ones, among cells that have up to three coordinates."""
+def windows(cells: Sequence[Cell], slant: int = 0) -> list[Shapes]:
+    """Everywhere that the near windows fit, and the far ones, among cells that have up to three coordinates.
+
+    With a `slant`, the cells are hexagons.
+    """
     index = {(cell.kind, cell.point): number for number, cell in enumerate(cells)}
 
     def placed(window: Sequence[Point]) -> Iterator[Pattern]:
@@ -65,7 +68,14 @@ def windows(cells: Sequence[Cell]) -> list[Shapes]:
                 found = [index.get((cell.kind, tuple(map(add, cell.point, step))), -1) for step in steps]
                 yield from [tuple(sorted(found))] * (-1 not in found)
 
-    return [{name: list(placed(window)) for name, window in group.items()} for group in (_NEAR, _FAR)]
+    groups = (_fans(slant, 4), _fans(slant, 3)) if slant else (_NEAR, _FAR)
+    return [{name: list(placed(window)) for name, window in group.items()} for group in groups]
+
+
+def _fans(slant: int, size: int) -> dict[str, tuple[Point, ...]]:
+    """A hexagon with so many of its neighbours in a row. With three, two cells face each other across the other two."""
+    around = [(x, slant * y) for x, y in ((1, 0), (1, 1), (0, 1), (-1, 0), (-1, -1), (0, -1))] * 2
+    return {f"fan {size} {turn}": ((0, 0), *around[turn : turn + size]) for turn in range(6)}
 
 
 def choose_neighbours(cells: Sequence[Cell], patterns: Iterable[Pattern]) -> Shapes:

@@ -11,6 +11,7 @@ from engines.circuit.engine import circuit_of
 from engines.storage import Arrays
 from engines.vocabulary import move_name
 from nets.checkpoint import section
+from nets.encoding.board import Board
 from nets.encoding.layout import Encoding
 from nets.encoding.structure import GameStructure
 from nets.patterns.cells import Cell, find_cells
@@ -78,7 +79,7 @@ def wire(structure: GameStructure, encoding: Encoding) -> tuple[Wiring, WiringNa
     """`encoding` has no board, and so an input for each fact and a logit for each move."""
     cells = find_cells(structure)
     moves = find_move_cells(structure, cells)
-    tables, neighbours = _patterns(circuit_of(structure.engine), cells, moves)
+    tables, neighbours = _patterns(circuit_of(structure.engine), cells, moves, structure.board)
     digits, lookups, sizes = _lay_out_tables(tables, cells)
     input_cells, input_codes = np.full(encoding.input_size, len(cells)), np.zeros(encoding.input_size)
     for number, cell in enumerate(cells):
@@ -111,8 +112,12 @@ def wire(structure: GameStructure, encoding: Encoding) -> tuple[Wiring, WiringNa
     return wiring, WiringNames(named_cells, named_tables, list(neighbours), link_names, kind_names, row_names)
 
 
-def _patterns(circuit: Circuit, cells: Sequence[Cell], moves: Sequence[MoveCells]) -> tuple[Shapes, Shapes]:
+def _patterns(circuit: Circuit, cells: Sequence[Cell], moves: Sequence[MoveCells], board: Board | None) -> tuple[Shapes, Shapes]:
     """The patterns of the tables, and the pairs of neighbours."""
+    if board and board.sides:  # a chain may take any course, so the rules' own conditions are of every shape
+        near, far = windows(cells, board.slant)
+        tables = choose_patterns(cells, near | far)
+        return tables, choose_neighbours(cells, [pattern for alike in tables.values() for pattern in alike])
     fact_cells = {fact: 1 << number for number, cell in enumerate(cells) for fact in cell.codes}
     sources = [fact_cells.get(fact, 0) for fact in range(len(circuit.vocabulary.facts))]
     sources += [sum(1 << cell for cell in set(move.cells)) * move.named for move in moves]

@@ -52,7 +52,7 @@ def first_net(
     source = Model.from_snapshot(start_from, net_builder) if start_from else None
     patterns = settings.kind == "patterns"
     if engine.hidden:
-        shown, encoding = None, lay_out_views(engine, Recall.fitting(engine, survey.length))
+        structure, encoding = None, lay_out_views(engine, Recall.fitting(engine, survey.length))
     else:
         structure = infer_structure(rules, engine, survey, settings.board, settings.axes)
         symmetries = _symmetries(structure, config.minutes, notify) if settings.symmetries else no_symmetries(structure)
@@ -70,7 +70,7 @@ def first_net(
     ownership = bool(config.method == "alphazero" and config.alphazero.ownership_weight and encoding.shape)
     architecture = replace(usual, **chosen, twin=twin, builder=builder, ownership=ownership and not builder)
     architecture = replace(architecture, arguments=settings.arguments)
-    wiring = wire(shown, encoding) if shown and patterns else None
+    wiring = wire(structure, encoding) if structure and patterns else None
     model = Model.untrained(encoding, architecture, int(rng.integers(2**63)), net_builder, wiring)
     if source and source.architecture.patterns != patterns:
         notify("A pattern net and a residual net have no weights in common, so this net starts untrained.")

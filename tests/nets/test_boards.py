@@ -11,6 +11,8 @@ from nets.encoding import arranging
 from nets.encoding.adjacency import Graph, neighbour_steps, slant_of, slant_of_outline
 from nets.encoding.layout import lay_out
 from nets.encoding.structure import infer_structure
+from nets.patterns.cells import find_cells
+from nets.patterns.wiring import wire
 from nets.survey import survey_game
 from nets.symmetry import verifying
 from nets.symmetry.finding import find_symmetries
@@ -48,6 +50,15 @@ def test_hex_has_hexagons_and_sides_and_keeps_its_symmetries_under_the_swap_rule
     swap, moves = swap_after_opening(structure, symmetries), words.move_names
     assert moves[swap.moves[moves.index("red (place 1 2)")]] in ("blue (place 2 1)", "blue (place 3 4)")
     assert moves[swap.moves[moves.index("blue swap")]] == "blue swap"
+
+
+def test_in_a_connection_game_a_patterns_cells_are_one_hexagon_and_its_neighbours():
+    structure = structure_of(HEX)
+    wiring, _ = wire(structure, lay_out(structure.without_board(), find_symmetries(structure)))
+    points = np.array([cell.point for cell in find_cells(structure)])
+    for pattern in range(wiring.digits.targets.max() + 1):
+        cells = points[wiring.digits.owners()[wiring.digits.targets == pattern]]
+        assert any({*map(tuple, cells - centre)} <= {(0, 0), *neighbour_steps(-1)} for centre in cells)
 
 
 def test_roles_that_differ_after_the_opening_are_not_swapped():
