@@ -5,14 +5,15 @@ import csv
 import time
 from collections import Counter
 from pathlib import Path
+from statistics import median
 
 from engines.circuit.engine import CompiledEngine
 from engines.loading import load_engine
 from gdl.loading import load_rules
-from nets.encoding.layout import lay_out
 from nets.encoding.structure import infer_structure
 from nets.survey import survey_game
 from nets.symmetry.finding import find_symmetries
+from nets.symmetry.opening import swap_after_opening
 
 
 def main() -> None:
@@ -24,6 +25,7 @@ def main() -> None:
         names = [row["name"] for row in csv.DictReader(index, delimiter="\t") if row["expect"] == "replay"]
 
     tally: Counter[str] = Counter()
+    times: dict[str, float] = {}
     for name in arguments.names or names:
         rules = load_rules(arguments.corpus / f"{name}.kif")
         engine = load_engine(rules)
@@ -31,19 +33,28 @@ def main() -> None:
             continue
         started = time.process_time()
         structure = infer_structure(rules, engine, survey_game(engine))
-        encoding = lay_out(structure, symmetries := find_symmetries(structure))
+        board, symmetries = structure.board, find_symmetries(structure)
+        swap = swap_after_opening(structure, symmetries)
+        times[name] = seconds = time.process_time() - started
         tally.update(
             {
                 "compiled games": 1,
-                "with a board": bool(encoding.shape),
-                f"{len(encoding.shape)}D": bool(encoding.shape),
+                "with a board": bool(board),
+                f"{len(board.shape) if board else 0}D": bool(board),
+                "of hexagons": bool(board and board.slant),
+                "rearranged from the rules": bool(board and board.arranged),
+                "with sides to join": bool(board and board.sides),
+                "with bookkeeping": bool(structure.bookkeeping),
                 "with a symmetry": len(symmetries) > 1,
                 "with one that swaps roles": len(symmetries) > symmetries.keeping_seats,
+                "with one that does after the opening": bool(swap),
             }
         )
-        shape, seconds = "x".join(map(str, encoding.shape)) or "-", time.process_time() - started
+        shape = "x".join(map(str, board.shape)) if board else "-"
         print(f"{name:<44}{shape:>8}{symmetries.keeping_seats:>5}{len(symmetries):>5}{seconds:>7.1f} s", flush=True)
     print(", ".join(f"{count} {what}" for what, count in tally.items() if count))
+    slowest = max(times, key=times.__getitem__)
+    print(f"CPU time: a median of {median(times.values()):.2f} s, and {times[slowest]:.1f} s for {slowest}")
 
 
 if __name__ == "__main__":

@@ -14,6 +14,7 @@ from gdl.uses import DRAWING
 
 LONGEST_GLYPH = 3
 LARGEST_POSITION = 32
+MOST_HINTS = 1200
 
 _EXAMPLES: dict[str, tuple[int, str]] = {
     "glyph": (2, "(glyph king K)"),
@@ -60,7 +61,9 @@ def with_wildcards(program: ParsedRules) -> ParsedRules:
 
 def hint_errors(program: ParsedRules) -> Iterator[tuple[Rule, Problem]]:
     settled: dict[object, Rule] = {}
-    for rule in _hints(program):
+    for number, rule in enumerate(_hints(program)):
+        if number == MOST_HINTS:
+            yield rule, program.error(f"The hints pass the limit of {MOST_HINTS:,} here. Use patterns with _.", rule)
         if fault := _fault_of_form(rule) or _fault_of_value(program, rule):
             yield rule, program.error(fault[0], rule, fault[1])
             continue

@@ -32,6 +32,9 @@ def move_cells(
     role = state.game.roles[seat] if state else None
     paths = {cells for cells in named.values() if len(cells) > 1}
     landed = {move: _landing(board, role, changes[move], paths) for move in changes if move not in named}
+    # Among moves that name cells, one such as `swap` must not be made by a click that was meant for another.
+    clicked = {cells[:1] for cells in named.values()}
+    landed |= {move: () for move, at in landed.items() if named and len(at) == 1 and (at in clicked or " " not in move)}
     # Half of a family of moves on the board, and half beside it, would only confuse.
     unplaced = {move.split()[0] for move in tried if move not in named and not landed.get(move)}
     return named | {move: cells for move, cells in landed.items() if move.split()[0] not in unplaced}

@@ -1,5 +1,6 @@
 """The board that is inferred for nets, with all that is needed to draw it."""
 
+import math
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -22,6 +23,8 @@ from nets.encoding.layout import board_mask
 from nets.encoding.orders import Orders
 from nets.encoding.structure import GameStructure, infer_structure
 from nets.survey import survey_game
+
+MOST_HINTED_CELLS = 10_000
 
 # A relation with one of these words in its name is a note on the pieces, and is listed and not drawn.
 NOTE_WORDS = {"has", "can", "last", "just", "moved", "previous", "prev", "legal", "check", "capturing"}
@@ -134,7 +137,9 @@ def _hinted_board(rules: Rulesheet, facts: Sequence[str]) -> tuple[str | Mapping
     words, orders = arguments_of(hints.axes), Orders(rules)
     skeleton = with_arguments(hints.axes, [BLANK] * len(words))
     for family in (one for one in families_of(list(map(parse_term, facts))) if one.skeleton == skeleton):
-        coordinates = (domain for word, domain in zip(words, family.domains, strict=True) if word != ANYTHING)
+        coordinates = [domain for word, domain in zip(words, family.domains, strict=True) if word != ANYTHING]
+        if math.prod(map(len, coordinates)) > MOST_HINTED_CELLS:
+            break
         unordered = [sorted(domain, key=lambda s: natural_key((s,))) for domain in coordinates if not orders.of(domain)]
         return to_kif(with_arguments(skeleton, (w if w == ANYTHING else f"?{w}" for w in words))), unordered
     return "auto", []

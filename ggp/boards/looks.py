@@ -2,8 +2,10 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+
+import numpy as np
 
 from engines.interface import NOBODY
 from gdl.hints import COLOURS, is_about
@@ -11,6 +13,7 @@ from gdl.rulesheet import Rulesheet
 from gdl.syntax.terms import Term, name_of, words_of
 from ggp.boards.blanks import blank_kinds
 from ggp.boards.words import Direction, direction_in, parts_of
+from nets.encoding.board import Point
 from nets.encoding.families import BLANK, arguments_of
 from nets.encoding.pieces import piece_owners
 from nets.encoding.structure import GameStructure
@@ -28,7 +31,12 @@ class Look:
     colour: str | None = None  # one of the hints' colours; otherwise it has its owner's
     figure: str | None = None  # a chess piece, or "crown" for a king among draughts
     wall: Direction | None = None  # the side of its cell that it stands on
+    fence: Direction | None = None  # of a wall two cells long, whose middle is its cell's last corner
     blank: bool = False
+
+    @property
+    def is_between_cells(self) -> bool:
+        return bool(self.wall or self.fence)
 
 
 def looks_of(
@@ -61,6 +69,7 @@ def looks_of(
             colour=colour,
             figure=("crown" if figure == "king" else None) if draughts else figure,
             wall=direction_in(parts, initials=True) if _WALL_WORDS.intersection(parts) else None,
+            fence=_fence(parts, [structure.fact_spots[fact].cell for fact in kinds[kind]], structure),
         )
     return looks
 
@@ -82,6 +91,15 @@ def hinted(hints: Mapping[Term, str], fact: Term) -> str | None:
     """A pattern prevails over a word, and otherwise the later hint."""
     fitting = [subject for subject in hints if is_about(subject, fact)]
     return hints[max(reversed(fitting), key=lambda subject: isinstance(subject, tuple))] if fitting else None
+
+
+def _fence(parts: Sequence[str], cells: Sequence[Point], structure: GameStructure) -> Direction | None:
+    """Of `(wall 2 2 h)` or `(vwall 2 2)`, if no such wall is on a last row or column."""
+    board, name = structure.board, " ".join(parts)
+    found = re.search(r"\b([hv])(or|orizontal|ert?|ertical|wall|fence)?\b", name)
+    inner = board and len(board.shape) == 2 and (np.max(cells, axis=0) + 1 < board.shape).all()
+    is_wall = any(word in name for word in _WALL_WORDS)
+    return {"h": (1, 0), "v": (0, 1)}[found[1]] if found and inner and is_wall else None
 
 
 def _company(rules: Rulesheet) -> dict[str, set[str]]:

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import zip_longest
 
 import click
+import numpy as np
 
 from ggp.boards import DrawnBoard, Mark
 from ggp.boards.clicks import Cells
@@ -26,7 +27,7 @@ class BoardDrawer:
         self._cells = set(map(self._turned, board.cells))
         joining = any(len(mark.cells) == 2 for mark in board.facts.values())
         # An open board has a row and a column of text between its cells.
-        self._open = bool(board.links) or joining or any(look.wall for look in board.looks.values())
+        self._open = bool(board.links) or joining or any(look.is_between_cells for look in board.looks.values())
 
     def shows(self, fact: str) -> bool:
         mark = self._board.facts.get(fact)
@@ -37,20 +38,20 @@ class BoardDrawer:
         board = self._board
         marks = [board.facts[fact] for fact in sorted(facts) if self.shows(fact)]
         marks = [mark for mark in marks if not board.looks[mark.kind].blank]
-        on_cells = [
-            m for m in marks if len(m.cells) == 1 and m.kind not in self._boxes and not board.looks[m.kind].wall
-        ]
+        on_cells = [mark for mark in marks if self._has_sign(mark) and mark.kind not in self._boxes]
         signs = self._signs(on_cells, {cell for cells in moved for cell in cells if not board.dots})
         texts = {cell: signs.get(cell, DOT if board.dots else EMPTY) for cell in self._cells}
         blocks = self._blocks(texts, [mark for mark in marks if mark not in on_cells], moved)
         if board.names:
-            blocks += self._blocks(
-                {self._turned(cell): _faint(name.replace(" ", ",")) for cell, name in board.names.items()}, [], ()
-            )
+            names = {self._turned(cell): _faint(name.replace(" ", ",")) for cell, name in board.names.items()}
+            blocks += self._blocks(names, [], ())
         return [*_abreast(blocks, columns), "", *wrapped(self._key(marks), columns)]
 
     def _turned(self, cell: Point) -> Point:
         return (*self._board.turned(cell), 0, 0)[:3]
+
+    def _has_sign(self, mark: Mark) -> bool:
+        return len(mark.cells) == 1 and not self._board.looks[mark.kind].is_between_cells
 
     def _signs(self, marks: Iterable[Mark], marked: Collection[Point] = ()) -> dict[Point, str]:
         glyphs: dict[Point, list[Glyph]] = defaultdict(list)
@@ -63,7 +64,7 @@ class BoardDrawer:
 
     def _key(self, marks: Iterable[Mark]) -> list[str]:
         board, entries = self._board, []
-        kinds = {mark.kind for mark in marks if len(mark.cells) == 1 and not board.looks[mark.kind].wall}
+        kinds = {mark.kind for mark in marks if self._has_sign(mark)}
         for kind, glyph in self._glyphs.items():
             joins = f" joins {('left and right', 'top and bottom')[board.sides[kind]]}" if kind in board.sides else ""
             if joins or (kind in kinds and glyph.meaning):
@@ -77,16 +78,10 @@ class BoardDrawer:
         """The lines of each layer."""
         board = self._board
         labels = () if board.names else self._across
-        size = max(
-            map(
-                width_of, [*texts.values(), *labels, *self._signs(m for m in between if m.kind in self._boxes).values()]
-            )
-        )
-        spaced = max(4, size + 2 - size % 2) if board.slant or (self._open and not board.dots) else size + 1
-        canvases = [
-            Canvas(2 * size + 2 if board.dots else spaced, 1 + self._open, board.slant, board.blocks)
-            for _ in self._layers
-        ]
+        boxes = self._signs(mark for mark in between if mark.kind in self._boxes)
+        size = max(map(width_of, [*texts.values(), *labels, *boxes.values()]))
+        step = 2 * size + 2 if board.dots else max(4, size + 2 - size % 2) if board.slant or self._open else size + 1
+        canvases = [Canvas(step, 1 + self._open, board.slant, board.blocks) for _ in self._layers]
         for start, end in board.links:
             canvases[0].join(board.turned(start), board.turned(end), dim=True)
         for mark in between:
@@ -102,15 +97,18 @@ class BoardDrawer:
 
     def _between(self, canvas: Canvas, mark: Mark, is_new: bool) -> None:
         """A box, a line, or a wall."""
-        glyph, wall = self._glyphs[mark.kind], self._board.looks[mark.kind].wall
+        glyph, look = self._glyphs[mark.kind], self._board.looks[mark.kind]
         (x, y, _), (u, v, _) = self._turned(mark.cells[0]), self._turned(mark.cells[-1])
         colour = "red" if is_new else glyph.colour
+        corner = self._board.turned([n + 0.5 for n in mark.cells[0]])
         if mark.kind in self._boxes:
-            canvas.write(self._board.turned([n + 0.5 for n in mark.cells[0]]), click.style(glyph.sign, fg=colour))
+            canvas.write(corner, click.style(glyph.sign, fg=colour))
+        elif look.fence:
+            canvas.join(np.subtract(corner, look.fence).tolist(), np.add(corner, look.fence).tolist(), fg=colour)
         elif self._board.dots:
             canvas.join((x, y), (u, v), fg=colour, bold=is_new)
         else:
-            across, up = wall or (u - x, v - y)
+            across, up = look.wall or (u - x, v - y)
             shift = across - self._board.slant * up / 2  # as it is seen
             sign = "|" if not up else "-" if not shift else "#" if abs(shift) >= 1 else "\\/"[shift * up < 0]
             canvas.write((x + across / 2, y + up / 2), click.style(sign, fg=colour))

@@ -41,7 +41,7 @@ def glyphs_of(game: Game, board: DrawnBoard) -> dict[str, Glyph]:
     """By kind, for all but the blanks. No two have the same sign, unless hints give them one."""
     looks = {kind: look for kind, look in sorted(board.looks.items()) if not look.blank}
     on_cells = {mark.kind for mark in board.facts.values() if len(mark.cells) == 1 and mark.kind in looks}
-    kinds = [kind for kind in looks if kind in on_cells and not looks[kind].wall]
+    kinds = [kind for kind in looks if kind in on_cells and not looks[kind].is_between_cells]
     words = {kind: [word for word in words_in(kind) if word != "_"] for kind in kinds}
     several_relations = len({named[0] for named in words.values() if named[1:]}) > 1 and not board.stacked
     labels = {kind: named[1:] or named for kind, named in words.items()}
@@ -59,6 +59,8 @@ def glyphs_of(game: Game, board: DrawnBoard) -> dict[str, Glyph]:
         sign = look.glyph or next(sign for sign in offered if sign and signs.setdefault(sign, meaning) == meaning)
         if meaning.casefold() == sign.casefold() or (sign.lstrip("-").isdigit() and meaning.endswith(sign)):
             meaning = ""
+        if look.figure and not meaning:
+            meaning = look.figure.replace("crown", "king")
         if look.owner and look.owner.casefold() not in "".join(label):
             meaning = f"{meaning} ({look.owner})" if meaning else look.owner
         glyphs[kind] = Glyph(sign, meaning, glyphs[kind].colour)

@@ -110,7 +110,7 @@ def _grid(family: Family, columns: Sequence[int], clues: Clues) -> Board | None:
 def _nested(family: Family, columns: Sequence[int], clues: Clues) -> Board | None:
     """Boards within a board, as in Sudoku, become one grid."""
     board = _grid(family, columns, clues)
-    if board is None or 2 * len(family.usual.groups(columns)) < len(board.points):
+    if board is None or math.prod(board.shape) > min(2 * len(family.usual.groups(columns)), LONGEST_AXIS**2):
         return None
     if not any(place_columns(moves, board) for moves in clues.move_families):
         return None

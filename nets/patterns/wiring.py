@@ -112,7 +112,9 @@ def wire(structure: GameStructure, encoding: Encoding) -> tuple[Wiring, WiringNa
     return wiring, WiringNames(named_cells, named_tables, list(neighbours), link_names, kind_names, row_names)
 
 
-def _patterns(circuit: Circuit, cells: Sequence[Cell], moves: Sequence[MoveCells], board: Board | None) -> tuple[Shapes, Shapes]:
+def _patterns(
+    circuit: Circuit, cells: Sequence[Cell], moves: Sequence[MoveCells], board: Board | None
+) -> tuple[Shapes, Shapes]:
     """The patterns of the tables, and the pairs of neighbours."""
     if board and board.sides:  # a chain may take any course, so the rules' own conditions are of every shape
         near, far = windows(cells, board.slant)

@@ -52,6 +52,11 @@ def test_a_hint_that_does_nothing_gets_a_warning(hint, message):
     assert message in warning.message
 
 
+def test_the_number_of_hints_is_limited():
+    with pytest.raises(RulesError, match="limit of 1,200"):
+        rules_from_text(GAME + " ".join(f"(hide {number})" for number in range(1201)))
+
+
 def test_any_hint_is_read_or_refused():
     rng, outcomes = random.Random(0), set()
     names = ["glyph", "colour", "hide", "board_shape", "board_axes", "cell_at"]

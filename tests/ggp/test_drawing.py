@@ -9,7 +9,7 @@ from ggp.boards import board_of
 from ggp.boards.clicks import move_cells
 from ggp.terminal.screen import Screen
 from ggp.web.game_view import GameView
-from tests.board_games import CASTLING, FOUR, HEX, LABELLED, MORRIS, PITS, TURNS, on_graph
+from tests.board_games import CASTLING, FOUR, HEX, LABELLED, MORRIS, PITS, STONES, TURNS, on_graph
 from tests.small_games import NIM, TIC_TAC_TOE, game
 
 WALK = f"""(role ann) {FOUR} (init (at 1 1)) (init (wall 2 2 east)) (goal ann 100)
@@ -116,6 +116,27 @@ def test_castling_is_the_kings_path_and_a_drop_is_where_it_lands():
     cells = move_cells(board_of(state.game), 0, state.legal("white"), state)
     assert (cells["castle"], cells["(drop 2)"]) == (((0, 0), (2, 0)), ((1, 1),))
     assert len(set(cells.values())) == len(state.legal("white"))
+
+
+def test_a_swap_is_never_made_by_a_click_on_the_board():
+    board = board_of(game(HEX))
+    for first in "(place 1 2)", "(place 2 2)":
+        state = game(HEX).initial.play(first)
+        assert not move_cells(board, 1, state.legal("blue"), state).get("swap")
+
+
+def test_long_walls_lie_between_the_cells():
+    walls = "(init (wall 1 1 h)) (init (wall 3 2 v)) (<= (next (wall ?x ?y ?way)) (true (wall ?x ?y ?way)))"
+    expected = """
+3  .   .   . | .
+             |
+2  .   .   . | .
+  -------
+1  .   .   .   .
+"""
+    assert expected in shown(
+        f"{STONES.replace('?row', '?x').replace('?column', '?y')} {walls} (<= (wins ?r) (true (cell 4 4 ?r)))"
+    )
 
 
 def test_hints_set_glyphs_and_axes_and_hide_facts():

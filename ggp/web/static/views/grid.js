@@ -28,7 +28,7 @@ export function create({ board, roles, colours }) {
       const minor = !board.stacked && relationOf(kind) !== ownRelation;
       return tokens.get(kind) ? [{ fact, cells, minor, token: tokens.get(kind) }] : [];
     });
-    const lines = marks.filter(({ cells, token }) => token.wall || !same(cells[0], cells.at(-1)));
+    const lines = marks.filter(({ cells, token }) => !token.onCell || !same(cells[0], cells.at(-1)));
     const singles = marks.filter((mark) => !lines.includes(mark));
     const piece = (mark) => {
       const [cell] = mark.cells;
@@ -50,6 +50,11 @@ export function create({ board, roles, colours }) {
     const ends = token.wall ? [a, [a[0] + 100 * token.wall[0], a[1] - 100 * token.wall[1]]] : [a, b];
     const [x, y] = [ends[1][0] - a[0], ends[1][1] - a[1]];
     const title = svg("title", null, fact);
+    if (token.fence) {
+      const [wide, high] = token.fence.map((n) => 92 * n);
+      const bar = svg("path", { class: "link wall", d: `M${-wide} ${-high}L${wide} ${high}`, stroke: token.colour });
+      return at(place(cells[0].map((n) => n + 0.5)), { class: "piece" }, title, bar);
+    }
     if (board.dots || cells.length > 2 || Math.hypot(x, y) > 150)
       return svg("polyline", { class: "piece link", points: cells.map(place).join(" "), stroke: token.colour }, title);
     if (Math.hypot(x, y) > 120)
@@ -95,7 +100,7 @@ export function create({ board, roles, colours }) {
     const picking = picker(scene, cellsOf);
     const taken = new Set(
       Object.values(scene.marks).flatMap(([kind, cells]) =>
-        tokens.get(kind) && !tokens.get(kind).wall && cells.length === 1 && !board.dots ? [String(cells)] : [],
+        tokens.get(kind)?.onCell && cells.length === 1 && !board.dots ? [String(cells)] : [],
       ),
     );
     const clickable = (cell, mark) =>

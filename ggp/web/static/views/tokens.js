@@ -35,13 +35,14 @@ const isDark = (colour) =>
 
 /** For each kind, its look with a `colour` and a `draw` function; null for a kind that says that a cell is empty. */
 export function tokensFor({ looks }, roles, colours) {
-  const unowned = Object.values(looks).filter(({ owner, blank, colour, wall }) => !(owner || blank || colour || wall));
+  const onCell = ({ wall, fence }) => !wall && !fence;
+  const unowned = Object.values(looks).filter((look) => onCell(look) && !(look.owner || look.blank || look.colour));
   return new Map(
     Object.entries(looks).map(([kind, look]) => {
       const numbered = /^-?\d+$/.test(look.glyph ?? look.caption) && NUMBER;
       const neutral = numbered || NEUTRAL[unowned.indexOf(look) % NEUTRAL.length] || WALL;
       const colour = paint(look.colour) ?? colours[roles.indexOf(look.owner)] ?? neutral;
-      return [kind, look.blank ? null : { ...look, colour, draw: () => token(look, colour) }];
+      return [kind, look.blank ? null : { ...look, colour, onCell: onCell(look), draw: () => token(look, colour) }];
     }),
   );
 }
