@@ -1,17 +1,20 @@
-# The config that made breakthrough.safetensors: gen46, after 20.0 minutes.
-# ggp config, version 1: the settings that this run was last trained with, defaults included.
+# The config that made breakthrough.safetensors: gen21 of a run that was started --from an earlier net.
+# That net had these settings but twice the learning rate, and trained for 20 minutes on two cores.
+# ggp config, version 2: the settings that this run was last trained with, defaults included.
 game: breakthrough
 options:
   size: '8'
 method: alphazero
-generations: null
-minutes: 20.0
+generations: 21
+minutes: null
+longest_game: 2000
 seed: 0
 workers: 2
 stall_seconds: 30.0
 device: cpu
 tensorboard: false
 net:
+  kind: residual
   blocks: 6
   channels: 32
   pooling: true
@@ -23,7 +26,7 @@ net:
   precision: fp32
   inference: int8
 evaluation:
-  games: 20
+  games: 0
   opponent: uct:playouts=200
   simulations: 0
   gate: null
@@ -36,7 +39,7 @@ retention:
   every: null
 alphazero:
   optimiser: muon
-  learning_rate: 0.003
+  learning_rate: 0.0015
   weight_decay: 0.02
   batch_size: 128
   averaging: 100
@@ -63,8 +66,10 @@ alphazero:
   score_utility: 0.0
   quick_share: 0.0
   resign: 0.0
+  playouts: 0
   ownership_weight: 0.0
   curriculum:
     opponent: null
     score: 0.55
     games: 20
+# The end of the config.

@@ -12,7 +12,11 @@ from ggp.pretrained import FOLDER
 def test_each_game_has_a_small_net_that_beats_random_and_the_config_that_made_it(name, workspace):
     assert (FOLDER / f"{name}.safetensors").stat().st_size < 3_000_000
     assert read_request(FOLDER / f"{name}.yaml", {}, {}).rules.identity == ggp.load(name).rules.identity
-    assert ggp.match("pretrained:sims=4", "random", game=name, games=10, opening_plies=0, seed=0).score >= 0.9
+    if (game := ggp.load(name)).chance:  # where the worse player often wins
+        report = ggp.match("pretrained:sims=0", "random", game=game, games=600, seed=0)
+        assert report.goal_intervals[0][0] > report.goal_intervals[1][1]
+    else:
+        assert ggp.match("pretrained:sims=4", "random", game=game, games=10, opening_plies=0, seed=0).score >= 0.9
 
 
 @pytest.mark.parametrize("name", ["chopsticks", "chopsticks_classic"])
