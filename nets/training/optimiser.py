@@ -12,7 +12,6 @@ from engines.storage import Arrays
 from nets.checkpoint import section
 
 WARM_UP_STEPS = 50
-DECAY_STEPS = 10_000  # the rate falls as 1 / sqrt(1 + steps / DECAY_STEPS), which needs no knowledge of the end
 LARGEST_GRADIENT = 5.0
 MOMENTUM = 0.9
 
@@ -22,9 +21,12 @@ _HIDDEN = re.compile(r"(policy\.|value\.)?blocks\.")
 class Optimiser:
     """torch's own Muon takes no convolutions, and works in bf16, which many CPUs can only emulate."""
 
-    def __init__(self, net: nn.Module, learning_rate: float, weight_decay: float, kind: str = "muon") -> None:
+    def __init__(
+        self, net: nn.Module, learning_rate: float, weight_decay: float, kind: str = "muon", decay_steps: int = 10_000
+    ) -> None:
+        """The rate falls as 1 / sqrt(1 + steps / decay_steps), which needs no knowledge of the end."""
         self.steps = 0
-        self._kind = kind
+        self._kind, self._decay_steps = kind, decay_steps
         self._net, self._learning_rate, self._weight_decay = net, learning_rate, weight_decay
         hidden = {
             name: p for name, p in net.named_parameters() if kind == "muon" and _HIDDEN.match(name) and p.dim() > 1
@@ -48,7 +50,7 @@ class Optimiser:
         loss.backward()
         nn.utils.clip_grad_norm_(self._net.parameters(), LARGEST_GRADIENT, foreach=True)
         self.steps += 1
-        rate = self._learning_rate * min(1, self.steps / WARM_UP_STEPS) / math.sqrt(1 + self.steps / DECAY_STEPS)
+        rate = self._learning_rate * min(1, self.steps / WARM_UP_STEPS) / math.sqrt(1 + self.steps / self._decay_steps)
         self._plain.param_groups[0]["lr"] = rate
         self._plain.step()
         for shape, layers in self._stacks.items():

@@ -1,6 +1,6 @@
 """The config keys of each training method."""
 
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal
 
 from pydantic import Field
 
@@ -11,6 +11,8 @@ SELF = "self"
 
 
 class OptimiserSettings(Section):
+    decay_steps: ClassVar[int] = 10_000
+
     optimiser: Annotated[Literal["muon", "adamw", "sgd"], AnyCase] = "muon"
     """`muon` trains the residual blocks with Muon and the rest with AdamW; `sgd` is SGD with a momentum of 0.9."""
     learning_rate: float = Field(default=0.003, gt=0, le=1)
@@ -204,6 +206,8 @@ class ReinforceSettings(OptimiserSettings, ReinforcementSettings):
 
 
 class MMDSettings(OptimiserSettings):
+    decay_steps: ClassVar[int] = 500  # noise keeps a policy circling its equilibrium
+
     optimiser: Annotated[Literal["muon", "adamw", "sgd"], AnyCase] = "adamw"
     """`muon` trains the residual blocks with Muon and the rest with AdamW; `sgd` is SGD with a momentum of 0.9."""
     learning_rate: float = Field(default=0.002, gt=0, le=1)
@@ -220,5 +224,5 @@ class MMDSettings(OptimiserSettings):
     """How many times in each generation the workers are given the newest net."""
     entropy: float = Field(default=0.25, ge=0, le=100)
     """The weight of the entropy bonus at the start, in standard deviations of the goals. It then fades."""
-    magnet: float = Field(default=0.2, ge=0, le=100)
+    magnet: float = Field(default=0.8, ge=0, le=100)
     """The weight of the pull towards the averaged net's policy, in the same unit."""

@@ -20,7 +20,7 @@ from selfplay.methods.parts.hidden_games import HiddenGames
 from selfplay.methods.parts.trainer import Losses, NetLearner, in_batches
 
 CLIP = 0.2
-FADING_STEPS = 1000  # after which the entropy bonus has halved
+FADING_STEPS = 20  # the entropy bonus falls as the fourth root of time: any faster, and rare views are forgotten
 LEAST_SPREAD = 0.02
 
 
@@ -65,7 +65,7 @@ class MMDLearner(NetLearner):
         gains = torch.minimum(ratios * advantages, ratios.clamp(1 - CLIP, 1 + CLIP) * advantages)
         with torch.no_grad():
             log_magnet = self._trainer.predict(batch, self._trainer.average.net).legal.log_policy()
-        entropy_weight = self._settings.entropy / (1 + self._trainer.steps / FADING_STEPS)
+        entropy_weight = self._settings.entropy / (1 + self._trainer.steps / FADING_STEPS) ** 0.25
         pulls = entropy_weight * log_policy + self._settings.magnet * (log_policy - log_magnet)
         return {
             "policy": (log_policy.exp() * pulls).sum() / len(batch) - gains.mean(),

@@ -141,7 +141,9 @@ class Trainer:
         settings = self._settings
         self.average = replace(model, net=model.net.to(self._device))
         self.net = copy.deepcopy(model.net).train()
-        self._optimiser = Optimiser(self.net, settings.learning_rate, settings.weight_decay, settings.optimiser)
+        self._optimiser = Optimiser(
+            self.net, settings.learning_rate, settings.weight_decay, settings.optimiser, settings.decay_steps
+        )
 
     def _step(self, losses: Losses, weights: Mapping[str, float]) -> Losses:
         raise_if_stopped()
