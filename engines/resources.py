@@ -1,13 +1,18 @@
 """The cores and the memory that this process may use. A container or a Slurm job may have less than its machine."""
 
 import contextlib
+import contextvars
 import gc
 import os
 import resource
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import TypeVar
 
 import psutil
+
+Result = TypeVar("Result")
 
 CGROUPS, MEMBERSHIP = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
 # For each version of cgroups: the file with the limit, and the line of memory.stat that counts what cannot be freed.
@@ -69,3 +74,12 @@ def _slurm(name: str) -> int:
     """0 outside a job."""
     value = os.environ.get(f"SLURM_{name}", "")
     return int(value) if value.isdecimal() else 0
+
+
+def on_all_cores(jobs: Sequence[Callable[[], Result]]) -> list[Result]:
+    """The first runs in this thread, and each other in its own. Only kernels, which let go of Python's lock, gain."""
+    if len(jobs) == 1:
+        return [jobs[0]()]
+    with ThreadPoolExecutor(len(jobs) - 1) as threads:
+        others = [threads.submit(contextvars.copy_context().run, job) for job in jobs[1:]]
+        return [jobs[0](), *(other.result() for other in others)]

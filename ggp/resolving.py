@@ -15,6 +15,7 @@ from gdl.paths import user_path
 from gdl.prolog.process import PrologError
 from gdl.rulesheet import Rulesheet
 from ggp.games import Game, game_of
+from ggp.opponents import helpful_net
 from ggp.own_players import OwnRecipe, StatelessPlayer, net_builder_of
 from ggp.pretrained import find_pretrained
 from nets.checkpoint import Checkpoint, rules_of
@@ -39,7 +40,12 @@ def resolve_player(
     checkpoint = resolve_checkpoint(read.name, rules, run) if read.trained else None
     if checkpoint and rules:
         checkpoint.require_rules(rules)
-    return BuiltInRecipe(os.fspath(cast(str, player)), read, net_builder_of(net_builder), checkpoint=checkpoint)
+    helping = None
+    if read.kind == "auto" and rules:
+        helping = helpful_net([run] if run else trained_runs(), rules, net_builder is not None)
+    return BuiltInRecipe(
+        os.fspath(cast(str, player)), read, net_builder_of(net_builder), helping, checkpoint=checkpoint
+    )
 
 
 def resolve_checkpoint(name: str, rules: Rulesheet | None, run: Run | None = None) -> Checkpoint:

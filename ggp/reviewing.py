@@ -10,7 +10,7 @@ from engines.budget import UNLIMITED
 from engines.interface import NOBODY, PLY_CAP
 from gdl.errors import GGPError
 from ggp.games import generator
-from ggp.opponents import default_opponent, for_a_person
+from ggp.opponents import default_analyst, for_a_person
 from ggp.records import Record
 from ggp.resolving import resolve_lineup
 from selfplay.arena.match import Match
@@ -36,7 +36,7 @@ def analyse_record(
         raise GGPError(f"This game is longer than the limit of {PLY_CAP:,} plies.")
     recorded, loaded, engine = record.replayed(lines), record.game, record.game.batched
     # In a hidden game only `uct` values each move.
-    usual = "uct" if loaded.hidden else default_opponent(loaded, run, net_builder is not None, searching=True)
+    usual = "uct" if loaded.hidden else default_analyst(loaded, run, net_builder is not None)
     name = for_a_person(player or usual, loaded)
     (analyst,) = resolve_lineup([name], loaded, run, net_builder=net_builder).open(generator(seed), device)
     joints = [state._moves.joint(moves) for state, moves in zip(recorded, recorded.moves, strict=False)]

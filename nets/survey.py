@@ -25,8 +25,16 @@ class Survey:
     @property
     def contest(self) -> bool:
         """Whether there are two players whose goals always had the same sum."""
-        goals = self.expansion.outcomes[self.expansion.over][:, self.expansion.players]
-        return goals.shape[1] == 2 and len(np.unique(goals.sum(axis=1))) <= 1
+        return len(self.expansion.players) == 2 and self._fixed_sum
+
+    @property
+    def needs_conventions(self) -> bool:
+        """Whether players who move at once may gain by agreeing on one of several moves that are alike."""
+        return self.simultaneous and not self._fixed_sum
+
+    @property
+    def _fixed_sum(self) -> bool:
+        return len(np.unique(self.expansion.outcomes[self.expansion.over][:, self.expansion.players].sum(axis=1))) <= 1
 
 
 def survey_game(engine: Engine, games: int = GAMES) -> Survey:

@@ -56,6 +56,30 @@ class Circuit:
     def nodes(self) -> int:
         return self.first_gate + len(self.gate_loops)
 
+    def inputs_of(self, gate: int) -> Integers:
+        return self.gate_inputs[self.gate_offsets[gate] : self.gate_offsets[gate + 1]]
+
+    def gates_behind(self, wires: Integers) -> NDArray[np.int64]:
+        """Those that these wires depend on, in order."""
+        found, waiting = set[int](), wires.tolist()
+        while waiting:
+            if (gate := waiting.pop() // 2 - self.first_gate) >= 0 and gate not in found:
+                found.add(gate)
+                waiting += self.inputs_of(gate).tolist()
+        return np.array(sorted(found), np.int64)
+
+    def is_and(self, wire: int) -> bool:
+        return wire % 2 == 0 and wire // 2 >= self.first_gate and not self.gate_loops[wire // 2 - self.first_gate]
+
+    def implied_by(self, wire: int) -> Integers:
+        """The wires that must be true if this one is: itself, and the inputs of ANDs among them."""
+        found, waiting = set(), [wire]
+        while waiting:
+            if (wire := waiting.pop()) not in found:
+                found.add(wire)
+                waiting += self.inputs_of(wire // 2 - self.first_gate).tolist() if self.is_and(wire) else []
+        return np.array(sorted(found), np.int32)
+
     def save(self, path: Path) -> None:
         values = {field.name: getattr(self, field.name) for field in fields(self)}
         values |= vars(values.pop("vocabulary")) | {"move_roles": np.array(self.vocabulary.move_roles, np.int32)}

@@ -13,6 +13,7 @@ from engines.circuit import batches
 from engines.circuit.batches import Bits
 from engines.circuit.circuit import Circuit, Integers
 from engines.circuit.code import Routine, Steps, Words, encode
+from engines.circuit.guidance import Guide
 from engines.circuit.lanes import NARROW, Sheet, new_sheet
 from engines.circuit.layout import Layout, lay_out
 from engines.circuit.random_play import RandomPlay
@@ -97,6 +98,12 @@ class CompiledEngine(Engine):
 
     def playouts(self, states: States, seed: int) -> Playouts:
         lengths, goal_atoms, _ = self._random_play.play(self._starts(states), seed)
+        return Playouts.of(lengths, self._goal_values[goal_atoms], self.chance_role)
+
+    def guided_playouts(self, states: States, seed: int, guide: Guide) -> Playouts:
+        """Of a few thousand states at most. They ignore `no_repeat`, and begin the guide's log anew."""
+        guide.logged[0] = 0
+        lengths, goal_atoms, _ = self._random_play.play(States(self._checked(states.rows)), seed, guide=guide)
         return Playouts.of(lengths, self._goal_values[goal_atoms], self.chance_role)
 
     def playout_moves(self, states: States, seed: int, game: int) -> NDArray[np.int32]:

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from engines.circuit.choice import Sampler, choose
 from engines.circuit.circuit import Integers
 from engines.circuit.code import Code, evaluate
+from engines.circuit.guidance import Guide, follow_up, thin_out, toss_coins
 from engines.circuit.lanes import (
     Lanes,
     Sheet,
@@ -19,6 +20,7 @@ from engines.circuit.lanes import (
     load,
     lowest_bit,
     no_lanes,
+    random_lanes,
     set_lane,
     store,
     word_count,
@@ -55,6 +57,7 @@ class Games(NamedTuple):
     goal_atoms: Integers  # [n, roles]: a result, as in `single_atoms`
     followed: int  # the game whose moves are written down, or a number that is no game's
     moves: Integers  # [ply cap, roles]: a result
+    guide: Guide  # not under `no_repeat`
 
 
 class Workspace(NamedTuple):
@@ -64,6 +67,8 @@ class Workspace(NamedTuple):
     sampler: Sampler
     banned: Sheet  # [moves]: found to repeat a position in this ply
     choosing: Sheet  # [roles]: had a choice in this ply
+    coins: Sheet  # for a guide
+    prompted: Sheet  # [moves]: where a guide has each as the reply to the last ply
     marks: Sheet  # [2]: for gathering masks lane by lane
     listed: Longs  # [lanes]: the result of `_list`
     game: Longs  # [lanes]
@@ -79,6 +84,8 @@ def play(rules: Rules, games: Games, workspace: Workspace) -> bool:
     worth_refilling = len(workspace.game) * rules.refill_cost
     playing = stopped = no_lanes(sheet)
     tick = begun = idle = wasted = 0
+    if len(games.guide.levels):
+        toss_coins(workspace.coins, workspace.sampler.counter)
     while True:
         # Beginning on even ticks keeps one role waiting in all lanes of a game of turns, which spares its choosing.
         if not any_lane(playing) or (begun < total and wasted > worth_refilling and tick % 2 == 0):
@@ -92,7 +99,10 @@ def play(rules: Rules, games: Games, workspace: Workspace) -> bool:
         moving = playing & ~load(sheet, rules.terminal)
         if tick >= rules.ply_cap:
             moving &= ~_capped(workspace, tick, rules.ply_cap)
-        moving = _choose_moves(rules, workspace, moving, watching)
+        if len(games.guide.levels):
+            moving = _choose_guided_moves(rules, games.guide, workspace, moving)
+        else:
+            moving = _choose_moves(rules, workspace, moving, watching)
         for index in range(_list(playing & ~moving, workspace.listed)):
             lane = workspace.listed[index]
             games.lengths[workspace.game[lane]] = tick - workspace.begun[lane]
@@ -205,6 +215,26 @@ def _choose_moves(rules: Rules, workspace: Workspace, moving: Lanes, watching: b
             workspace.sheet[rules.first_moves[role] : rules.first_moves[role + 1]], moving, workspace.sampler
         )
         store(workspace.choosing, role, several)
+    return moving
+
+
+@helper_kernel
+def _choose_guided_moves(rules: Rules, guide: Guide, workspace: Workspace, moving: Lanes) -> Lanes:
+    """As `_choose_moves`. A reply may be another role's, so none is prompted until all have chosen."""
+    moves, bounds = workspace.sheet[rules.first_moves[0] :], rules.first_moves
+    for role in range(len(bounds) - 1):
+        workspace.sampler.counter[0] += 1
+        turn = word_of(random_lanes(moves, workspace.sampler.counter[0]), 0) >> 1
+        own = slice(bounds[role] - bounds[0], bounds[role + 1] - bounds[0])
+        several = thin_out(moves[own], guide.levels[own], workspace.prompted[own], workspace.coins, turn, moving)
+        store(workspace.choosing, role, several)
+        moving, _ = choose(moves[own], moving, workspace.sampler)
+    for move in range(len(workspace.prompted)):
+        store(workspace.prompted, move, no_lanes(moves))
+    for role in range(len(bounds) - 1):
+        own = slice(bounds[role] - bounds[0], bounds[role + 1] - bounds[0])
+        chose = load(workspace.choosing, role) & moving
+        follow_up(moves[own], own.start, chose, guide, workspace.prompted, workspace.game)
     return moving
 
 

@@ -12,6 +12,7 @@ from engines import history
 from engines.circuit.choice import new_sampler
 from engines.circuit.circuit import Circuit, Integers
 from engines.circuit.code import Routine, encode
+from engines.circuit.guidance import COINS, NO_GUIDE, RAREST, Guide
 from engines.circuit.lanes import NARROW, WIDE, new_sheet
 from engines.circuit.layout import Layout
 from engines.circuit.native import NativeCompiler
@@ -68,10 +69,12 @@ class RandomPlay:
 
     def kernel_calls(self) -> list[KernelCall]:
         starts = States(np.empty((0, 0), np.uint64))
-        games = Games(starts.rows, *history.pasts(starts), np.empty(0, np.int32), _NOTHING, -1, _NOTHING)
+        games = Games(starts.rows, *history.pasts(starts), np.empty(0, np.int32), _NOTHING, -1, _NOTHING, NO_GUIDE)
         return [(play, tier.rules, games, self._new_workspace(lanes, 0)) for lanes, tier in self._tiers.items()]
 
-    def play(self, states: States, seed: int, followed: int = -1) -> tuple[Integers, Integers, Integers]:
+    def play(
+        self, states: States, seed: int, followed: int = -1, guide: Guide = NO_GUIDE
+    ) -> tuple[Integers, Integers, Integers]:
         """Each game's length [n], its goal atoms [n, roles] as in `single_atoms`, and the followed game's moves."""
         n, lanes = len(states), NARROW if len(states) <= NARROW else WIDE
         lengths, goal_atoms = np.zeros(n, np.int32), np.full((n, len(self._circuit.vocabulary.roles)), -1, np.int32)
@@ -87,7 +90,7 @@ class RandomPlay:
             piece = slice(first, first + _PLAYOUTS_AT_ONCE)
             starts = states[piece]
             games = Games(
-                starts.rows, *history.pasts(starts), lengths[piece], goal_atoms[piece], followed - first, moves
+                starts.rows, *history.pasts(starts), lengths[piece], goal_atoms[piece], followed - first, moves, guide
             )
             self._tiers[lanes].play(games, workspace)
         self._spare_workspaces[lanes].append(workspace)
@@ -100,6 +103,8 @@ class RandomPlay:
             sampler=new_sampler(moves, lanes),
             banned=new_sheet(moves if watching else 0, lanes),
             choosing=new_sheet(len(self._circuit.vocabulary.roles), lanes),
+            coins=new_sheet((RAREST + 1) * COINS, lanes),
+            prompted=new_sheet(moves, lanes),
             marks=new_sheet(2, lanes),
             listed=np.empty(lanes, np.int64),
             game=np.empty(lanes, np.int64),

@@ -37,6 +37,7 @@ def match(players: tuple[str, ...], as_json: bool, show: bool, games: int | None
     The players are rotated through the seats. A player is one of:
 
     \b
+      auto                            :seconds=S
       genN, latest, best, or a path   :sims=N or :seconds=S, :width=K, :temperature=T
       pretrained                      the same settings
       uct                             :playouts=N or :seconds=S

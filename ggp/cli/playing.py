@@ -9,7 +9,7 @@ from ggp.cli.options import device_option, engine_option, net_builder_option, se
 
 @click.command()
 @click.argument("game")
-@click.option("--against", metavar="PLAYER", help="By default this game's newest run, else pretrained, else uct.")
+@click.option("--against", metavar="PLAYER", help="By default auto, or with --run its latest generation.")
 @click.option("--as", "role", metavar="ROLE", help="Your role; by default the first.")
 @click.option("--run", metavar="DIR", help="The run to play against, and where a bare gen20 is.")
 @click.option("--record", metavar="FILE", help="Save the game to this file, as `save FILE` does at the prompt.")
@@ -36,7 +36,7 @@ def play(game: str, **options: Any) -> None:
 @click.command()
 @click.option("--port", type=click.IntRange(0, 65535), default=9147, show_default=True, help="0 takes any free one.")
 @click.option("--host", default="127.0.0.1", show_default=True, help="0.0.0.0 lets other machines in.")
-@click.option("--player", metavar="SPEC", help="By default a net that was trained on the match's rules, else uct.")
+@click.option("--player", metavar="SPEC", help="By default auto, or with --run its latest generation.")
 @click.option("--run", metavar="DIR", help="Look for nets in this run, and not in all under runs/.")
 @click.option("--name", default="ggp", show_default=True, help="What the game manager is told.")
 @seed_option

@@ -1,7 +1,7 @@
-"""Which of our players takes on a manager's game: the one asked for, else a net that knows the rules, else `uct`."""
+"""Which of our players takes on a manager's game: the one asked for, else `auto`."""
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import cast
 
@@ -16,7 +16,8 @@ from ggp.resolving import read_player, resolve_checkpoint, resolve_lineup, resol
 from nets.checkpoint import Checkpoint, rules_of
 from selfplay.players.recipes import BuiltInRecipe, PlayerRecipe
 from selfplay.players.specs import GENERATION, PlayerSpec
-from selfplay.runs.finding import open_run, trained_runs
+from selfplay.runs.finding import open_run, run_of, trained_runs
+from selfplay.runs.ladder import beats_search
 
 
 @dataclass(frozen=True)
@@ -49,20 +50,33 @@ class Candidate:
 
 def candidates(options: PlayerOptions, sent: Rulesheet, seconds: float) -> Iterator[Candidate]:
     """The best first. One that searches and names no limit gets `seconds` for a move."""
-    asked = read_player(options.player or "latest")
-    if isinstance(asked, OwnRecipe) or not asked.trained:
+    asked, auto = read_player(options.player or ("latest" if options.run else "auto")), PlayerSpec.parse("auto")
+    if isinstance(asked, OwnRecipe) or not (asked.trained or asked.kind == "auto"):
         yield Candidate(resolve_player(str(options.player), None).limited(seconds=seconds))
-        asked = PlayerSpec.parse("latest")
+    elif asked.trained:
+        for name, recipe, game, dialect in _knowing(sent, _nets(options, asked), options):
+            yield Candidate(replace(recipe, name=name, spec=asked).limited(seconds=seconds), game, dialect)
+    else:
+        auto = asked
+    helpful = ((name, net) for name, net in _nets(options, auto) if not (run := run_of(net)) or beats_search(run))
+    for name, recipe, game, dialect in _knowing(sent, helpful, options):
+        helped = BuiltInRecipe(f"auto with {name}", auto, recipe.net_builder, recipe.checkpoint)
+        yield Candidate(helped.limited(seconds=seconds), game, dialect)
+    yield Candidate(BuiltInRecipe("auto", auto).limited(seconds=seconds))
+
+
+def _knowing(
+    sent: Rulesheet, nets: Iterable[tuple[str, Checkpoint]], options: PlayerOptions
+) -> Iterator[tuple[str, BuiltInRecipe, Game, Dialect]]:
+    """Those that were trained on these rules, in whatever words."""
     dialects: dict[str, Dialect | None] = {}  # by identity
-    for name, checkpoint in _nets(options, asked):
+    for name, checkpoint in nets:
         with contextlib.suppress(GGPError):
             if (identity := checkpoint.game["identity"]) not in dialects:
                 dialects[identity] = dialect_between(sent, rules_of(checkpoint.game))
-            if dialects[identity] is not None:
+            if (dialect := dialects[identity]) is not None:
                 lineup = resolve_lineup([checkpoint.path], None, None, options.engine, options.net_builder)
-                recipe = replace(cast(BuiltInRecipe, lineup.recipes[0]), name=name, spec=asked).limited(seconds=seconds)
-                yield Candidate(recipe, lineup.game, dialects[identity])
-    yield Candidate(resolve_player("uct", None).limited(seconds=seconds))
+                yield name, cast(BuiltInRecipe, lineup.recipes[0]), lineup.game, dialect
 
 
 def _nets(options: PlayerOptions, asked: PlayerSpec) -> Iterator[tuple[str, Checkpoint]]:

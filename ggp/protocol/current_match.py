@@ -89,7 +89,11 @@ class CurrentMatch:
         self._fallback = None
 
     def _prepare(self) -> None:
-        request = Prepare(self._rules.text, max(0.01, time_to_think(self.start.play_clock)))
+        seconds, pondering = (
+            max(0.01, time_to_think(self.start.play_clock)),
+            self.start.start_clock + self.start.play_clock,
+        )
+        request = Prepare(self._rules.text, seconds, pondering=pondering)
         self._prepared = Future[Prepared]() if self._ended.done() else self._process.prepare(request)
         self._prepared.add_done_callback(self._announce)
 

@@ -18,6 +18,7 @@ from ggp.protocol.candidates import PlayerOptions, candidates
 from ggp.protocol.dialects import NAME, Dialect
 from ggp.protocol.following import FollowedGame
 from ggp.protocol.messages import Step
+from selfplay.players.pondering import Pondering, can_ponder
 from selfplay.players.searching import PLAYOUTS_ON_THE_CLOCK
 from selfplay.players.session import Session, Turn, try_first_move
 
@@ -31,7 +32,8 @@ Moves = NDArray[np.int32]
 class Prepare:
     rules: str
     seconds: float  # for a move
-    warm_up: bool = False  # for `uct` alone, whoever was asked for
+    warm_up: bool = False  # for `auto` alone, whoever was asked for
+    pondering: float = 0  # seconds, at most, between two requests
 
 
 @dataclass(frozen=True)
@@ -61,7 +63,9 @@ class SearchService:
         return self._game.choose(request)
 
     def _prepare(self, request: Prepare) -> Prepared:
-        options = PlayerOptions("uct") if request.warm_up else self._options
+        options = PlayerOptions("auto") if request.warm_up else self._options
+        if self._game:
+            self._game.stop()
         sent, self._game = rules_from_text(request.rules, NAME), None
         sent_game = cache(lambda: game_of(sent, options.engine))
         if request.warm_up:  # so small a game never fills a batch, and a full one has a kernel of its own
@@ -70,7 +74,7 @@ class SearchService:
             game, name = candidate.game or sent_game(), candidate.recipe.name
             try:
                 player = candidate.recipe.open(game.rules, game.batched, generator(options.seed), options.device)
-                self._game = _SeatedPlayer(game, player, candidate.dialect or Dialect({}))
+                self._game = _SeatedPlayer(game, player, candidate.dialect or Dialect({}), request)
                 return Prepared(name, game.engine)
             except GGPError as error:
                 notify(f"{name} cannot play this game: {error}")
@@ -80,11 +84,21 @@ class SearchService:
 class _SeatedPlayer:
     """A session with its copy of the manager's game. No `Match` runs it, as the manager may ignore `no_repeat`."""
 
-    def __init__(self, game: Game, session: Session, dialect: Dialect) -> None:
-        self._engine, self._session, self._dialect = game.batched, session, dialect
+    def __init__(self, game: Game, session: Session, dialect: Dialect, request: Prepare) -> None:
+        self._engine, self._dialect = game.batched, dialect
         self._followed: FollowedGame | None = None
         self._overrun = 0.0  # how long a search may go on past its time; on Prolog, a whole playout
         try_first_move(session, self._engine, Budget(SHORTEST_SEARCH))
+        self._pondering = (
+            Pondering(session, self._engine, request.pondering) if can_ponder(session, self._engine) else None
+        )
+        self._session = self._pondering or session
+        if self._pondering:  # in the start clock
+            self._pondering.begin(self._engine.initial(1))
+
+    def stop(self) -> None:
+        if self._pondering:
+            self._pondering.halt()
 
     def choose(self, request: Choose) -> str:
         if self._followed is None:

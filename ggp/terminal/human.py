@@ -13,7 +13,7 @@ from engines.views import RoleView
 from gdl.errors import GGPError
 from ggp.explaining import SECRET
 from ggp.games import Game, State, generator
-from ggp.opponents import default_opponent, for_a_person
+from ggp.opponents import default_opponent
 from ggp.resolving import resolve_lineup
 from ggp.terminal.menu import Menu
 from ggp.terminal.screen import Screen
@@ -44,7 +44,7 @@ class UndoError(Exception):
 def usual_adviser(
     game: Game, run: str | None, seed: int | None, device: str, net_builder: str | NetBuilder | None
 ) -> Adviser:
-    name = for_a_person(default_opponent(game, run, net_builder is not None), game)
+    name = default_opponent(game, run)
     return name, resolve_lineup([name], game, run, net_builder=net_builder).open(generator(seed), device)[0]
 
 

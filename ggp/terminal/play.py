@@ -17,10 +17,14 @@ from ggp.terminal.screen import Screen
 from ggp.terminal.watching import CHANCE, MatchPrinter
 from selfplay.arena.match import Match
 from selfplay.arena.series import LeftError
+from selfplay.players.pondering import Pondering, can_ponder
+from selfplay.players.recipes import BuiltInRecipe
 from selfplay.players.session import Session
 from selfplay.players.specs import PlayerSpec, is_human
+from selfplay.runs.finding import run_of
 
 YOU = "you"
+PONDERING_SECONDS = 5
 
 
 def play(
@@ -41,7 +45,7 @@ def play(
         raise GGPError(f"{game.name} has one role, so there is nobody to play against. Leave out --against.")
     recorder = Recorder(game, record)
     screen, adviser = Screen(game), partial(usual_adviser, game, run, seed, device, net_builder)
-    name = for_a_person(against or default_opponent(game, run, net_builder is not None), game)
+    name = for_a_person(against or default_opponent(game, run), game)
     if not others or is_human(name):
         screen.say(f"{game.name}: you are {' and '.join(game.players)}.", HELP)
         human = HumanPlayer(screen, adviser, may_undo=True, save=recorder.save_as)
@@ -51,6 +55,10 @@ def play(
     (recipe,), (opponent,) = lineup.recipes, lineup.open(generator(seed), device)
     # A bare `gen20` does not say which run it was found in.
     found = f" ({recipe.checkpoint.path.parent})" if recipe.checkpoint and PlayerSpec.parse(name).needs_run else ""
+    if isinstance(recipe, BuiltInRecipe) and (net := recipe.helping) and game.engine == "compiled":
+        found = f" (with {net.path.parent if run_of(net) else 'the pretrained net'})"
+    if can_ponder(opponent, game.batched):
+        opponent = Pondering(opponent, game.batched, PONDERING_SECONDS)
     screen.say(f"{game.name}: you are {own}, against {name}{found} as {', '.join(others)}.", HELP)
     # A trained opponent is the best adviser at hand, but `random` is not.
     human = HumanPlayer(

@@ -56,7 +56,7 @@ class Catalogue:
 
     def __init__(self, games: Sequence[str] = (), runs: Sequence[str | Path] = ()) -> None:
         self._given_runs = [open_run(user_path(folder)) for folder in runs]
-        self._runs_folder = RUNS.resolve()
+        self._runs_folder, self.has_given_runs = RUNS.resolve(), bool(runs)
         self._bundled = bundled = [load_rules(name) for name in bundled_games()]
         self._view_names = {rules.identity: rules.name for rules in bundled}
         named = [*map(load_rules, games), *(rules_of(run.header["game"]) for run in self._given_runs)]

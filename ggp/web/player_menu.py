@@ -4,12 +4,12 @@ import contextlib
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, cast
 
 from gdl.errors import GGPError
 from gdl.rulesheet import Rulesheet
 from ggp.games import Game
-from ggp.opponents import for_a_person, has_pretrained, opponent_among
+from ggp.opponents import analyst_among, for_a_person, has_pretrained, helpful_net
 from ggp.own_players import OwnRecipe
 from ggp.resolving import read_player, resolve_player
 from ggp.web.catalogue import Catalogue
@@ -41,8 +41,10 @@ _UCT_STRENGTHS = {
     "seconds=1": "Thinking time 1 s",
     "seconds=5": "Thinking time 5 s",
 }
+_AUTO_STRENGTHS = {f"seconds={seconds}": f"Thinking time {seconds} s" for seconds in (0.1, 1, 5)}
 KINDS = {
     HUMAN: Offer("Human"),
+    "auto": Offer("Best available (auto)", _AUTO_STRENGTHS, "seconds=1"),
     "run": Offer("Your trained run", _NET_STRENGTHS, "sims=200"),
     "pretrained": Offer("Pretrained net", _NET_STRENGTHS, "sims=200"),
     "uct": Offer("Tree search (uct)", _UCT_STRENGTHS, "playouts=1000"),
@@ -89,9 +91,15 @@ class PlayerMenu:
             "default": self.default(rules).model_dump(),
         }
 
-    def default(self, rules: Rulesheet, searching: bool = False) -> SeatChoice:
+    def default(self, rules: Rulesheet) -> SeatChoice:
+        """A run that the user named, or else `auto`."""
+        if self._catalogue.has_given_runs and (named := self._usual_analyst(rules)).run:
+            return named
+        return SeatChoice(player="auto")
+
+    def _usual_analyst(self, rules: Rulesheet) -> SeatChoice:
         runs = self._catalogue.runs(rules)
-        found = opponent_among(runs.values(), rules, self._builder is not None, searching)
+        found = analyst_among(runs.values(), rules, self._builder is not None)
         if isinstance(found, str):
             return SeatChoice(player=found)
         return SeatChoice(player="run", run=next(name for name, run in runs.items() if run is found))
@@ -122,12 +130,12 @@ class PlayerMenu:
         return BackgroundSession(player)
 
     def analyst(self, choices: Sequence[SeatChoice], game: Game) -> LazyPlayer:
-        """A net that plays in this game, else the default opponent. A Q-learning table cannot search."""
+        """A net that plays in this game, else another of these rules, else `uct`. A Q-learning table cannot search."""
         nets = [choice for choice in choices if choice.player in _NETS]
         net_strength = None if game.hidden else "sims=200"
         recipes = (
             self._recipe(choice, "seconds=1" if choice.player == "uct" else net_strength, game)
-            for choice in [*nets, self.default(game.rules, searching=True)]
+            for choice in [*nets, self._usual_analyst(game.rules)]
         )
         return LazyPlayer(next(recipe for recipe in recipes if recipe.searches), game, self._device)
 
@@ -163,6 +171,11 @@ class PlayerMenu:
         if choice.player in self._extra and (extra := self._extra_recipe(choice.player, game.rules)):
             return extra
         setting = f":{strength}" if strength else ""
+        if choice.player == "auto":
+            net = helpful_net(self._catalogue.runs(game.rules).values(), game.rules, self._builder is not None)
+            return replace(
+                cast(BuiltInRecipe, resolve_player(f"auto{setting}", None, None, self._builder)), helping=net
+            )
         if choice.player != "run":
             text = str(strength) if choice.player == "level" else choice.player + setting
             counted = game.engine == "prolog" and "playouts" in text
@@ -178,10 +191,10 @@ class PlayerMenu:
         return replace(recipe, name=f"{choice.run}/{recipe.checkpoint.path.parent.name}{setting * recipe.searches}")
 
     def _read(self, text: str) -> PlayerRecipe | str:
-        """`pretrained` stays a name, as each game has its own."""
+        """`pretrained` and `auto` stay names, as each game has its own net."""
         read, home = read_player(text), next(iter(self._catalogue.runs().values()), None)
         if isinstance(read, OwnRecipe):
             read.check()
-        elif read.kind == "pretrained":
+        elif read.kind in ("pretrained", "auto"):
             return text
         return resolve_player(text, None, home, self._builder)

@@ -2,24 +2,29 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import partial
-from typing import Any
+from functools import cached_property, partial
+from typing import Any, cast
 
 import numpy as np
 
+from engines.circuit.engine import CompiledEngine
 from engines.storage import Arrays
 from nets.inference.valuation import Valuation, playout_values
 from selfplay.arena.report import points
 from selfplay.config.methods import AlphaZeroSettings
 from selfplay.config.section import settled
-from selfplay.experience.episodes import EVERY_SEAT, Episodes
+from selfplay.experience.episodes import EVERY_SEAT, Episodes, Positions
 from selfplay.experience.parallel import ParallelGames
+from selfplay.experience.replay import ReplayWindow
 from selfplay.methods.base import Job, Order, Plan, Task
+from selfplay.methods.parts.demonstration import demonstration
 from selfplay.methods.parts.imitation import ImitationLearner
 from selfplay.methods.parts.playing_net import PlayingNet
 from selfplay.methods.parts.playout_share import PlayoutShare
 from selfplay.methods.parts.searching import Ramp, SearchedGames, describe_search, search_settings
+from selfplay.puzzles.puzzle import is_puzzle
 
+DEMONSTRATED_SHARE = 1 / 8  # of a puzzle's training samples
 COMPARED_POSITIONS = 1000  # of each round, on which the net's values and the playouts' are judged
 
 
@@ -30,16 +35,17 @@ def plan(task: Task) -> Plan:
     if curriculum.opponent:
         opponent = task.find_player("alphazero.curriculum.opponent", curriculum.opponent)
         summary["curriculum"] = f"against {opponent.name}, up to {curriculum.score:.0%} over {curriculum.games} games"
-    learner = (CurriculumLearner if opponent else AlphaZeroLearner)(task, settings)
+    usual = PuzzleLearner if is_puzzle(task.engine) else AlphaZeroLearner
+    learner = (CurriculumLearner if opponent else usual)(task, settings)
     ramp = Ramp.fitting(settings, settled(config.workers), task.survey)
-    job = task.job(partial(AlphaZeroActor, ramp=ramp), opponent)
+    job = task.job(partial(AlphaZeroActor, ramp=ramp, conventions=task.survey.needs_conventions), opponent)
     return Plan(learner, job, settled(settings.positions), settled(settings.updates), summary)
 
 
 class AlphaZeroActor:
-    def __init__(self, job: Job, rng: np.random.Generator, ramp: Ramp | None = None) -> None:
+    def __init__(self, job: Job, rng: np.random.Generator, ramp: Ramp | None = None, conventions: bool = False) -> None:
         self._job, self._engine, self._rng, self._ramp = job, job.engine, rng, ramp
-        self._net = PlayingNet(job, rng)
+        self._net, self._conventions = PlayingNet(job, rng), conventions
         self._games: SearchedGames | None = None
 
     def collect(self, order: Order) -> Episodes:
@@ -51,7 +57,7 @@ class AlphaZeroActor:
             games = self._ramp.first if self._ramp else settled(settings.parallel_games)
             parallel = ParallelGames(engine, games, rng, self._job.config.longest_game, opponent)
             search = search_settings(settings, patterns=self._job.config.net.kind == "patterns")
-            self._games = SearchedGames(parallel, self._net, search, settings, rng, self._ramp)
+            self._games = SearchedGames(parallel, self._net, search, settings, rng, self._ramp, self._conventions)
         self._games.parallel.seating_opponent = in_curriculum
         return replace(self._games.play(order.quota), evaluations=self._net.take_count())
 
@@ -81,6 +87,30 @@ class AlphaZeroLearner(ImitationLearner):
     def _valuation(self) -> Valuation:
         share = self._share.value * bool(self._playouts)
         return super()._valuation()._replace(playout_share=share, playouts=self._playouts * bool(share))
+
+
+class PuzzleLearner(AlphaZeroLearner):
+    """Also imitates the solver's best play, in the rounds in which self-play has found none better."""
+
+    def __init__(self, task: Task, settings: AlphaZeroSettings) -> None:
+        super().__init__(task, settings)
+        self._seed, self._minutes, self._imitating = task.config.seed, task.config.minutes, False
+
+    def update(self, episodes: Episodes, generation: int) -> dict[str, float]:
+        examples, goal = self._demonstration
+        self._imitating = len(examples) > 0 and goal > 0 and goal >= episodes.results.goals.max(initial=0)
+        return super().update(episodes, generation)
+
+    @cached_property
+    def _demonstration(self) -> tuple[Positions, int]:
+        return demonstration(cast(CompiledEngine, self._engine), self._seed, self._minutes)
+
+    def _sample(self, window: ReplayWindow, size: int) -> Positions:
+        if not self._imitating:
+            return super()._sample(window, size)
+        examples, count = self._demonstration[0], int(DEMONSTRATED_SHARE * size)
+        shown = examples.take(self._rng.integers(len(examples), size=count))
+        return Positions.concatenate([super()._sample(window, size - count), shown])
 
 
 class CurriculumLearner(AlphaZeroLearner):

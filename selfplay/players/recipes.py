@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Self
 
 import numpy as np
@@ -13,6 +14,7 @@ from gdl.errors import GGPError
 from gdl.rulesheet import Rulesheet
 from nets.checkpoint import Checkpoint
 from nets.plugins import NetBuilder
+from selfplay.players.auto import auto_player
 from selfplay.players.equilibrium import EquilibriumPlayer
 from selfplay.players.expectimax import ExpectimaxPlayer
 from selfplay.players.heuristic import HeuristicPlayer
@@ -21,7 +23,7 @@ from selfplay.players.perfect import PerfectPlayer
 from selfplay.players.sampling import SamplingPlayer
 from selfplay.players.searching import trained_player, uct_player
 from selfplay.players.session import RandomPlayer, Session
-from selfplay.players.specs import KINDS, PlayerSpec
+from selfplay.players.specs import AUTO_SECONDS, KINDS, PlayerSpec
 
 
 @dataclass(frozen=True)
@@ -45,10 +47,11 @@ class PlayerRecipe(ABC):
 class BuiltInRecipe(PlayerRecipe):
     spec: PlayerSpec
     net_builder: NetBuilder | None = None
+    helping: Checkpoint | None = None  # a net for `auto`
 
     @property
     def searches(self) -> bool:
-        return self.checkpoint.snapshot.kind == "net" if self.checkpoint else self.spec.kind == "uct"
+        return self.checkpoint.snapshot.kind == "net" if self.checkpoint else self.spec.kind in ("uct", "auto")
 
     def limited(self, **limit: float) -> Self:
         if not limit.keys() <= KINDS[self.spec.kind].keys() or self.spec.given.keys() & {"sims", "playouts", "seconds"}:
@@ -59,6 +62,11 @@ class BuiltInRecipe(PlayerRecipe):
         spec = self.spec
         if self.checkpoint:
             return trained_player(engine, self.checkpoint.snapshot, spec, device, self.net_builder, rng)
+        if spec.kind == "auto":
+            opener = None
+            if net := self.helping:
+                opener = partial(trained_player, engine, net.snapshot, device=device, builder=self.net_builder, rng=rng)
+            return auto_player(engine, spec.given.get("seconds", AUTO_SECONDS), opener, rng)
         if spec.kind == "uct":
             return SamplingPlayer(engine, spec, rng) if engine.hidden else uct_player(engine, spec, rng)
         if spec.kind == "perfect":

@@ -2,12 +2,14 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
 from engines.budget import Budget
-from engines.interface import MOVES_AT_ONCE, Engine, States
+from engines.interface import MOVES_AT_ONCE, Engine, Expansion, States
 from engines.jit import KernelCall, compile_ahead
 from gdl.errors import GGPError
 from nets.checkpoint import Snapshot
@@ -44,10 +46,12 @@ class SearchingPlayer(Session):
         rng: np.random.Generator,
         kernel_calls: Sequence[KernelCall],
         temperature: float = 0.0,
+        sharing: int = 1,
     ) -> None:
-        """`kernel_calls` are the evaluator's and the engine's."""
+        """`kernel_calls` are the evaluator's and the engine's. So many players are `sharing` the memory."""
         self._engine, self._seconds, self._rng, self._temperature = engine, seconds or math.inf, rng, temperature
-        self._search = Search(engine, evaluator, settings, rng)
+        self._search, self._settings = Search(engine, evaluator, settings, rng, sharing), settings
+        self._new_search = partial(Search, engine, evaluator, rng=rng, sharing=sharing)
         self._keeps_tree = bool(seconds) and settings.interior == InteriorRule.PUCT
         self.batched = not self._keeps_tree
         self._nodes_a_game = NODES_AT_ONCE if seconds else max(1, settings.simulations)
@@ -61,16 +65,25 @@ class SearchingPlayer(Session):
     def choose(self, turn: Turn, budget: Budget) -> NDArray[np.int32]:
         chosen, at_once = [], self._games_at_once(turn.states)
         for first in range(0, len(turn.states), at_once):
-            states, budget_left = turn.states[first : first + at_once], budget.within(self._seconds)
-            if self._keeps_tree and len(turn.states) == 1:
-                self._search.reuse_state(states)
-            result = self.analyse(states, budget_left)
+            states = turn.states[first : first + at_once]
+            result = (self.think if self._keeps_tree and len(turn.states) == 1 else self.analyse)(states, budget)
             temperatures = np.where(result.simultaneous, self._temperature or 1.0, self._temperature)
             chosen.append(result.draw(temperatures, self._rng)[:, turn.role])
         return np.concatenate(chosen)
 
     def analyse(self, states: States, budget: Budget) -> SearchResult:
         return self._search.run(states, self._engine.expand(states), budget.within(self._seconds))
+
+    def think(self, state: States, budget: Budget) -> SearchResult:
+        """Of one state, going on from what the last search found below it."""
+        budget = budget.within(self._seconds)
+        self._search.reuse_state(state)
+        return self.analyse(state, budget)
+
+    def values_of(self, states: States, expansion: Expansion, budget: Budget) -> NDArray[np.float32]:
+        """[n, roles]: the states share the budget, and each batch."""
+        settings = replace(self._settings, leaves=max(1, self._settings.leaves // len(states)))
+        return self._new_search(settings).run(states, expansion, budget).values
 
     def _games_at_once(self, states: States) -> int:
         if len(states) == 1:

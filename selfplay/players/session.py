@@ -64,6 +64,10 @@ class Session(ABC):
         """None from a player that does not search."""
         return None
 
+    def ponder(self, state: States, budget: Budget) -> bool:
+        """Think about one state, for the sake of later moves. Returns whether more time would be of use."""
+        return False
+
     def decide(self, views: Sequence[RoleView], budget: Budget) -> NDArray[np.int32]:
         """[n]: a legal move for each view."""
         raise GGPError("This player cannot play a game with hidden information. Try `uct`.")

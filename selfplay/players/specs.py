@@ -11,6 +11,7 @@ from gdl.paths import user_path
 from selfplay.search.settings import MOST_NET_SIMULATIONS, MOST_PLAYOUTS
 
 GENERATION = re.compile(r"gen(\d{1,9})|latest|best", re.IGNORECASE)
+AUTO_SECONDS = 1
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,7 @@ _NET = {
 
 # The settings of each kind of player. A net is named by its generation or its path; the others by their kind.
 KINDS: dict[str, dict[str, Setting]] = {
+    "auto": {"seconds": Setting(0.001, 86_400, AUTO_SECONDS, whole=False)},
     "random": {},
     **{f"level{level}": {} for level in range(5)},
     "level5": {"games": Setting(1, 1000, 2)},
@@ -114,8 +116,8 @@ def _kind_of(name: str) -> str:
         name.lower(), [*fixed, "human", "latest", "best", "gen" + ("".join(filter(str.isdigit, name)) or "1")]
     )
     raise GGPError(
-        f"There is no player '{name}'.{suggestion} A player is random, uct, heuristic, level0 to level6, perfect, "
-        "pretrained, a generation (gen25, latest, best), the path of a run, a generation or a checkpoint, "
+        f"There is no player '{name}'.{suggestion} A player is auto, random, uct, heuristic, level0 to level6, "
+        "perfect, pretrained, a generation (gen25, latest, best), the path of a run, a generation or a checkpoint, "
         "your own module:Name or, in a match, human or http://host:port."
     )
 

@@ -55,8 +55,9 @@ def first_net(
         structure, encoding = None, lay_out_views(engine, Recall.fitting(engine, survey.length))
     else:
         structure = infer_structure(rules, engine, survey, settings.board, settings.axes)
-        symmetries = _symmetries(structure, config.minutes, notify) if settings.symmetries else no_symmetries(structure)
-        swap = swap_after_opening(structure, symmetries) if settings.symmetries else None
+        wanted = settings.symmetries and not survey.needs_conventions  # which a symmetric net could never form
+        symmetries = _symmetries(structure, config.minutes, notify) if wanted else no_symmetries(structure)
+        swap = swap_after_opening(structure, symmetries) if wanted else None
         shown = structure.without_board() if patterns else structure
         swap = swap or (_borrowed_swap(source.encoding, symmetries, engine, notify) if source else None)
         encoding = lay_out(shown, symmetries, settings.score_input, swap)

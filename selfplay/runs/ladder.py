@@ -1,14 +1,18 @@
 """A yardstick that rises with the player: `uct`, with more playouts each time that it has been beaten."""
 
+import math
 from typing import NamedTuple
 
 from nets.survey import Survey
+from selfplay.runs.folder import Run
 from selfplay.runs.reports import MatchScore
 
 FIRST_PLAYOUTS = 10
 FEWEST_GAMES = 4
 THRESHOLDS = 0.3, 0.6, 0.85  # a score below them all halves the playouts, and one above them all quadruples them
 SIMULATION_SECONDS = 2e-6  # in the tree, on a typical core
+# Of training, after which a net is usually stronger than a search without one, at equal time.
+USEFUL_SECONDS = {"alphazero": 150, "mmd": 30}
 
 
 class Rung(NamedTuple):
@@ -18,6 +22,14 @@ class Rung(NamedTuple):
     @property
     def name(self) -> str:
         return f"uct:playouts={self.playouts}"
+
+
+def beats_search(run: Run) -> bool:
+    """Whether its latest net is likely to. One that still loses on the ladder's lowest rung does not."""
+    reports = run.reports(run.generations()[-1])
+    if reports and (last := reports[-1].against_uct) and playouts_of(last) <= FIRST_PLAYOUTS and last.score < 0.5:
+        return False
+    return sum(report.seconds for report in reports) >= USEFUL_SECONDS.get(run.header["method"], math.inf)
 
 
 def playouts_of(score: MatchScore) -> int:

@@ -39,14 +39,15 @@ LEAST_BYTES = 100_000_000
 
 class Search:
     def __init__(
-        self, engine: Engine, evaluator: Evaluator, settings: SearchSettings, rng: np.random.Generator
+        self, engine: Engine, evaluator: Evaluator, settings: SearchSettings, rng: np.random.Generator, sharing: int = 1
     ) -> None:
+        """So many searches are `sharing` the memory."""
         self._engine, self._evaluator, self._settings, self._rng = engine, evaluator, settings, rng
         self._forest = empty_forest(len(engine.roles), engine.chance_role, settings)
         self._spare = self._forest  # whose arrays the next `reuse` fills
         self._states = engine.initial(0)  # of each node
         self._reusing = False
-        self._most_bytes = max(LEAST_BYTES, MEMORY_SHARE * free_memory())
+        self._most_bytes = max(LEAST_BYTES, MEMORY_SHARE * free_memory() / sharing)
 
     def kernel_calls(self, reusing: bool) -> list[KernelCall]:
         """Those that are slow to compile."""
@@ -98,7 +99,9 @@ class Search:
     def reuse_state(self, state: States) -> None:
         """Let the next `run`, of this one state, start from what a single tree already has below it."""
         forest, used = self._forest, self._forest.used[NODES_USED]
-        if len(forest.roots) == 1 and (state.history is None) == (self._states.history is None):
+        if len(forest.roots) == 1 and state.history is None and (self._states.rows[0] == state.rows).all():
+            self._reusing = True  # the root itself, which is always the first node
+        elif len(forest.roots) == 1 and (state.history is None) == (self._states.history is None):
             nodes = np.flatnonzero((self._states.rows[:used] == state.rows).all(axis=1))
             nodes = nodes[forest.spans[nodes, -1] > forest.spans[nodes, 0]]
             if state.history is not None and self._states.history is not None:

@@ -102,9 +102,9 @@ def test_a_rule_that_an_option_switches_off_is_not_reported(check):
     assert [found["line"] for found in check(NIM + variant)["problems"]] == [NIM.count("\n") + 4]
 
 
-def test_a_role_named_random_gets_a_notice(check):
+def test_a_role_named_random_is_chance(check):
     report = check(NIM.replace("bob", "random"))
-    assert (report["ok"], [problem["severity"] for problem in report["problems"]]) == (True, ["notice"])
+    assert (report["ok"], report["chance"], report["problems"]) == (True, True, [])
 
 
 def test_a_disagreement_between_the_engines_is_an_error(check, monkeypatch):

@@ -13,7 +13,7 @@ import ggp
 from gdl.prolog.process import PrologError
 from ggp import pretrained
 from ggp.boards import board_of
-from ggp.opponents import default_opponent, has_pretrained
+from ggp.opponents import default_analyst, default_opponent, has_pretrained
 from ggp.terminal.drawing import BoardDrawer
 from ggp.terminal.menu import Menu
 from ggp.web.game_view import GameView
@@ -152,7 +152,7 @@ def test_a_whole_game_with_typos_a_hint_and_undo(typing):
     assert "you are ann, against level1 as bob" in out
     assert "There is nothing to undo." in out
     assert out.count("is not a legal move here") == 2
-    assert "uct would play (take 2), and expects a goal of 100" in out
+    assert "auto would play (take 2), and expects a goal of 100" in out
     assert "(pile 10)" in out.partition("Back to move 1.")[2].partition("ann>")[0]
     assert "1. ann (you): (take 2)" in out
 
@@ -214,21 +214,25 @@ def test_a_run_is_found_and_played_where_there_is_no_prolog(typing, workspace, m
 
     monkeypatch.setattr("ggp.resolving.game_of", no_prolog)
     shutil.copytree(STORED, workspace / "runs/moved")
-    assert "2. nought (runs/moved/gen1)" in typing((STORED / "rules.gdl").read_text(), ["1"], "play", "GAME")[1]
+    assert (
+        "2. nought (runs/moved/gen1)"
+        in typing((STORED / "rules.gdl").read_text(), ["1"], "play", "GAME", "--run=runs/moved")[1]
+    )
+    assert "2. nought (auto)" in typing((STORED / "rules.gdl").read_text(), ["1"], "play", "GAME")[1]
     assert typing(NIM, [], "play", "GAME") == (1, "", "SWI-Prolog is missing.\n")
 
 
-def test_the_default_opponent_and_pretrained_go_by_the_rules(typing, cli, workspace, monkeypatch):
+def test_the_default_analyst_and_pretrained_go_by_the_rules(typing, cli, workspace, monkeypatch):
     monkeypatch.setattr(pretrained, "FOLDER", workspace / "shipped")
     (workspace / "shipped").mkdir()
     (workspace / "nim.gdl").write_text(NIM)
     same, edited = game("; in capitals\n" + NIM.upper()), game(NIM.replace("pile 10", "pile 9"))
-    assert default_opponent(same) == "uct"
+    assert default_analyst(same, None, False) == "uct"
 
     ggp.train("nim.gdl", run="elsewhere", **TINY)
     shutil.copy("elsewhere/gen0/net.safetensors", "shipped/any_name.safetensors")
     (workspace / "shipped/damaged.safetensors").write_text("no net")
-    assert (default_opponent(same), default_opponent(edited)) == ("pretrained", "uct")
+    assert (default_analyst(same, None, False), default_analyst(edited, None, False)) == ("pretrained", "uct")
     assert (has_pretrained(same.rules), has_pretrained(edited.rules)) == (True, False)
     assert ggp.match("pretrained:sims=4", "random", game=same, games=2).games == 2
     assert "pretrained:sims=2" in {r.player for r in ggp.rate("pretrained", game=same, games=2, sims=2).ratings}
@@ -236,14 +240,17 @@ def test_the_default_opponent_and_pretrained_go_by_the_rules(typing, cli, worksp
         ggp.player("pretrained", edited)
 
     ggp.train("nim.gdl", **TINY | {"settings": TINY["settings"] | {"evaluation.opponent": "pretrained:sims=0"}})
-    assert (default_opponent(same), default_opponent(same, "elsewhere")) == ("runs/nim/gen0", "elsewhere/gen0")
-    assert "against runs/nim/gen0 as bob" in typing(NIM, ["1"], "play", "GAME")[1]
+    assert (default_analyst(same, None, False), default_opponent(same, "elsewhere")) == (
+        "runs/nim/gen0",
+        "elsewhere/gen0",
+    )
+    assert "against auto (with the pretrained net) as bob" in typing(NIM, ["1"], "play", "GAME")[1]
     assert (
         "against latest (elsewhere/gen0)" in typing(NIM, [], "play", "GAME", "--run=elsewhere", "--against=latest")[1]
     )
     ggp.train("nim.gdl", run="runs/damaged", **TINY)
-    assert default_opponent(same) == "runs/damaged/gen0"
+    assert default_analyst(same, None, False) == "runs/damaged/gen0"
     (workspace / "runs/damaged/gen0/net.safetensors").write_text("no net")
-    assert default_opponent(same) == "runs/nim/gen0"
+    assert default_analyst(same, None, False) == "runs/nim/gen0"
     with pytest.raises(ggp.GGPError, match="was trained on nim"):
         default_opponent(edited, "elsewhere")

@@ -23,9 +23,10 @@ from ggp.protocol.candidates import PlayerOptions
 from ggp.protocol.current_match import CurrentMatch
 from ggp.protocol.dialects import dialect_between, read_sent_rules
 from ggp.protocol.fallback import FallbackPlayer
-from ggp.protocol.messages import Start, move_in, read_message, rules_listed
+from ggp.protocol.messages import Start, Step, move_in, read_message, rules_listed
 from ggp.protocol.search_service import Choose, Prepare, Prepared, SearchService
 from ggp.protocol.server import PlayerServer
+from selfplay.runs.ladder import USEFUL_SECONDS
 from tests.small_games import HANDS_WITH_WELL, LOCK, NIM, game
 
 KEYWORDS = "<= role init true next legal does goal terminal base input not or distinct"
@@ -216,7 +217,7 @@ def test_a_match_leaves_no_prolog_behind():
 
 def test_the_fallback_needs_only_prolog():
     def best(rules, history, seat):
-        guesses = FallbackPlayer(rules_from_text(rules), 0).guesses(history, seat, lambda: True)
+        guesses = FallbackPlayer(rules_from_text(rules), 0).guesses([*map(Step, history)], seat, lambda: True)
         return [guess for guess, _ in zip(guesses, range(60), strict=False)][-1]
 
     assert best(NIM, [["(take 3)", "noop"], ["noop", "(take 3)"], ["(take 1)", "noop"]], 1) == "(take 3)"
@@ -227,26 +228,31 @@ def test_the_fallback_needs_only_prolog():
 def test_no_repeat_is_left_to_the_manager(workspace):
     service = SearchService(PlayerOptions())
     service(Prepare(SWING, 1))
-    assert [service(Choose((("swing",),) * plies, 0, 0)) for plies in range(3)] == ["swing"] * 3
+    assert [service(Choose((Step(("swing",)),) * plies, 0, 0)) for plies in range(3)] == ["swing"] * 3
 
 
 def test_the_warm_up_plays_batches_of_both_widths(workspace, monkeypatch):
     sizes, play = [], RandomPlay.play
-    monkeypatch.setattr(RandomPlay, "play", lambda *arguments: sizes.append(len(arguments[1])) or play(*arguments))
+    monkeypatch.setattr(
+        RandomPlay, "play", lambda *given, **named: sizes.append(len(given[1])) or play(*given, **named)
+    )
     SearchService(PlayerOptions())(Prepare(NIM, 1, warm_up=True))
     assert min(sizes) <= NARROW < max(sizes)
 
 
-def test_a_net_is_found_for_its_rules_however_they_are_sent(workspace):
+def test_a_net_is_found_for_its_rules_however_they_are_sent(workspace, monkeypatch):
     (workspace / "nim.gdl").write_text(NIM)
     ggp.train("nim.gdl", workers=1, generations=0, settings={"net.blocks": 1, "evaluation.games": 0})
     text, names = scrambled(NIM)
     service = SearchService(PlayerOptions("latest:sims=500"))
     assert service(Prepare(text, 60)) == Prepared("runs/nim/gen0", "compiled")
-    history = ((f"({names['take']} 3)", names["noop"]),)
+    history = (Step((f"({names['take']} 3)", names["noop"])),)
     assert service(Choose(history, 1, time.monotonic() + 60)) == f"({names['take']} 3)"
-    assert SearchService(PlayerOptions())(Prepare(NIM.upper(), 1)).player == "runs/nim/gen0"
-    assert service(Prepare(NIM.replace("pile 10", "pile 9"), 1)) == Prepared("uct", "compiled")
+    assert SearchService(PlayerOptions(run="runs/nim"))(Prepare(NIM.upper(), 1)).player == "runs/nim/gen0"
+    assert SearchService(PlayerOptions())(Prepare(text, 1)).player == "auto"
+    monkeypatch.setitem(USEFUL_SECONDS, "alphazero", 0)
+    assert SearchService(PlayerOptions())(Prepare(text, 1)).player == "auto with runs/nim/gen0"
+    assert service(Prepare(NIM.replace("pile 10", "pile 9"), 1)) == Prepared("auto", "compiled")
 
 
 def test_rules_are_one_game_in_any_order_but_not_with_any_other_change():

@@ -199,8 +199,9 @@ def test_the_clock_counts_waiting_and_long_calls_but_not_sleep(clocks):
 
 
 def test_the_clock_leaves_out_compiling():
-    started, awake = time.monotonic(), clock.AwakeClock()
-    assert numba.njit(lambda count: np.arange(count).sum())(4) == 6
+    started = time.monotonic()
+    with clock.AwakeClock() as awake:
+        assert numba.njit(lambda count: np.arange(count).sum())(4) == 6
     assert 0 <= awake() < (time.monotonic() - started) / 2
 
 

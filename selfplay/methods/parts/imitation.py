@@ -73,8 +73,11 @@ class ImitationLearner(NetLearner):
     def _train(self, window: ReplayWindow, samples: float) -> dict[str, float]:
         size = self._settings.batch_size
         steps, self._samples_owed = divmod(self._samples_owed + samples, size)
-        batches = (window[self._rng.integers(len(window), size=size)] for _ in range(int(steps)))
+        batches = (self._sample(window, size) for _ in range(int(steps)))
         return self._trainer.train(map(self._losses, batches), self._weights)
+
+    def _sample(self, window: ReplayWindow, size: int) -> Positions:
+        return window[self._rng.integers(len(window), size=size)]
 
     def _losses(self, batch: Positions) -> Losses:
         tensor, outputs = self._trainer.tensor, self._trainer.predict(batch)

@@ -17,11 +17,14 @@ from selfplay.experience.returns import lambda_returns
 from selfplay.methods.parts.playing_net import PlayingNet
 from selfplay.methods.parts.resigning import Resignation
 from selfplay.search.evaluators import Evaluator
+from selfplay.search.picking import segment_sums, segment_tops
 from selfplay.search.result import SearchResult
 from selfplay.search.search import Search
 from selfplay.search.settings import RootRule, SearchSettings
 
 FEWEST_GAMES = 8
+REPLY_STEP, LEAST_PRIOR = 2.0, 0.01  # logits that the worst move loses; and what lets a forgotten move come back
+FIRST_AMONG_EQUALS = 1.5  # the first legal move's head start, so that one convention forms in all states
 PATTERN_C_SCALE = 0.3  # a pattern net sees many more positions, which average out the noise of sharper targets
 
 
@@ -57,6 +60,18 @@ def _quickened(search: SearchSettings) -> SearchSettings:
     )
 
 
+def _towards_best_replies(result: SearchResult) -> NDArray[np.floating]:
+    """A step of multiplicative weights. Unlike visits, it lets a slight habit grow into a convention."""
+    offsets, values = result.expansion.offsets, result.trees.move_values()
+    values = np.where(np.isnan(values), result.values.ravel().repeat(np.diff(offsets)), values)
+    shortfalls = segment_tops(values, offsets) - values
+    spans = np.maximum(segment_tops(shortfalls, offsets), SearchSettings.least_q_range)
+    weights = (result.priors + LEAST_PRIOR) * np.exp(-REPLY_STEP * shortfalls / spans)
+    weights[offsets[:-1]] *= FIRST_AMONG_EQUALS
+    simultaneous = result.simultaneous.repeat(result.expansion.counts.sum(axis=1))
+    return np.where(simultaneous, weights / segment_sums(weights, offsets), result.policy)
+
+
 class Ramp(NamedTuple):
     """Long games that all began at once would teach nothing for whole generations, and then all end at once. So a
     worker begins with a few, and doubles their number in the course of each game."""
@@ -85,8 +100,11 @@ class SearchedGames:
         settings: SelfPlaySettings,
         rng: np.random.Generator,
         ramp: Ramp | None = None,
+        conventions: bool = False,
     ) -> None:
-        self.parallel = parallel
+        """With `conventions`, roles that move at once search by their priors alone, and learn by the moves' values."""
+        self.parallel, self._conventions = parallel, conventions
+        search = replace(search, simultaneous_sampling=1.0) if conventions else search
         self._ramp, self._plies = ramp, 0
         self._evaluator, self._settings, self._rng = evaluator, settings, rng
         self._full = self._search = Search(parallel.engine, evaluator, search, rng)
@@ -120,7 +138,8 @@ class SearchedGames:
         moves, strayed = self._choose(result)
         if self._search is self._full:
             values = self._outcomes(result, states)
-            kept, searched = np.flatnonzero(choosing), Positions.of(states, expansion, result.policy, values)
+            policy = _towards_best_replies(result) if self._conventions else result.policy
+            kept, searched = np.flatnonzero(choosing), Positions.of(states, expansion, policy, values)
             parallel.note(kept, searched.take(kept), strayed[kept])
             self._owed -= max(1, len(kept))
         ended = self._play_or_resign(moves, result.values, choosing)

@@ -11,7 +11,7 @@ def a_whole_game_from_the_start_screen(visitor, folder):
     visitor.visit("")
     visitor.sees(".setup h2", "noughts")
     visitor.press("ArrowRight")
-    expect(page.locator('[data-key="player-1"]')).to_have_value("run")  # `line` has runs
+    expect(page.locator('[data-key="player-1"]')).to_contain_text("Your trained run")  # `line` has runs
     visitor.press("ArrowLeft")
     visitor.sees(".setup h2", "noughts")
     visitor.press("Tab", "Tab", "Tab", "Tab", "Home")  # past the rules, the size and the first role

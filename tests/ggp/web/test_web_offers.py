@@ -1,6 +1,5 @@
 """What the server offers, and to whom."""
 
-import contextlib
 import csv
 import io
 import signal
@@ -12,7 +11,6 @@ import pytest
 from websockets.exceptions import InvalidStatus
 
 import ggp
-from ggp import pretrained
 from ggp.opponents import default_opponent
 from ggp.web import limits
 from ggp.web.catalogue import Catalogue
@@ -32,15 +30,8 @@ def test_a_view_goes_with_the_rules_and_not_with_the_name(site):
     assert (views["reversi"], views["reversi-2"], views["pawns"]) == (None, "reversi", "breakthrough")
 
 
-def test_the_default_opponent_is_that_of_the_terminal(site, home, tmp_path, monkeypatch):
-    with contextlib.chdir(home):
-        for game in ("line", "nim"):
-            assert opponent_named(site, game) == default_opponent(ggp.load(f"{game}.gdl"))
-    (tmp_path / "line.safetensors").write_bytes((home / "runs/net/gen1/net.safetensors").read_bytes())
-    monkeypatch.setattr(pretrained, "FOLDER", tmp_path)
-    monkeypatch.chdir(tmp_path)
-    with serving(Catalogue([str(home / "line.gdl")])) as runless:
-        assert opponent_named(runless, "line") == "pretrained"
+def test_the_default_opponent_is_that_of_the_terminal(site, home):
+    assert opponent_named(site, "line") == default_opponent(ggp.load(home / "line.gdl")) == "auto"
 
 
 def test_a_given_run_brings_its_game_and_hides_the_other_runs(home, monkeypatch):

@@ -150,7 +150,7 @@ def test_a_player_that_cannot_play_is_named_before_the_game(visitor):
     visitor.page.click('[data-game="breakthrough"]')
     expect(visitor.page.locator('[data-key="player-1"]')).to_have_value("pretrained")
     visitor.page.select_option('[data-key="option-size"]', "5")
-    visitor.sees(".warning", "The pretrained net was trained with other options. Tree search (uct) plays instead.")
+    visitor.sees(".warning", "The pretrained net was trained with other options. Best available (auto) plays instead.")
     visitor.page.click('[data-game="hands"]')
     visitor.sees(".setup h2", "hands")
     visitor.page.select_option('[data-key="player-1"]', "perfect")

@@ -1,0 +1,1 @@
+"""What a search can learn from its own playouts, within one game."""

@@ -1,0 +1,1 @@
+"""Solving games with one player and no chance."""
