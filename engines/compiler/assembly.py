@@ -16,8 +16,12 @@ from engines.vocabulary import Vocabulary
 from gdl.prolog.ground_rules import GroundRules
 from gdl.rulesheet import Rulesheet
 
+Atoms = Mapping[tuple[str, ...], int]  # of one relation, by their arguments
+
 # Atoms whose first argument is a role, by the role's index and their second argument.
 ByRole = dict[tuple[int, str], int]
+
+_NUMBER = re.compile(r"(\d+)")
 
 
 def assemble(rules: Rulesheet, ground: GroundRules) -> Circuit:
@@ -38,7 +42,7 @@ def assemble(rules: Rulesheet, ground: GroundRules) -> Circuit:
 
     candidates = _by_role(atoms["legal"], rules.roles)
     legal = {move: wire for move, wire in zip(candidates, wires(candidates.values()), strict=True) if wire != FALSE}
-    move_nodes = _add_moves(legal, _by_role(atoms["does"], rules.roles), gates, definitions)
+    move_nodes = _add_moves(legal, atoms["does"], rules.roles, gates, definitions)
     goals = _by_role(atoms["goal"], rules.roles)
     special = all(role in rules.roles and is_score(value) for role, value in atoms["score"])
     scores = _by_role(atoms["score"], rules.roles) if special else {}
@@ -69,20 +73,20 @@ def assemble(rules: Rulesheet, ground: GroundRules) -> Circuit:
     )
 
 
-def _add_moves(legal: ByRole, does: ByRole, gates: Gates, definitions: Definitions) -> list[int]:
+def _add_moves(legal: ByRole, does: Atoms, roles: tuple[str, ...], gates: Gates, definitions: Definitions) -> list[int]:
     """A node for each move that can be legal, to stand for its `does` atom."""
     for atom in does.values():
         definitions.assign(atom, FALSE)
     nodes = []
     for role in sorted({role for role, _ in legal}):
-        moves = [move for move in legal if move[0] == role]
+        moves = [move for owner, move in legal if owner == role]
         for move, node in zip(moves, gates.new_moves(role, len(moves)), strict=True):
-            definitions.assign(does[move], gates.any_move(role, frozenset([node])))
+            definitions.assign(does[roles[role], move], gates.any_move(role, frozenset([node])))
             nodes.append(node)
     return nodes
 
 
-def _by_role(atoms: Mapping[tuple[str, ...], int], roles: tuple[str, ...]) -> ByRole:
+def _by_role(atoms: Atoms, roles: tuple[str, ...]) -> ByRole:
     found = {(roles.index(role), value): atom for (role, value), atom in atoms.items() if role in roles}
     return {key: found[key] for key in sorted(found, key=lambda key: (key[0], _natural_order(key[1])))}
 
@@ -95,6 +99,8 @@ def _roles_of(atoms: ByRole) -> np.ndarray:
     return np.array([role for role, _ in atoms], np.int32)
 
 
-def _natural_order(text: str) -> list[tuple[int, str]]:
+def _natural_order(text: str) -> list[str | tuple[int, str]]:
     """Numbers sort by length first, so that 9 comes before 10. Letter case plays no part."""
-    return [(len(part) if index % 2 else 0, part) for index, part in enumerate(re.split(r"(\d+)", text.casefold()))]
+    parts: list[Any] = _NUMBER.split(text.casefold())
+    parts[1::2] = zip(map(len, parts[1::2]), parts[1::2], strict=True)
+    return parts

@@ -1,6 +1,7 @@
 """Gates for the atoms of ground rules."""
 
 from collections.abc import Iterable
+from itertools import chain
 
 import networkx as nx
 
@@ -14,6 +15,7 @@ class Definitions:
         self._rules = rules
         self._gates = gates
         self._wires: dict[int, int] = {}  # for atoms and their negations
+        self._sums: dict[tuple[tuple[int, ...], ...], int] = {}  # in a large game, many atoms have the same bodies
 
     def assign(self, atom: int, wire: int) -> None:
         self._wires[atom], self._wires[-atom] = wire, wire ^ 1
@@ -38,22 +40,28 @@ class Definitions:
         frontier = set(atoms)
         while frontier := {atom for atom in frontier - found if atom not in self._wires}:
             found |= frontier
-            frontier = set().union(*map(self._reads, frontier))
+            frontier = self._reads(frontier)
         return found
 
-    def _reads(self, atom: int) -> set[int]:
-        return set(map(abs, set().union(*self._rules.bodies.get(atom, ()))))
+    def _reads(self, atoms: Iterable[int]) -> set[int]:
+        bodies = chain.from_iterable(filter(None, map(self._rules.bodies.get, atoms)))
+        return set(map(abs, set(chain.from_iterable(bodies))))
 
     def _build(self, atom: int) -> int:
         wire_of = self._wires.__getitem__
-        return self._gates.sum_of_products(map(wire_of, body) for body in self._rules.bodies[atom])
+        products = tuple([tuple(map(wire_of, body)) for body in self._rules.bodies[atom]])
+        if len(products) == 1:
+            return self._gates.all_of(products[0])
+        if (wire := self._sums.get(products)) is None:
+            wire = self._sums[products] = self._gates.sum_of_products(products)
+        return wire
 
     def _define_recursive(self, atoms: list[int]) -> None:
         """A relation may be recursive where its ground atoms are not, as when it counts. Only true cycles loop."""
         members = set(atoms)
         graph = nx.DiGraph()
         graph.add_nodes_from(atoms)
-        graph.add_edges_from((atom, read) for atom in atoms for read in sorted(self._reads(atom) & members))
+        graph.add_edges_from((atom, read) for atom in atoms for read in sorted(self._reads([atom]) & members))
         for component in components_in_order(graph):
             first = min(component)
             if len(component) == 1 and not graph.has_edge(first, first):

@@ -7,6 +7,8 @@ from itertools import chain
 
 FALSE, TRUE = 0, 1
 
+_negated = TRUE.__xor__
+
 
 class Gates:
     def __init__(self) -> None:
@@ -15,6 +17,7 @@ class Gates:
         self.latches: set[int] = set()
         self.move_sets: dict[int, tuple[int, frozenset[int]]] = {}  # node -> a role, and the moves that make it true
         self._shared: dict[object, int] = {}  # what a node computes -> its wire
+        self._move_wires: set[int] = set()  # of the move sets, and their negations
         self._moves_of: dict[int, frozenset[int]] = {}
         self._open_loop: int | None = None
 
@@ -37,6 +40,7 @@ class Gates:
         if (role, moves) not in self._shared:
             wire = self._shared[role, moves] = self.new_input()
             self.move_sets[wire >> 1] = role, moves
+            self._move_wires |= {wire, wire ^ 1}
         return self._shared[role, moves]
 
     def all_of(self, wires: Iterable[int]) -> int:
@@ -50,18 +54,20 @@ class Gates:
         return self._shared[key]
 
     def any_of(self, wires: Iterable[int]) -> int:
-        return self.all_of([wire ^ 1 for wire in wires]) ^ 1
+        return self.all_of(map(_negated, wires)) ^ 1
 
     def sum_of_products(self, products: Iterable[Iterable[int]]) -> int:
         """The OR of ANDs, with products that differ only in their move merged, and common wires factored out."""
         moves_by_rest: dict[frozenset[int], list[int]] = defaultdict(list)
-        for wires in products:
-            product = self._simplified(wires)
+        for product in map(self._simplified, products):
             if FALSE not in product:
-                move = next((wire for wire in product if wire >> 1 in self.move_sets), TRUE)
+                move = next(filter(self._move_wires.__contains__, product), TRUE)
                 product.discard(move)
                 moves_by_rest[frozenset(product)].append(move)
-        return self._factored({(rest | {self.any_of(moves)}) - {TRUE} for rest, moves in moves_by_rest.items()})
+        merged = (
+            rest if moves == [TRUE] else (rest | {self.any_of(moves)}) - {TRUE} for rest, moves in moves_by_rest.items()
+        )
+        return self._factored(set(merged))
 
     @contextmanager
     def loop(self) -> Iterator[None]:
@@ -87,14 +93,14 @@ class Gates:
     def _simplified(self, wires: Iterable[int]) -> set[int]:
         """The same conjunction, without constants unless it is {FALSE}, and with one move set a role."""
         inputs = set(wires)
-        on_moves = [wire for wire in inputs if wire >> 1 in self.move_sets]
+        on_moves = inputs & self._move_wires
         if len(on_moves) > 1:
             inputs.difference_update(on_moves)
             inputs.update(self._merged_move_sets(on_moves))
         inputs.discard(TRUE)
-        return {FALSE} if FALSE in inputs or not inputs.isdisjoint([wire ^ 1 for wire in inputs]) else inputs
+        return {FALSE} if FALSE in inputs or not inputs.isdisjoint(map(_negated, inputs)) else inputs
 
-    def _merged_move_sets(self, wires: list[int]) -> Iterator[int]:
+    def _merged_move_sets(self, wires: set[int]) -> Iterator[int]:
         by_role: dict[int, tuple[list[frozenset[int]], list[frozenset[int]]]] = defaultdict(lambda: ([], []))
         for wire in wires:
             role, moves = self.move_sets[wire >> 1]
@@ -112,6 +118,8 @@ class Gates:
         if not all(products):
             return TRUE
         uses = Counter(chain.from_iterable(products))
+        if len(uses) == sum(map(len, products)):  # they share nothing
+            return self.any_of(list(map(self.all_of, products)))
         rank = {wire: (count, -wire) for wire, count in uses.items()}
         groups = defaultdict(list)
         for product in products:
@@ -119,5 +127,7 @@ class Gates:
         return self.any_of([self._factored_group(group) for group in groups.values()])
 
     def _factored_group(self, products: list[frozenset[int]]) -> int:
+        if len(products) == 1:
+            return self.all_of(products[0])
         common = frozenset.intersection(*products)
         return self.all_of([*common, self._factored([product - common for product in products])])

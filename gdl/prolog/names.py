@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from gdl.prolog.clauses import Kind, Literal, Relation
 from gdl.syntax.terms import Term, arguments_of, is_variable, name_of
 
-_TOKEN = re.compile(r"s(\d+)(\(?)|,")
+_TOKEN = re.compile(r"(s\d+\(?|,)")
 _OPERATORS = {"distinct": "\\==", "same": "=="}
 
 
@@ -16,7 +16,7 @@ class Names:
     def __init__(self, spelling: Mapping[str, str]) -> None:
         self._spelling = spelling
         self._symbols: dict[str, int] = {}
-        self._spelled: list[str] = []
+        self._kif = {",": " "}  # for each token
         self._variables: dict[str, int] = {}
         self._relations: dict[Relation, int] = {}
 
@@ -44,18 +44,13 @@ class Names:
 
     def to_kif(self, text: str) -> str:
         """A ground term that Prolog wrote, as the rule file first spells it."""
-        return _TOKEN.sub(self._kif_token, text).replace(" )", ")")
-
-    def _kif_token(self, token: re.Match[str]) -> str:
-        if token[0] == ",":
-            return " "
-        symbol = self._spelled[int(token[1])]
-        return f"({symbol} " if token[2] else symbol
+        return "".join([self._kif.get(part, part) for part in _TOKEN.split(text)]).replace(" )", ")")
 
     def _symbol(self, symbol: str) -> str:
         if symbol not in self._symbols:
-            self._symbols[symbol] = len(self._spelled)
-            self._spelled.append(self._spelling.get(symbol, symbol))
+            number = self._symbols[symbol] = len(self._symbols)
+            spelled = self._spelling.get(symbol, symbol)
+            self._kif |= {f"s{number}": spelled, f"s{number}(": f"({spelled} "}
         return f"s{self._symbols[symbol]}"
 
 
