@@ -24,7 +24,7 @@ _COMPILER_SOURCES = (
     "gdl/arithmetic/*.py",
     "gdl/evaluation/*.py",
     "gdl/operations/*.py",
-    "gdl/prolog/*.p[ly]",
+    "gdl/prolog/**/*.p[ly]",
     "engines/compiler/*.py",
     "engines/circuit/circuit.py",
     "engines/vocabulary.py",

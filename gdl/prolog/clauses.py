@@ -9,7 +9,7 @@ from math import prod
 
 from gdl.syntax.literals import Condition, alternatives
 from gdl.syntax.matching import Signature, signature_of
-from gdl.syntax.terms import Position, Rule, Term, arguments_of, name_of, variables_of
+from gdl.syntax.terms import Position, Rule, Term, arguments_of, is_variable, name_of, variables_of
 
 Relation = Signature
 
@@ -27,10 +27,11 @@ class Kind(Enum):
 class Literal:
     term: Term
     kind: Kind = Kind.POSITIVE
+    provided: tuple["Literal", ...] = ()  # of a negation: static atoms, without all of which it holds anyway
 
     @cached_property
     def variables(self) -> frozenset[str]:
-        return frozenset(variables_of(self.term))
+        return frozenset(variables_of(self.term)) | used_by(self.provided)
 
     @cached_property
     def relation(self) -> Relation:
@@ -39,6 +40,12 @@ class Literal:
     @property
     def binds(self) -> bool:
         return self.kind is Kind.POSITIVE
+
+    @property
+    def is_general(self) -> bool:
+        """Whether its arguments are different variables, so that it matches every atom of its relation."""
+        arguments = arguments_of(self.term)
+        return len(set(filter(is_variable, arguments))) == len(arguments)
 
 
 Body = tuple[Literal, ...]
@@ -53,7 +60,7 @@ class Clause:
 
     @property
     def atoms(self) -> list[Literal]:
-        return [literal for literal in self.body if literal.kind is not Kind.TEST]
+        return [atom for literal in self.body if literal.kind is not Kind.TEST for atom in (*literal.provided, literal)]
 
 
 class Helpers:
@@ -62,8 +69,11 @@ class Helpers:
     def __init__(self, purpose: str) -> None:
         self._names = (f"{purpose} {number}" for number in count())
 
+    def name(self) -> str:
+        return next(self._names)
+
     def atom(self, variables: Iterable[str]) -> Literal:
-        return Literal((next(self._names), *sorted(variables)))
+        return Literal((self.name(), *sorted(variables)))
 
 
 def is_helper(relation: Relation) -> bool:

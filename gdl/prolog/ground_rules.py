@@ -10,7 +10,7 @@ from gdl.syntax.terms import Position
 class GroundingLimits:
     """The first three count work, so the same rules fit or do not fit on any machine. The times are backstops."""
 
-    instances: int = 2_000_000  # of rules, static ones included
+    instances: int = 3_000_000  # of rules, static ones included
     steps: int = 150_000_000  # Prolog inferences
     term_length: int = 10_000  # characters of one atom, with its symbols replaced by short names
     cpu_seconds: float = 120  # of Prolog in all, which a busy machine does not lengthen

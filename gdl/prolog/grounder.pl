@@ -8,19 +8,19 @@
 :- set_prolog_flag(optimise, true).
 :- dynamic view/3, seed/3, fire/4.
 
-start(Steps, Instances, Length, Seconds) :-
+start(Steps, Length, Seconds) :-
     trie_new(Ids), nb_setval(ids, Ids),
     trie_new(Derived), nb_setval(derived, Derived),
     nb_setval(last_id, 0),
     nb_setval(clause, 0),
     nb_setval(steps_left, Steps),
-    nb_setval(instances_left, Instances),
     nb_setval(longest_term, Length),
     nb_setval(cpu_seconds, Seconds).
 
-% Evaluates the seed and fire clauses, and forgets them. The last line is `done`, or the budget that ran out and the
-% clause at work.
-saturate :-
+% Evaluates the seed clauses, and forgets them. The last line is `done`, or the budget that ran out and the clause at
+% work.
+saturate(Instances) :-
+    nb_setval(instances_left, Instances),
     nb_getval(steps_left, Steps),
     statistics(inferences, Before),
     catch(call_with_inference_limit(least_model, Steps, Result), over(Result), true),
@@ -28,10 +28,18 @@ saturate :-
     Left is max(1, Steps - (After - Before)),
     nb_setval(steps_left, Left),
     retractall(seed(_, _, _)),
-    retractall(fire(_, _, _, _)),
     outcome(Result, Outcome),
     nb_getval(clause, Clause),
     format('~n~w ~w', [Outcome, Clause]).
+
+% Undoes all that has been derived of these relations, and the clauses that derive them.
+forget(Relations) :-
+    nb_getval(ids, Ids),
+    nb_getval(derived, Derived),
+    forall(( member(Name/Arity, Relations), functor(Atom, Name, Arity) ),
+           ( retractall(fire(_, _, Atom, _)),
+             forall(view(Atom, _, View), retractall(View)),
+             forall(trie_gen(Ids, Atom, Id), ignore(trie_delete(Derived, Id, _))) )).
 
 outcome(inference_limit_exceeded, steps) :- !.
 outcome(instances, instances) :- !.
@@ -62,7 +70,18 @@ record(Clause, Head, Body, Head-Id) :-
     id(Head, Id),
     write([Clause, Id | Body]),
     nb_getval(derived, Derived),
-    trie_insert(Derived, Id).
+    trie_insert(Derived, Id),
+    (   nested(Head) -> check_length(Head) ; true ).
+
+% Only a term inside a term can grow without end.
+nested(Atom) :-
+    compound(Atom),
+    arg(_, Atom, Argument),
+    compound(Argument).
+
+check_length(Atom) :-
+    nb_getval(longest_term, Length),
+    (   write_length(Atom, _, [max_length(Length)]) -> true ; throw(over(length)) ).
 
 % Steps do not count the facts that Prolog scans where it has no good index.
 check_time :-
@@ -74,10 +93,7 @@ id(Atom, Id) :-
     nb_getval(ids, Ids),
     (   trie_lookup(Ids, Atom, Id)
     ->  true
-    ;   nb_getval(longest_term, Length),
-        format(string(Text), "~w", [Atom]),
-        (   string_length(Text, Written), Written =< Length -> true ; throw(over(length)) ),
-        nb_getval(last_id, Last),
+    ;   nb_getval(last_id, Last),
         Id is Last + 1,
         nb_setval(last_id, Id),
         trie_insert(Ids, Atom, Id)
@@ -86,6 +102,11 @@ id(Atom, Id) :-
 known(Atom, Id) :-
     nb_getval(ids, Ids),
     trie_lookup(Ids, Atom, Id).
+
+derived(Atom) :-
+    known(Atom, Id),
+    nb_getval(derived, Derived),
+    trie_lookup(Derived, Id, _).
 
 negated(Atom, Negative) :-
     id(Atom, Id),

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Set
 
-from gdl.prolog.clauses import Clause, Kind, Literal, Relation
+from gdl.prolog.clauses import Clause, Kind, Literal, Relation, used_by
 from gdl.prolog.names import Names, call, listed, rule
 from gdl.prolog.planning import Planner
 from gdl.syntax.terms import Term, arguments_of, name_of
@@ -35,13 +35,16 @@ class Triggers:
         result = f"{number},{self._names.atom(clause.head)},{listed(ids[atom] for atom in listing)}"
         # The relaxation: a negation that varies is taken to hold, and is only recorded.
         relaxed = [atom for atom in clause.atoms if not atom.binds and atom.relation in varying]
-        recording = [f"negated({self._names.atom(atom)},{ids[atom]})" for atom in relaxed]
+        recording = [self._recording(atom, ids[atom]) for atom in relaxed]
+        if clause.guard and clause.head.variables < used_by(clause.body):
+            recording.append(f"\\+ derived({self._names.atom(clause.head)})")  # one instance for each head is enough
         joined = [literal for literal in clause.body if literal not in relaxed]
 
         def body(literals: Iterable[Literal], bound: frozenset[str]) -> list[str]:
             goals = []
             for literal in self._planner.order(literals, bound):
-                goals.append(self._goal(literal, ids[literal], literal.variables <= bound))
+                settled = literal.relation not in growing and literal.relation not in varying
+                goals.append(self._goal(literal, ids[literal], literal.variables <= bound, settled))
                 bound |= literal.variables
             return [f"nb_setval(clause,{number})", *goals, *recording]
 
@@ -52,11 +55,19 @@ class Triggers:
         if not triggers:
             yield rule(f"seed({result})", body(joined, frozenset()))
 
-    def _goal(self, literal: Literal, id_variable: str, ground: bool) -> str:
+    def _recording(self, negation: Literal, id_variable: str) -> str:
+        goal = f"negated({self._names.atom(negation)},{id_variable})"
+        provided = ",".join(self._view(atom, "_") for atom in negation.provided)
+        return f"({provided} -> {goal} ; negated(never,{id_variable}))" if provided else goal
+
+    def _goal(self, literal: Literal, id_variable: str, ground: bool, settled: bool) -> str:
         if literal.kind is Kind.TEST:
             return self._names.test(literal)
         goal = self._view(literal, id_variable)
-        if ground and len(self._shape(literal)[1]) > _INDEXED_LEAVES:
+        leaves = len(self._shape(literal)[1]) if ground else 0
+        if settled and leaves > 2:  # Prolog may otherwise make do with an index that it has built for fewer arguments
+            goal = f"derived({self._names.atom(literal)})"
+        elif leaves > _INDEXED_LEAVES:
             goal = f"known({self._names.atom(literal)},{id_variable}),{goal}"
         return goal if literal.binds else f"\\+ ({goal})"
 

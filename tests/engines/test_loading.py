@@ -20,7 +20,7 @@ PAIRS = """(role solo) (init start) (n 1) (n 2) (n 3) (n 4) (n 5) (n 6) (goal so
 
 COUNTER = """(role solo) (init (count zero)) (legal solo go) (goal solo 100)
 (<= (next (count (s ?n))) (true (count ?n)))
-(<= terminal (true (count (s (s zero)))))
+(<= terminal (true (count (s (s zero)))) (not (true (count zero))))
 """
 
 
