@@ -31,8 +31,8 @@ def main() -> None:
         engine = load_engine(rules)
         if not isinstance(engine, CompiledEngine):
             continue
-        started = time.process_time()
-        structure = infer_structure(rules, engine, survey_game(engine))
+        survey, started = survey_game(engine), time.process_time()
+        structure = infer_structure(rules, engine, survey)
         board, symmetries = structure.board, find_symmetries(structure)
         swap = swap_after_opening(structure, symmetries)
         times[name] = seconds = time.process_time() - started

@@ -43,6 +43,10 @@ LABELLED = f"""{STONES} (init (ply 1)) {" ".join(f"(later {n} {n + 1})" for n in
 (<= (wins ?r) (true (ply 17)) (true (label ?n 1 1)) (true (labeller ?n ?r)))
 """
 
+WALLED = f"""{STONES} (<= (wins ?r) (true (cell 4 4 ?r)))
+(init (wall 1 1 h)) (init (wall 3 2 v)) (<= (next (wall ?x ?y ?way)) (true (wall ?x ?y ?way)))
+""".replace("?row", "?x").replace("?column", "?y")
+
 # A player moves one seed on from one of its three pits. The fourth is its store.
 PITS = f"""{TURNS} {FOUR} (init (ply 0)) {" ".join(f"(more {n} {n + 1})" for n in range(20))}
 (<= (init (pit ?r ?i 9)) (role ?r) (index ?i))

@@ -50,7 +50,8 @@ def looks_of(
     blanks = blank_kinds(structure, kinds, [kind for kind in kinds if owners[kind]])
     blanks -= {kind for kind in kinds if hinted({**rules.hints.glyphs, **rules.hints.colours}, kind)}
     drawn = [kind for kind in kinds if kind not in blanks]
-    captions = _without_common_word({kind: _caption(kind, owners[kind]) for kind in drawn})
+    held = {kind: int(structure.truth[:, kinds[kind]].sum()) for kind in drawn}
+    captions = _without_common_word({kind: _caption(kind, owners[kind]) for kind in drawn}, held)
     figures = {kind: _figure(captions[kind], owners[kind], company) for kind in drawn}
     draughts = {"pawn", "king"}.issuperset(filter(None, figures.values()))
     looks = {kind: Look(None, blank=True) for kind in blanks}
@@ -135,11 +136,13 @@ def _caption(kind: Term, owner: str | None) -> str:
     return " ".join(prefix.sub("", symbol) for symbol in arguments_of(kind) if symbol not in (BLANK, *shown))
 
 
-def _without_common_word(captions: Mapping[Term, str]) -> Mapping[Term, str]:
-    """Where most are like `pawn unpromoted`, only the exceptions need their last word."""
-    endings = Counter(caption.rpartition(" ")[2] for caption in captions.values() if " " in caption)
-    common = [ending for ending, count in endings.most_common(1) if 2 * count > len(captions)]
-    return {kind: caption.removesuffix(f" {common[0]}") for kind, caption in captions.items()} if common else captions
+def _without_common_word(captions: Mapping[Term, str], held: Mapping[Term, int]) -> Mapping[Term, str]:
+    """Where most pieces are like `pawn unpromoted`, only the exceptions need their last word."""
+    endings: Counter[str] = Counter()
+    for kind, caption in captions.items():
+        endings[caption.rpartition(" ")[2] if " " in caption else ""] += held[kind]
+    common = next((ending for ending, count in endings.items() if 2 * count > endings.total()), "")
+    return {kind: caption.removesuffix(f" {common}") for kind, caption in captions.items()}
 
 
 def _figure(caption: str, owner: str | None, company: Mapping[str, set[str]]) -> str | None:

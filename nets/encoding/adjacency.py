@@ -36,6 +36,11 @@ class Graph:
             neighbours[one].add(other)
         return dict(neighbours)
 
+    @property
+    def is_dense(self) -> bool:
+        """Whether most pairs are joined, as the gestures of a game of hands are."""
+        return 3 * len(self.edges) > 2 * len(self.neighbours) * (len(self.neighbours) - 1)
+
     def distances(self, start: Place) -> dict[Place, int]:
         distances, reached = {start: 0}, [start]
         for place in reached:
@@ -46,7 +51,7 @@ class Graph:
 
     def spans(self, places: Collection[Place]) -> bool:
         """Whether it joins them all up, as neighbours do."""
-        sparse = len(self.neighbours) == len(places) and len(self.edges) <= MOST_NEIGHBOURS * len(places)
+        sparse = self.neighbours.keys() == set(places) and len(self.edges) <= MOST_NEIGHBOURS * len(places)
         return sparse and len(self.distances(min(places))) == len(places)
 
     def steps(self, points: Mapping[Place, Point]) -> set[Point]:

@@ -102,18 +102,6 @@ def ring_through(graph: Graph) -> list[Place] | None:
     return ring if len(ring) == len(neighbours) else None
 
 
-def as_pits(ring: Sequence[Place], stores: Collection[Place]) -> Points:
-    """Anticlockwise in two rows, with the stores at their ends if there are two that face each other."""
-    half, at = (len(ring) + 1) // 2, [n for n, place in enumerate(ring) if place in stores]
-    if len(at) != 2 or at[1] - at[0] != len(ring) / 2:
-        return {place: (n, 0) if n < half else (2 * half - 1 - n, 1) for n, place in enumerate(ring)}
-    from_store = [*ring[at[0] or half :], *ring[: at[0] or half]]
-    return {
-        place: (half - n, 2 if n else 1) if n < half else (n - half, 0 if n > half else 1)
-        for n, place in enumerate(from_store)
-    }
-
-
 def as_frame(ring: Sequence[Place]) -> Points:
     """Clockwise round a rectangle, from its top left corner."""
     high = len(ring) // 4

@@ -1,7 +1,7 @@
 """A board, and the spot that each fact and move has on it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
 from operator import sub
@@ -52,6 +52,14 @@ class Board:
     def domains(self) -> list[frozenset[str]]:
         """The symbols of each of a place's arguments."""
         return [frozenset(column) for column in zip(*self.points, strict=True)]
+
+    def rearranged(self, points: Mapping[Place, Point]) -> "Board":
+        """With its cells at these points, in the smallest box that holds them."""
+        spans = [range(min(along), max(along) + 1) for along in zip(*points.values(), strict=True)]
+        shifted = {name: tuple(map(range.index, spans, point)) for name, point in points.items()}
+        return replace(
+            self, axes=tuple(tuple(str(n + 1) for n in range(len(span))) for span in spans), arranged=shifted
+        )
 
 
 class Spot(NamedTuple):

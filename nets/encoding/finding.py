@@ -12,7 +12,8 @@ from nets.encoding.arranging import spelled_coordinates
 from nets.encoding.board import Board, Place, Point, place_columns
 from nets.encoding.clues import Clues
 from nets.encoding.families import BLANK, Family, arguments_of, with_arguments
-from nets.encoding.shaping import LONGEST_AXIS, arranged, holds_counts, shape_graph, shape_grid, shape_track
+from nets.encoding.pits import holds_counts
+from nets.encoding.shaping import LONGEST_AXIS, shape_graph, shape_grid
 
 SHORTEST_TRACK = 5  # a one-dimensional board any shorter gains nothing from convolutions
 FEWEST_SPELLED = 9  # names such as `a1`, to be taken for a grid
@@ -66,7 +67,7 @@ def board_from_positions(positions: Mapping[str, Point], clues: Clues) -> Board 
     if family is None or not fit(family, column)[0]:
         return None
     points: dict[Place, Point] = {(name,): point for name, point in positions.items() if name in family.domains[column]}
-    return shape_graph(arranged(Board((), family.skeleton, (column,)), points), family, clues)
+    return shape_graph(Board((), family.skeleton, (column,)).rearranged(points), family, clues)
 
 
 def _candidates(family: Family, clues: Clues) -> Iterator[_Candidate]:
@@ -79,9 +80,10 @@ def _candidates(family: Family, clues: Clues) -> Iterator[_Candidate]:
             rows = owners if len(columns) == 1 and holds_counts(version, grid, clues) else []
             cells = len(version.groups(columns + rows))
             if _is_plausible(grid, cells) and not _is_crowded(version, cells, clues):
-                shape = shape_track if len(columns) == 1 else shape_grid
-                if len(columns) > 1 or not _are_things(version.domains[columns[0]], clues):
-                    yield _Candidate((len(columns) > 1, cells), partial(shape, grid, version, clues))
+                if len(columns) > 1:
+                    yield _Candidate((True, cells), partial(shape_grid, grid, version, clues))
+                elif not _are_things(version.domains[columns[0]], clues):
+                    yield _Candidate((False, cells), partial(shape_graph, grid, version, clues))
                 break
     for column, domain in enumerate(family.domains) if len(columns) < 2 else ():
         named = [column] != columns and len(domain) >= SHORTEST_TRACK and not domain <= clues.roles
@@ -95,7 +97,7 @@ def _named(family: Family, column: int, clues: Clues) -> Iterator[_Candidate]:
     order = clues.orders.of(family.domains[column])
     if order and name_of(family.skeleton) in WHEREABOUTS and column == len(family.domains) - 1:
         if cells <= LONGEST_AXIS:
-            yield _Candidate((False, cells), partial(shape_track, replace(board, axes=(order,)), family, clues))
+            yield _Candidate((False, cells), partial(shape_graph, replace(board, axes=(order,)), family, clues))
     elif not order and not _is_content(family, column, clues):
         names = [(name,) for name in family.domains[column]]
         spelled = spelled_coordinates(names) if cells >= FEWEST_SPELLED else None
@@ -117,11 +119,11 @@ def _nested(family: Family, columns: Sequence[int], clues: Clues) -> Board | Non
     # The usual order is the outer pair and then the inner. Rows and columns as pairs of their own show the other.
     paired = {(columns.index(a), columns.index(b)) for a, b in clues.statics.paired_columns(board.skeleton, columns)}
     digits = [(0, 1), (2, 3)] if paired >= {(0, 1), (2, 3), (0, 2)} and (1, 3) not in paired else [(0, 2), (1, 3)]
-    points = {}
+    points: dict[Place, Point] = {}
     for place, point in board.points.items():
         row, column = (point[outer] * board.shape[inner] + point[inner] for outer, inner in digits)
         points[place] = column, -row
-    nested = arranged(board, points)
+    nested = board.rearranged(points)
     return replace(nested, blocks=tuple(board.shape[inner] for _, inner in digits[::-1]))
 
 

@@ -1,7 +1,7 @@
 """Giving a board the shape that the rules' adjacency calls for: hexagons, rows of pits, a ring or a graph."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
@@ -13,111 +13,110 @@ from nets.encoding.adjacency import Graph, coordinates_of, graphs_among, slant_o
 from nets.encoding.board import Board, Place, Point, place, place_columns
 from nets.encoding.clues import Clues
 from nets.encoding.families import Family
+from nets.encoding.pits import as_pits
 from nets.encoding.sides import find_sides
 from nets.encoding.statics import Table
 
 LONGEST_AXIS = 32
 LEAST_FILL = 0.3  # of the box that the cells' names suggest
 SPARSE = 0.6  # of its box; the cells of such a board are joined by lines
-FEWEST_COUNTS = 8  # that a pit can hold
+MOST_RING_CELLS = 64  # of nested squares
 
 
 def shape_grid(board: Board, family: Family, clues: Clues) -> Board:
     """Of two or three ordered coordinates."""
-    used = {tuple(arguments[column] for column in board.columns) for arguments in family.arguments}
+    used = (tuple(arguments[column] for column in board.columns) for arguments in family.arguments)
     points = {name: board.points[name] for name in used}
-    if len(board.shape) == 3:
-        given = (_on_grid(board, pairs, clues) for pairs in coordinates_of(used, clues.statics.tables([5])))
-        return next((arranged(board, flat.arranged) for flat in given if flat and flat.arranged), board)
+    if len(board.shape) == 3:  # which a table may lay flat, as it does the quadrants of Pentago
+        given = (_on_grid(board, pairs, clues) for pairs in coordinates_of(points, clues.statics.tables([5])))
+        return next((board.rearranged(flat.points) for flat in given if flat), board)
     if len(place_columns(family, board)) > 1:  # lines between dots
         return board
-    slant, sides = find_sides(place(clues.facts, [family], board), clues.truth, clues.terminal, board.shape)
-    if slant or sides:
-        return replace(board, slant=slant, sides=sides)
-    if slant := slant_of_outline(set(points.values())):
-        return replace(board, slant=slant)
-    steps, graph = _steps_of_moves(board, clues)
-    if len(slants := set(map(slant_of, steps))) == 1 and (slant := slants.pop()):
-        return replace(board, slant=slant)
-    graphs = [graph] if steps else graphs_among(used, _tables(board, clues))
-    # A relation that includes the cell itself says what covers it, as a wall does, and not what lies next to it.
-    apart = (one for one in graphs if not one.reflexive)
-    near = union(one for one in apart if np.abs(list(one.steps(board.points))).max(initial=0) == 1)
-    if not steps and (slant := slant_of(near.steps(points))):
-        return replace(board, slant=slant)
-    if near.spans(used) and (hexagons := _on_hexagons(board, near)):  # whose rows are shifted in some other way
-        return hexagons
-    if 4 * len(used) > 3 * len(board.points) > 3 * 64:
-        return board
-    for graph in _spanning(used, graphs_among(used, _tables(board, clues))):
-        if len(used) < SPARSE * len(board.points) and arranging.runs_straight(graph, points):
-            diagonal = all(x and y for x, y in graph.steps(points))  # as on the dark squares of a chequered board
-            return board if diagonal else _fitted(board, [graph], points)
-        if squares := _as_nested_squares(board, graph, clues):
-            return squares
-    return board
-
-
-def shape_track(board: Board, family: Family, clues: Clues) -> Board:
-    """Of one ordered coordinate."""
-    board = replace(board, unrelated=clues.statics.apart_from((name_of(board.skeleton), board.columns[0])))
-    if rows := _row_for_each_role(board, family, clues):
-        return rows
-    return shape_graph(board, family, clues) or board
+    shaped = _with_sides(board, family, clues) or _of_hexagons(board, points, clues) or _of_lines(board, points, clues)
+    return shaped or board
 
 
 def shape_graph(
     board: Board, family: Family, clues: Clues, spelled: Mapping[Place, tuple[str, ...]] | None = None
 ) -> Board | None:
     """Of cells with one symbol each. They may have an order, points, or coordinates `spelled` in their names."""
-    places = set(board.arranged or ((name,) for name in family.domains[board.columns[0]]))
-    tables = list(_tables(board, clues))
-    graphs = graphs_among(places, tables)
+    places: set[Place] = set(board.arranged or ((name,) for name in family.domains[board.columns[0]]))
     numbers = all(name.lstrip("-").isdigit() for (name,) in places)
-    if numbers:
+    if numbers or (board.axes and not board.arranged):
         board = replace(board, unrelated=clues.statics.apart_from((name_of(board.skeleton), board.columns[0])))
+    graphs = graphs_among(places, _tables(board, clues))
     # Among numbers, most relations are arithmetic, and several together look like a lattice.
-    directions = union(graph for graph in graphs if max(map(len, graph.neighbours.values())) <= 2)
-    if not numbers and not board.arranged and 4 * len(joined := directions.neighbours) >= 3 * len(places):
-        places = places if _spanning(places, [union(graphs), *graphs]) else set(joined)  # some may be mere scenery
-    spanning = _spanning(places, graphs if numbers else [directions, union(graphs), *graphs])
+    graphs = _spanning(places, graphs) if numbers else _spanning_together(places, graphs)
     if board.arranged:
-        return _fitted(board, spanning)
-    if hexagons := next(filter(None, (_on_hexagons(board, graph) for graph in spanning)), None):
-        return hexagons
-    for pairs in [*coordinates_of(places, tables), *filter(None, [spelled])]:
+        return _fitted(board, [graph for graph in graphs if graph.spans(places)])
+    shaped = next(filter(None, _arrangements(board, family, clues, graphs, spelled, not numbers)), None)
+    return (shaped and (_with_sides(shaped, family, clues) or shaped)) or (board if board.axes else None)
+
+
+def _arrangements(
+    board: Board,
+    family: Family,
+    clues: Clues,
+    graphs: Sequence[Graph],
+    spelled: Mapping[Place, tuple[str, ...]] | None,
+    any_shape: bool,
+) -> Iterator[Board | None]:
+    """The likeliest first."""
+    yield from (_on_hexagons(board, graph) for graph in graphs)
+    places = {(name,) for name in family.domains[board.columns[0]]}
+    for pairs in [*coordinates_of(places, _tables(board, clues)), *filter(None, [spelled])]:
         grid = _on_grid(board, pairs, clues)
-        if grid and (not spanning or any(arranging.runs_straight(graph, grid.points) for graph in spanning)):
-            return _fitted(grid, spanning)
-    pits = holds_counts(family, board, clues)
-    stores = _stores(places, board, clues) if pits else set()
-    if rings := list(filter(None, map(arranging.ring_through, spanning))):
-        ring = min(rings, key=lambda ring: list(map(arranging.natural_key, ring)))  # and not one that counts in fives
-        if pits:
-            return arranged(board, arranging.as_pits(ring, stores))
-        return _linked(arranged(board, arranging.as_frame(ring)), Graph.of(pairwise([*ring, ring[0]])))
-    if board.axes and len(stores) == 2:
-        return arranged(board, arranging.as_pits(list(board.points), stores))
-    for graph in spanning:
-        if lattice := arranging.on_lattice(graph):
-            return _fitted(arranged(board, lattice), [graph])
+        if grid and (not graphs or any(arranging.runs_straight(graph, grid.points) for graph in graphs)):
+            yield _fitted(grid, graphs)
+    rings = filter(None, map(arranging.ring_through, graphs))
+    ring = min(rings, key=lambda ring: list(map(arranging.natural_key, ring)), default=None)  # not one in fives
+    yield as_pits(board, family, clues, ring)
+    if ring:
+        yield _linked(board.rearranged(arranging.as_frame(ring)), Graph.of(pairwise([*ring, ring[0]])))
+    for graph in graphs:
+        lattice = arranging.on_lattice(graph)
+        yield _fitted(board.rearranged(lattice), [graph]) if lattice else _as_nested_squares(board, graph, clues)
+    for graph in (graph for graph in graphs if any_shape and not graph.lines):
+        if path := arranging.path_through(graph):
+            track = replace(board, axes=board.axes or (tuple(name for (name,) in path),))
+            yield track if len(path) <= LONGEST_AXIS else None
+        elif not graph.is_dense and (free := arranging.by_distances(graph, LONGEST_AXIS)):
+            yield _linked(board.rearranged(free), graph)
+
+
+def _with_sides(board: Board, family: Family, clues: Clues) -> Board | None:
+    if len(board.shape) != 2 or board.links:
+        return None
+    slant, sides = find_sides(place(clues.facts, [family], board), clues.truth, clues.terminal, board.shape)
+    return replace(board, slant=slant, sides=sides) if slant or sides else None
+
+
+def _of_hexagons(board: Board, points: Mapping[Place, Point], clues: Clues) -> Board | None:
+    """By its outline, by the steps of its pieces or, if they take none, by the relations between its cells."""
+    if slant := slant_of_outline(set(points.values())):
+        return replace(board, slant=slant)
+    steps, near = _steps_of_moves(board, clues)
+    if not steps:
+        # A relation that includes the cell itself says what covers it, as a wall does, and not what lies next to it.
+        graphs = (graph for graph in graphs_among(points, _tables(board, clues)) if not graph.reflexive)
+        near = union(graph for graph in graphs if np.abs(list(graph.steps(points))).max() == 1)
+    if len(slants := set(map(slant_of, steps or [near.steps(points)]))) == 1 and (slant := slants.pop()):
+        return replace(board, slant=slant)
+    return _on_hexagons(board, near) if near.spans(points) else None  # its rows may be shifted in some other way
+
+
+def _of_lines(board: Board, points: Mapping[Place, Point], clues: Clues) -> Board | None:
+    """A board of points on lines is written either sparsely, or as rings and the places round them."""
+    sparse = len(points) < SPARSE * len(board.points)
+    if not sparse and len(points) > MOST_RING_CELLS:
+        return None
+    for graph in _spanning(points, graphs_among(points, _tables(board, clues))):
+        if sparse and arranging.runs_straight(graph, points):
+            diagonal = all(x and y for x, y in graph.steps(points))  # as on the dark squares of a chequered board
+            return None if diagonal else _fitted(board, [graph], points)
         if squares := _as_nested_squares(board, graph, clues):
             return squares
-    for graph in (graph for graph in spanning if not graph.lines and not numbers):
-        if path := arranging.path_through(graph):
-            track = replace(board, axes=(tuple(name for (name,) in path),))
-            return track if len(path) <= LONGEST_AXIS and not board.axes else None
-        if free := arranging.by_distances(graph, LONGEST_AXIS):
-            return _linked(arranged(board, free), graph)
     return None
-
-
-def arranged(board: Board, points: Mapping[Place, Point]) -> Board:
-    corner, far = np.min(list(points.values()), axis=0), np.max(list(points.values()), axis=0)
-    axes = tuple(tuple(str(number + 1) for number in range(length)) for length in far - corner + 1)
-    return replace(
-        board, axes=axes, arranged={name: tuple((point - corner).tolist()) for name, point in points.items()}
-    )
 
 
 def _tables(board: Board, clues: Clues) -> Iterable[Table]:
@@ -128,6 +127,13 @@ def _tables(board: Board, clues: Clues) -> Iterable[Table]:
 
 def _spanning(places: Collection[Place], graphs: Iterable[Graph]) -> list[Graph]:
     return [graph for graph in dict.fromkeys(graphs) if graph.spans(places)]
+
+
+def _spanning_together(places: Collection[Place], graphs: Sequence[Graph]) -> list[Graph]:
+    """Also of several relations, such as one for each direction. Those may leave out a few cells, as scenery."""
+    directions = union(graph for graph in graphs if max(map(len, graph.neighbours.values())) <= 2)
+    joined = directions.neighbours if 4 * len(directions.neighbours) >= 3 * len(places) else places
+    return _spanning(places, [directions, union(graphs), *graphs]) or _spanning(joined, [directions])
 
 
 def _steps_of_moves(board: Board, clues: Clues) -> tuple[list[set[Point]], Graph]:
@@ -147,7 +153,7 @@ def _on_hexagons(board: Board, graph: Graph) -> Board | None:
     if graph.lines or max(map(len, graph.neighbours.values())) != 6 or not (points := arranging.on_lattice(graph)):
         return None
     slant = slant_of(graph.steps(points))
-    return replace(arranged(board, points), slant=slant) if slant else None
+    return replace(board.rearranged(points), slant=slant) if slant else None
 
 
 def _on_grid(board: Board, pairs: Mapping[Place, tuple[str, ...]], clues: Clues) -> Board | None:
@@ -163,7 +169,7 @@ def _on_grid(board: Board, pairs: Mapping[Place, tuple[str, ...]], clues: Clues)
     )
 
 
-def _fitted(board: Board, graphs: list[Graph], points: Mapping[Place, Point] | None = None) -> Board:
+def _fitted(board: Board, graphs: Sequence[Graph], points: Mapping[Place, Point] | None = None) -> Board:
     """With lines between its cells, unless the graph only joins those that touch, and all of them."""
     points = points or board.points
     graph = next((one for one in graphs if arranging.runs_straight(one, points)), next(iter(graphs), None))
@@ -183,33 +189,9 @@ def _linked(board: Board, graph: Graph) -> Board:
 
 
 def _as_nested_squares(board: Board, graph: Graph, clues: Clues) -> Board | None:
-    if not 2 < len(graph.edges) / len(graph.neighbours) < 3.5 or len(graph.neighbours) % 4 or len(graph.edges) > 200:
+    cells = len(graph.neighbours)
+    if cells % 4 or cells > MOST_RING_CELLS or not 2 * cells < len(graph.edges) < 3.5 * cells:
         return None
     if arranging.on_lattice(graph) or not (points := arranging.as_nested_squares(graph, clues.statics.mentions)):
         return None
-    return _linked(arranged(board, points), graph)
-
-
-def holds_counts(family: Family, board: Board, clues: Clues) -> bool:
-    others = (domain for column, domain in enumerate(family.domains) if column not in board.columns)
-    return any(len(domain) >= FEWEST_COUNTS and clues.orders.of(domain) for domain in others)
-
-
-def _stores(places: Collection[Place], board: Board, clues: Clues) -> set[Place]:
-    """The pits that some kind of move is never made from."""
-    column = 0 if len(board.columns) == 1 else next(n for n, d in enumerate(board.domains) if not d <= clues.roles)
-    named = (domain for moves in clues.move_families for domain in moves.domains)
-    left_out = ({name for name in places if name[column] not in domain} for domain in named)
-    return next((names for names in left_out if len(names) == 2), set())
-
-
-def _row_for_each_role(board: Board, family: Family, clues: Clues) -> Board | None:
-    """`(pit south 3 4)` lies in the row of south."""
-    owners = [column for column, domain in enumerate(family.domains) if len(domain) == 2 and domain <= clues.roles]
-    if len(owners) != 1 or not holds_counts(family, board, clues):
-        return None
-    roles = [role for role in map(str.casefold, clues.vocabulary.roles) if role in family.domains[owners[0]]]
-    order = 1 if owners[0] < board.columns[0] else -1
-    ring = [(role, pit)[::order] for role in roles for pit in board.axes[0]]
-    rows = arranged(replace(board, columns=(owners[0], *board.columns)[::order]), arranging.as_pits(ring, ()))
-    return arranged(rows, arranging.as_pits(ring, _stores(ring, rows, clues)))
+    return _linked(board.rearranged(points), graph)

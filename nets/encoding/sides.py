@@ -12,7 +12,7 @@ from nets.encoding.board import Point, Sides, Spot
 
 Pictures = NDArray[np.bool_]  # [states, x, y]
 
-FEWEST_ENDINGS = 8
+FEWEST_ENDINGS = 4
 STATES_CHECKED = 400
 MOST_KINDS = 6
 

@@ -1,6 +1,7 @@
 """The wiring of a pattern net: which rows of its weights each input, cell and move reads."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -117,6 +118,7 @@ def _patterns(
 ) -> tuple[Shapes, Shapes]:
     """The patterns of the tables, and the pairs of neighbours."""
     if board and board.sides:  # a chain may take any course, so the rules' own conditions are of every shape
+        cells = [replace(cell, point=board.points.get(cell.place, cell.point)) for cell in cells]
         near, far = windows(cells, board.slant)
         tables = choose_patterns(cells, near | far)
         return tables, choose_neighbours(cells, [pattern for alike in tables.values() for pattern in alike])

@@ -56,12 +56,13 @@ def propose(structure: GameStructure) -> Iterator[tuple[Permutation, Permutation
     planes = planes_of(structure)
     roles = [role.casefold() for role in structure.engine.roles]
     matrices = _isometries(len(structure.board.axes) if structure.board else 0)
-    turned = [[plane.turned(matrix) for plane in planes] for matrix in matrices]
+    on_board_first = sorted(planes, key=lambda plane: not plane.cells.size)  # as a turn can only misfit those
+    turned = [[plane.turned(matrix) for plane in on_board_first] for matrix in matrices]
     targets = defaultdict(list)
-    for plane, (outline, facts) in zip(planes, turned[0], strict=True):
+    for plane, (outline, facts) in zip(on_board_first, turned[0], strict=True):
         targets[plane.kind, outline].append(facts)
     for renaming in _renamings(structure, planes, roles):
-        kinds = [renaming(plane.kind) for plane in planes]
+        kinds = [renaming(plane.kind) for plane in on_board_first]
         seats = [role if renaming.within else renaming.symbols.get(role, role) for role in roles]
         for images in turned[: 1 if renaming.within else None]:
             permutation = _pair_planes(kinds, images, targets, len(structure.fact_spots))
@@ -89,14 +90,16 @@ def _pair_planes(
 ) -> Permutation | None:
     """Lay each turned and renamed plane on one of that kind and outline. Matching outlines, and not cells, is what
     moves a box or a line to its mirrored corner."""
-    permutation = np.empty(facts, np.int32)
-    taken: Counter[tuple[Term, bytes]] = Counter()
-    for kind, (outline, sources) in zip(kinds, images, strict=True):
+    free: dict[tuple[Term, bytes], Iterator[NDArray[np.int32]]] = {}
+    paired = []
+    for kind, (outline, _) in zip(kinds, images, strict=True):
         key = kind, outline
-        if taken[key] == len(targets.get(key, ())):
+        if (target := next(free.setdefault(key, iter(targets.get(key, ()))), None)) is None:
             return None
-        permutation[sources] = targets[key][taken[key]]
-        taken[key] += 1
+        paired.append(target)
+    permutation = np.empty(facts, np.int32)
+    if paired:
+        permutation[np.concatenate([sources for _, sources in images])] = np.concatenate(paired)
     return permutation
 
 

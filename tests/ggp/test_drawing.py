@@ -9,7 +9,7 @@ from ggp.boards import board_of
 from ggp.boards.clicks import move_cells
 from ggp.terminal.screen import Screen
 from ggp.web.game_view import GameView
-from tests.board_games import CASTLING, FOUR, HEX, LABELLED, MORRIS, PITS, STONES, TURNS, on_graph
+from tests.board_games import CASTLING, FOUR, HEX, LABELLED, MORRIS, PITS, TURNS, WALLED, on_graph
 from tests.small_games import NIM, TIC_TAC_TOE, game
 
 WALK = f"""(role ann) {FOUR} (init (at 1 1)) (init (wall 2 2 east)) (goal ann 100)
@@ -126,7 +126,6 @@ def test_a_swap_is_never_made_by_a_click_on_the_board():
 
 
 def test_long_walls_lie_between_the_cells():
-    walls = "(init (wall 1 1 h)) (init (wall 3 2 v)) (<= (next (wall ?x ?y ?way)) (true (wall ?x ?y ?way)))"
     expected = """
 3  .   .   . | .
              |
@@ -134,9 +133,7 @@ def test_long_walls_lie_between_the_cells():
   -------
 1  .   .   .   .
 """
-    assert expected in shown(
-        f"{STONES.replace('?row', '?x').replace('?column', '?y')} {walls} (<= (wins ?r) (true (cell 4 4 ?r)))"
-    )
+    assert expected in shown(WALLED)
 
 
 def test_hints_set_glyphs_and_axes_and_hide_facts():

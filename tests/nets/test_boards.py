@@ -61,6 +61,25 @@ def test_in_a_connection_game_a_patterns_cells_are_one_hexagon_and_its_neighbour
         assert any({*map(tuple, cells - centre)} <= {(0, 0), *neighbour_steps(-1)} for centre in cells)
 
 
+def test_hex_with_named_cells_is_found_too():
+    cells = {(x, y): f"{'abcd'[x]}{y + 1}" for x, y in product(range(4), repeat=2)}
+    pairs = [
+        f"{cells[a]} {cells[b]}" for a, b in combinations(cells, 2) if tuple(np.subtract(a, b)) in neighbour_steps(-1)
+    ]
+    rims = (
+        f"(first red a{n + 1}) (last red d{n + 1}) (first blue {c}1) (last blue {c}4)" for n, c in enumerate("abcd")
+    )
+    chains = """
+    (<= (linked ?r ?c) (first ?r ?c) (true (cell ?c ?r)))
+    (<= (linked ?r ?c) (true (cell ?c ?r)) (or (edge ?c ?d) (edge ?d ?c)) (linked ?r ?d))
+    (<= (pair ?r) (last ?r ?c) (linked ?r ?c))"""
+    board = structure_of(on_graph(*pairs).replace("(<= (pair ?r)", "(<= (unused ?r)") + " ".join(rims) + chains).board
+    for kind, axis in board.sides:
+        rim = [name for name in cells.values() if name[kind[-1] == "blue"] in "a1"]
+        assert len({board.points[name,][axis] for name in rim}) == 1
+    assert (bool(board.slant), len(board.sides)) == (True, 2)
+
+
 def test_roles_that_differ_after_the_opening_are_not_swapped():
     structure = structure_of(f"{HEX} (<= (wins red) (true (cell 2 2 red)) (true (cell 3 3 red)))")
     assert swap_after_opening(structure, find_symmetries(structure)) is None
@@ -121,6 +140,10 @@ def test_graphs_are_boards(text, shape, links, symmetries):
 def test_any_graph_gets_a_point_for_each_cell_and_a_line_for_each_edge():
     board = structure_of(on_graph("ash elm oak fir yew ash", "ash bay box", "bay fig oak")).board
     assert (len(set(board.points.values())), len(board.links)) == (8, 9)
+
+
+def test_things_that_are_all_related_are_no_board():
+    assert structure_of(on_graph("ash elm oak fir yew ash oak yew elm fir ash")).board is None
 
 
 def test_pits_lie_in_two_rows_and_a_count_is_a_few_planes():

@@ -85,6 +85,8 @@ FILES = {
     "coin": COIN,
     "markup": f"; {MARKUP} in a comment\n" + small_games.NIM.replace("ann", MARKUP).replace("take", f"{MARKUP}!"),
     "rhombus": f"{board_games.HEX} (use drawing) (glyph red <b>) (colour blue #123456) (hide control)",
+    "walled": board_games.WALLED,
+    "rings": board_games.MORRIS,
     "castles": board_games.CASTLING,
     "reversi": small_games.NIM,
     "pawns": "; A copy.\n" + (GAMES_FOLDER / "breakthrough.gdl").read_text(),

@@ -158,6 +158,13 @@ def inferred_boards(visitor):
     (x, y), (right, below) = (visitor.middle_of(f'[data-target="{cell}"]') for cell in ("0,0", "3,0"))
     assert (right - x) / (below - y) == pytest.approx(3**-0.5, abs=0.02)
 
+    visitor.sit("walled")
+    visitor.counts(".board .wall", 2)
+    visitor.sit("rings")
+    visitor.counts(".board .way", 20)
+    visitor.click("2,4", ply=1)
+    assert visitor.played() == ["(place oa)"]
+
     visitor.sit("castles")
     visitor.counts('.prompt [data-move="castle"]', 1)
     visitor.click("3,0", "1,1")  # with the rook chosen, this is no drop

@@ -46,15 +46,15 @@ export function create({ board, roles, colours }) {
 
   /** A line between dots, or a wall across the way from one cell to its neighbour. */
   function line({ fact, cells, token }) {
-    const [a, b] = cells.map(place);
-    const ends = token.wall ? [a, [a[0] + 100 * token.wall[0], a[1] - 100 * token.wall[1]]] : [a, b];
-    const [x, y] = [ends[1][0] - a[0], ends[1][1] - a[1]];
     const title = svg("title", null, fact);
     if (token.fence) {
       const [wide, high] = token.fence.map((n) => 92 * n);
       const bar = svg("path", { class: "link wall", d: `M${-wide} ${-high}L${wide} ${high}`, stroke: token.colour });
       return at(place(cells[0].map((n) => n + 0.5)), { class: "piece" }, title, bar);
     }
+    const [a, b] = cells.map(place);
+    const ends = token.wall ? [a, [a[0] + 100 * token.wall[0], a[1] - 100 * token.wall[1]]] : [a, b];
+    const [x, y] = [ends[1][0] - a[0], ends[1][1] - a[1]];
     if (board.dots || cells.length > 2 || Math.hypot(x, y) > 150)
       return svg("polyline", { class: "piece link", points: cells.map(place).join(" "), stroke: token.colour }, title);
     if (Math.hypot(x, y) > 120)
