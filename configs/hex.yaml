@@ -1,3 +1,3 @@
 # Hex on 7x7, without the swap rule. docs/config.md lists every key; those left out follow from the game.
 game: hex
-minutes: 10
+minutes: 5
