@@ -206,11 +206,11 @@ class ReinforceSettings(OptimiserSettings, ReinforcementSettings):
 
 
 class MMDSettings(OptimiserSettings):
-    decay_steps: ClassVar[int] = 500  # noise keeps a policy circling its equilibrium
+    decay_steps: ClassVar[int] = 2000  # noise keeps a policy circling its equilibrium
 
     optimiser: Annotated[Literal["muon", "adamw", "sgd"], AnyCase] = "adamw"
     """`muon` trains the residual blocks with Muon and the rest with AdamW; `sgd` is SGD with a momentum of 0.9."""
-    learning_rate: float = Field(default=0.002, gt=0, le=1)
+    learning_rate: float = Field(default=0.005, gt=0, le=1)
     """The optimiser's learning rate at the peak of its schedule."""
     weight_decay: float = Field(default=0.0, ge=0, le=1)
     """Decoupled weight decay, as in AdamW; with `sgd`, an L2 penalty."""
@@ -224,5 +224,5 @@ class MMDSettings(OptimiserSettings):
     """How many times in each generation the workers are given the newest net."""
     entropy: float = Field(default=0.25, ge=0, le=100)
     """The weight of the entropy bonus at the start, in standard deviations of the goals. It then fades."""
-    magnet: float = Field(default=0.8, ge=0, le=100)
+    magnet: float = Field(default=0.2, ge=0, le=100)
     """The weight of the pull towards the averaged net's policy, in the same unit."""

@@ -63,6 +63,7 @@ def _stall(reports: Sequence[GenerationReport], score_against: Callable[[int], f
     steps = [report.against_previous.score for report in reports[-STALL_GENERATIONS:] if report.against_previous]
     newest, earlier = reports[-1].generation, reports[-1].generation // 2
     due = len(steps) == STALL_GENERATIONS and newest % STALL_GENERATIONS == 0 and newest > STALL_GENERATIONS
+    due &= reports[-1].exploitability is None  # near an equilibrium, a better net does not beat a worse one
     if due and np.mean(steps) <= 0.51 and (score := score_against(earlier)) <= STALL_SCORE:
         yield (
             f"{STALLED}: gen{newest} scores {score:.0%} against gen{earlier}. The game may be learned; if not, try a "

@@ -99,7 +99,7 @@ def _symmetries(structure: GameStructure, minutes: float | None, notify: Notify)
 
 def default_architecture(encoding: Encoding, pooling: bool) -> Architecture:
     if encoding.recall:
-        return Architecture(1, 128, pooling)
+        return Architecture(*((0, 256) if encoding.input_size < 512 else (1, 128)), pooling)
     if not encoding.shape:
         return Architecture(2, 128 if encoding.input_size + len(encoding.loose_moves) < 512 else 256, pooling)
     taps = len(encoding.mask) * 3 ** len(encoding.shape)

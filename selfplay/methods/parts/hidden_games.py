@@ -16,6 +16,7 @@ from selfplay.methods.parts.playing_net import PlayingNet
 from selfplay.search.picking import pick_best
 
 GAMES_AT_ONCE = 2048
+EXPLORATION = 0.03  # the share of moves that are drawn evenly, so that no move and no view is ever out of sight
 OUTCOME_WEIGHT = 0.8  # the lambda of the advantages
 LEAST_PROBABILITY = 1e-4  # that is stored for a move that was played, in 16 bits
 
@@ -61,6 +62,7 @@ class HiddenGames:
 
     def _choose(self, views: States, legal: Expansion, role: int) -> tuple[NDArray[np.int32], Positions]:
         policy, values = self._net(views, legal)
+        policy = (1 - EXPLORATION) * policy + EXPLORATION / legal.counts[:, role].repeat(legal.counts[:, role])
         starts = np.append(legal.first_items[:, role], len(policy))
         items = pick_best(np.log(policy) + self._rng.gumbel(size=len(policy)), starts)
         played = np.zeros(len(policy), np.float32)
