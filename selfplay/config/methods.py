@@ -222,7 +222,7 @@ class MMDSettings(OptimiserSettings):
     """The number of games in each generation."""
     updates: Whole = Field(default=80, ge=1, le=10_000)
     """How many times in each generation the workers are given the newest net."""
-    entropy: float = Field(default=0.25, ge=0, le=100)
+    entropy: float = Field(default=0.2, ge=0, le=100)
     """The weight of the entropy bonus at the start, in standard deviations of the goals. It then fades."""
     magnet: float = Field(default=0.2, ge=0, le=100)
     """The weight of the pull towards the averaged net's policy, in the same unit."""

@@ -148,7 +148,8 @@ def test_the_rules_say_how_to_play_and_why_the_game_ended(visitor):
 def test_a_player_that_cannot_play_is_named_before_the_game(visitor):
     visitor.visit("")
     visitor.page.click('[data-game="breakthrough"]')
-    expect(visitor.page.locator('[data-key="player-1"]')).to_have_value("pretrained")
+    expect(visitor.page.locator('[data-key="player-1"]')).to_have_value("auto")
+    visitor.page.select_option('[data-key="player-1"]', "pretrained")
     visitor.page.select_option('[data-key="option-size"]', "5")
     visitor.sees(".warning", "The pretrained net was trained with other options. Best available (auto) plays instead.")
     visitor.page.click('[data-game="hands"]')
