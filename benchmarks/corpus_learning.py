@@ -1,16 +1,21 @@
-"""Whether default training beats `random` on games it has never seen: `python benchmarks/corpus_learning.py CORPUS`.
+"""Trains every public game that compiles, and plays it: `python benchmarks/corpus_learning.py CORPUS [GAME...]`.
 
-Each game is trained from its rule file alone. The net then takes each seat in turn among `random` players, and its
-mean goal is compared with that of `random` in the same seats. Where all roles share one goal, it takes every seat.
-Finished games are kept in --runs, and not repeated.
+Each game is trained from its rule file alone, on one core. The net then takes each seat in turn among `random`
+players, and its mean goal is compared with that of `random` in the same seats. Where all roles share one goal, it takes
+every seat. The figures of finished games are kept in --results, and not repeated. This needs Linux.
 """
 
 import argparse
 import json
 import math
-from concurrent.futures import ProcessPoolExecutor
+import multiprocessing
+import resource
+import time
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
 
 import numpy as np
 
@@ -19,68 +24,76 @@ from nets.inference.device import torch_threads
 from selfplay.arena.report import Z_95
 from selfplay.arena.series import play_series
 
-GAMES = {
-    "eightPuzzle": "puzzle",
-    "hanoi": "puzzle, no board",
-    "knightmove": "puzzle",
-    "peg": "puzzle",
-    "lightsOn": "puzzle, 3D",
-    "3pConnectFour": "3 roles",
-    "chineseCheckers4": "4 roles, no board",
-    "tictactoe_3d_small_6player": "6 roles, 3D",
-    "pacman3p": "3 roles, simultaneous",
-    "gt_two_thirds_4p": "4 roles, simultaneous",
-    "blocker": "simultaneous",
-    "biddingTicTacToe": "simultaneous",
-    "bomberman2p": "simultaneous",
-    "gt_prisoner": "simultaneous, no fixed sum",
-    "gt_coordination": "cooperative, simultaneous",
-    "nim4": "no board",
-    "kalaha6x2x4": "no board, extra turns",
-    "quarto": "two kinds of move",
-    "connectFour": "moves name no cell",
-    "speedChess": "chess",
-}
+SIMULATIONS = 32
+GAMES = 60  # a multiple of most numbers of roles
+LEEWAY = 1.5  # times the minutes asked for, beyond which a run has overrun
+
+Figures = dict[str, Any]
 
 
-def measure(name: str, arguments: argparse.Namespace) -> dict[str, float]:
-    rules, run = arguments.corpus / f"{name}.kif", arguments.runs / name
-    if (result := run.with_suffix(".json")).exists():
-        return json.loads(result.read_text())
-    ggp.train(rules, run=run, minutes=arguments.minutes, workers=1, seed=0)
-    game = ggp.load(rules)
-    at_random = game.playouts(20_000, seed=0).goals
-    baseline, cooperative = at_random.mean(axis=1), (at_random == at_random[:, :1]).all() and at_random.std() > 0
-    figures = {"random": baseline.mean()}
-    for sims in (0, 50):
-        net, others = ggp.player(f"latest:sims={sims}", game, run, seed=0), ggp.player("random", game, seed=1)
-        players = [net._session] + [others._session] * (0 if cooperative else len(game.roles) - 1)
-        with torch_threads(1):
-            played = play_series(game.batched, players, arguments.games, 0, np.random.default_rng(0))
-        goals = played.goals[played.seating == 0]
-        figures[f"sims={sims}"] = goals.mean()
-        figures[f"margin={sims}"] = Z_95 * math.sqrt(goals.var() / len(goals) + baseline.var() / len(baseline))
-    result.write_text(json.dumps(figures))
-    return figures
+def train_and_play(rules: Path, minutes: float) -> Figures:
+    if (game := ggp.load(rules)).engine != "compiled":
+        return {}
+    with TemporaryDirectory() as folder:
+        run, started = Path(folder, "run"), time.monotonic()
+        ggp.train(rules, run=run, minutes=minutes, workers=1, seed=0)
+        trained = time.monotonic()
+        figures = against_random(game, ggp.player(f"latest:sims={SIMULATIONS}", game, run, seed=0))
+    gigabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9
+    return figures | {"minutes": (trained - started) / 60, "gigabytes": gigabytes}
+
+
+def against_random(game: ggp.Game, net: ggp.Player) -> Figures:
+    at_random = game.playouts(1000, seed=0).goals
+    baseline, cooperative = at_random.mean(axis=1), (at_random == at_random[:, :1]).all()
+    others = [ggp.player("random", game, seed=1)._session] * (0 if cooperative else len(game.roles) - 1)
+    with torch_threads(1):
+        played = play_series(game.batched, [net._session, *others], GAMES, 0, np.random.default_rng(0))
+    goals = played.goals[played.seating == 0]
+    margin = Z_95 * math.sqrt(goals.var() / len(goals) + baseline.var() / len(baseline))
+    return {"net": float(goals.mean()), "random": float(baseline.mean()), "margin": margin}
+
+
+def measure(rules: Path, arguments: argparse.Namespace) -> Figures:
+    """In a process of its own, so that its memory and any crash are its own."""
+    if not (result := arguments.results / f"{rules.stem}.json").exists():
+        with ProcessPoolExecutor(1, multiprocessing.get_context("forkserver")) as process:
+            job = process.submit(train_and_play, rules, arguments.minutes)
+        result.write_text(json.dumps({"error": repr(job.exception())} if job.exception() else job.result()))
+    print(rules.stem, result.read_text(), flush=True)
+    return dict(json.loads(result.read_text()))
+
+
+def summarise(found: dict[str, Figures], minutes: float) -> None:
+    trained = {name: figures for name, figures in found.items() if "net" in figures}
+    lists = {
+        "do not compile": [name for name, figures in found.items() if not figures],
+        "crashed": [name for name, figures in found.items() if "error" in figures],
+        "overran": [name for name, figures in trained.items() if figures["minutes"] > LEEWAY * minutes],
+        "took over 2 GB": [name for name, figures in trained.items() if figures["gigabytes"] > 2],
+        "do not beat `random`": [name for name, f in trained.items() if f["net"] - f["margin"] <= f["random"]],
+    }
+    for what, names in lists.items():
+        print(f"{len(names)} of {len(found)} {what}: {', '.join(names)}")
+    for unit in "minutes", "gigabytes":
+        values = [figures[unit] for figures in trained.values()] or [math.nan]
+        print(f"The median is {np.median(values):.2f} {unit}, and the most {max(values):.2f}.")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("corpus", type=Path)
-    parser.add_argument("names", nargs="*", help="other games than the usual ones")
-    parser.add_argument("--minutes", type=float, default=2, help="of training for each game, on one core")
-    parser.add_argument("--games", type=int, default=120, help="in each match; a multiple of the number of roles")
+    parser.add_argument("names", nargs="*", help="only these games")
+    parser.add_argument("--minutes", type=float, default=0.5, help="of training for each game")
     parser.add_argument("--at-once", type=int, default=2, help="games trained side by side")
-    parser.add_argument("--runs", type=Path, default=Path("runs/corpus"))
+    parser.add_argument("--results", type=Path, default=Path("runs/corpus"))
     arguments = parser.parse_args()
-    names = arguments.names or list(GAMES)
-    print("| Game | Kind | `random` | `sims=0` | `sims=50` | Better |\n|---|---|--:|--:|--:|---|")
-    with ProcessPoolExecutor(arguments.at_once, max_tasks_per_child=1) as pool:
-        for name, found in zip(names, pool.map(partial(measure, arguments=arguments), names), strict=True):
-            better = found["sims=50"] - found["margin=50"] > found["random"]
-            nets = " | ".join(f"{found[f'sims={sims}']:.1f} ± {found[f'margin={sims}']:.1f}" for sims in (0, 50))
-            verdict = "yes" if better else "no"
-            print(f"| {name} | {GAMES.get(name, '')} | {found['random']:.1f} | {nets} | {verdict} |", flush=True)
+    arguments.results.mkdir(parents=True, exist_ok=True)
+    files = [arguments.corpus / f"{name}.kif" for name in arguments.names] or sorted(arguments.corpus.glob("*.kif"))
+    multiprocessing.set_forkserver_preload(["__main__", "torch"])
+    with ThreadPoolExecutor(arguments.at_once) as threads:
+        found = threads.map(partial(measure, arguments=arguments), files)
+        summarise({rules.stem: figures for rules, figures in zip(files, found, strict=True)}, arguments.minutes)
 
 
 if __name__ == "__main__":
