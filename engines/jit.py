@@ -47,29 +47,31 @@ def helper_kernel(function: Function) -> Function:
 
 
 def compile_ahead(calls: Iterable[KernelCall]) -> None:
-    """Compile those that the cache lacks, on several cores.
-
-    This process works from the front and the others from the back, as neighbours tend to share their helpers.
-    """
-    global _seconds_waited
+    """Load these kernels, so that none is loaded on a clock. Those that the cache lacks are compiled first."""
     with _compiling_ahead:
         wanted = dict.fromkeys((kernel, tuple(map(numba.typeof, arguments))) for kernel, *arguments in calls)
-        missing = deque((k, types) for k, types in wanted if types not in k.overloads and not k._cache.read(types))
-        if not missing:
-            return
-        processes = min(usable_cores(), len(missing), MOST_COMPILERS)
-        with announced("Compiling kernels for this machine, which happens once"), collector_paused():
-            others = [threading.Thread(target=_delegate, args=[missing], daemon=True) for _ in range(processes - 1)]
-            for other in others:
-                other.start()
-            with contextlib.suppress(IndexError):
-                while True:
-                    kernel, types = missing.popleft()
-                    kernel.compile(types)
-            started = time.monotonic()
-            for other in others:
-                other.join()
-            _seconds_waited += time.monotonic() - started
+        if missing := deque((k, types) for k, types in wanted if types not in k.overloads and not k._cache.read(types)):
+            _compile_on_all_cores(missing)
+        for kernel, types in wanted:
+            kernel.compile(types)
+
+
+def _compile_on_all_cores(missing: deque[tuple[Any, Signature]]) -> None:
+    """This process works from the front and the others from the back, as neighbours tend to share their helpers."""
+    global _seconds_waited
+    processes = min(usable_cores(), len(missing), MOST_COMPILERS)
+    with announced("Compiling kernels for this machine, which happens once"), collector_paused():
+        others = [threading.Thread(target=_delegate, args=[missing], daemon=True) for _ in range(processes - 1)]
+        for other in others:
+            other.start()
+        with contextlib.suppress(IndexError):
+            while True:
+                kernel, types = missing.popleft()
+                kernel.compile(types)
+        started = time.monotonic()
+        for other in others:
+            other.join()
+        _seconds_waited += time.monotonic() - started
 
 
 def seconds_compiling() -> float:

@@ -52,7 +52,7 @@ def last_whole_generation(run: Run, notify: Notify) -> tuple[int, Checkpoint]:
 
 
 def restore_learner(run: Run, generation: int, learner: Learner, no_games: Episodes, notify: Notify) -> None:
-    games = [no_games]
+    games = []
     for path in run.replay_files(generation):
         try:
             games.append(Episodes.read(path))
@@ -63,7 +63,7 @@ def restore_learner(run: Run, generation: int, learner: Learner, no_games: Episo
     except StorageError as error:
         notify(f"{error} Going on from the net of gen{generation}, with a new optimiser.")
         header, arrays = learner.save()
-    learner.restore(header, arrays, Episodes.concatenate(games))
+    learner.restore(header, arrays, Episodes.concatenate(games or [no_games]))
 
 
 def gated_best(

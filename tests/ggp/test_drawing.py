@@ -53,7 +53,8 @@ def test_hexagons_have_their_sides_marked():
              ---------------
                 1   2   3   4
 
-O blue joins left and right   X red joins top and bottom   A cell is: row, diagonal
+O blue joins left and right   X red joins top and bottom
+A cell is: row, diagonal
 """
     assert shown(HEX, "(place 1 2)", "(place 3 4)").startswith(expected)
 

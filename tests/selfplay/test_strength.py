@@ -131,7 +131,9 @@ def test_a_run_ends_with_a_sentence_on_its_strength(workspace):
 def test_a_run_that_beats_the_net_of_half_its_training_has_not_stalled(against_half, stalled):
     even = MatchScore("gen", 0.5, 50, 50)
     reports = [
-        SimpleNamespace(generation=n, games=1, wins={}, best=None, remarks=[], against_previous=even)
+        SimpleNamespace(
+            generation=n, games=1, wins={}, best=None, remarks=[], against_previous=even, exploitability=None
+        )
         for n in range(1, 41)
     ]
     remarks = diagnose(reports, {20: against_half}.__getitem__)

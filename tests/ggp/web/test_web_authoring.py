@@ -123,7 +123,7 @@ def test_a_net_plays_only_while_the_rules_are_its_own(site):
     with seated(site, open_table(site, "line", [HUMAN, {"player": "run", "run": run["id"]}])) as seat:
         net = seat.setup["seats"][1]["player"]
         assert "cannot play these rules" in reloaded(seat, LINE + "(unused fact)", "line")["notes"][1]
-        assert seat.setup["seats"][1]["player"].startswith("uct")
+        assert seat.setup["seats"][1]["player"].startswith("auto")
         assert [one["id"] for one in site.get("api/games").json() if one["run"]] == ["line-2"]
         reloaded(seat, LINE + "; only a comment", "line")
         assert seat.setup["seats"][1]["player"] == net

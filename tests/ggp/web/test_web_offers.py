@@ -100,7 +100,7 @@ def test_which_hosts_are_answered(bound, host, answered):
 def test_a_move_without_a_cell_lies_where_it_lands(site):
     state = site.get(f"api/tables/{open_table(site, 'drops', record='(drop 2)')}").json()["state"]
     assert [move["cells"] for move in state["legal"][1]] == [[[0, 0]], [[1, 1]], [[2, 0]]]
-    assert state["last"] == [{"seat": 0, "move": "(drop 2)", "cells": [[1, 0]]}]
+    assert state["last"] == [{"seat": 0, "move": "(drop 2)", "cells": [[1, 0]], "named": False}]
 
 
 def test_the_curves_are_those_of_the_report(site, home, cli):

@@ -208,7 +208,7 @@ def test_pig_shows_the_rolls_and_the_totals(visitor):
     visitor.counts(".piece .die circle", 2)
     visitor.counts(".track .die", 4)
     visitor.page.click('[data-move="hold"]')
-    visitor.at_ply(10)
+    visitor.at_ply(9)  # where the next roll waits, as the game is paused
     expect(visitor.page.locator(".points").first).to_have_text("11")
 
 
