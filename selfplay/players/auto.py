@@ -11,7 +11,7 @@ from engines.budget import Budget
 from engines.circuit.engine import CompiledEngine
 from engines.interface import Engine, Expansion, States
 from engines.resources import on_all_cores, usable_cores
-from selfplay.adaptive.decisive import with_decisive_moves
+from selfplay.adaptive.decisive import Decisive, with_decisive_moves
 from selfplay.adaptive.evaluator import SEARCH, AdaptiveEvaluator
 from selfplay.adaptive.matrix import solve_matrix
 from selfplay.players.sampling import SamplingPlayer
@@ -50,9 +50,10 @@ def auto_player(
 class AdaptivePlayer(SearchingPlayer):
     """It has no limit but its budget, and shares the memory with so many `trees`."""
 
-    def __init__(self, engine: Engine, decisive: CompiledEngine, trees: int, rng: np.random.Generator) -> None:
-        self._game, self._adaptive = engine, AdaptiveEvaluator(decisive, rng)
-        super().__init__(decisive, self._adaptive, SEARCH, None, rng, decisive.kernel_calls(True), sharing=trees)
+    def __init__(self, engine: Engine, decisive: Decisive, trees: int, rng: np.random.Generator) -> None:
+        self._game, self._adaptive = engine, AdaptiveEvaluator(decisive.playouts, rng)
+        kernel_calls = decisive.playouts.kernel_calls(True)
+        super().__init__(decisive.tree, self._adaptive, SEARCH, None, rng, kernel_calls, sharing=trees)
 
     def analyse(self, states: States, budget: Budget) -> SearchResult:
         return self._search.run(states, self._game.expand(states), budget)

@@ -52,6 +52,18 @@ LATIN_SQUARE = """
 (<= playable (legal writer ?move)) (<= terminal (not playable))
 (<= (goal writer 100) (not open)) (<= (goal writer 0) open)
 """
+# Tic-tac-toe, where PLACED says that ?r has marked ?c.
+LINES = """
+(use arithmetic) (role cross) (role nought) (rival cross nought) (rival nought cross) (init (control cross))
+(row 1 2 3) (row 4 5 6) (row 7 8 9) (row 1 4 7) (row 2 5 8) (row 3 6 9) (row 1 5 9) (row 3 5 7)
+(<= (taken ?c) (true (cell ?c ?r))) (<= (empty ?c) (between 1 9 ?c) (not (taken ?c))) (<= open (empty ?c))
+(<= (legal ?r (mark ?c)) (true (control ?r)) (empty ?c)) (<= (legal ?r noop) (rival ?r ?s) (true (control ?s)))
+(<= (next (cell ?c ?r)) PLACED) (<= (next (cell ?c ?r)) (true (cell ?c ?r)))
+(<= (next (control ?s)) (true (control ?r)) (rival ?r ?s))
+(<= (line ?r) (row ?a ?b ?c) (true (cell ?a ?r)) (true (cell ?b ?r)) (true (cell ?c ?r)))
+(<= won (line ?r)) (<= terminal won) (<= terminal (not open))
+(<= (goal ?r 100) (line ?r)) (<= (goal ?r 0) (rival ?r ?s) (line ?s)) (<= (goal ?r 50) (role ?r) (not won))
+"""
 
 
 def matrix_game(ann, bob=None):
@@ -265,10 +277,36 @@ def test_pondering_grows_the_tree_of_the_next_move_until_it_is_stopped(monkeypat
 )
 def test_a_move_is_decisive_only_if_it_wins_at_once(name):
     engine = (game(NIM) if name == "nim" else ggp.load(name)).batched
-    survey, decisive = survey_game(engine), with_decisive_moves(engine)
+    survey, decisive = survey_game(engine), with_decisive_moves(engine).tree
     states = survey.states[~survey.expansion.over]
     whole, pruned = engine.expand(states), decisive.expand(states)
     cut, (owners, joint) = (whole.counts != pruned.counts).any(axis=1), pruned.joint_moves()
     won = engine.expand(engine.advance(states[owners], joint)).goals[np.arange(len(joint)), whole.mover[owners]] == 100
     assert won[cut[owners]].all() and whole[owners].is_legal(joint).all() and not pruned.over.any()
     assert cut.any() or name not in ("breakthrough:size=5", "nim")
+
+
+@pytest.mark.parametrize("placed", ["(does ?r (mark ?c))", "(does ?any (mark ?c)) (true (control ?r))"])
+def test_a_threat_must_be_blocked_and_that_changes_no_value(placed):
+    engine = (own := game(LINES.replace("PLACED", placed))).batched
+    survey, decisive = survey_game(engine), with_decisive_moves(engine)
+    states = survey.states[~survey.expansion.over][:100]
+
+    def value(engine, state):
+        """For cross, by minimax."""
+        if (found := engine.expand(state)).over[0]:
+            return found.goals[0, 0]
+        below = (value(engine, engine.advance(state, joint[None])) for joint in found.joint_moves()[1])
+        return (min if found.mover[0] else max)(below)
+
+    late = np.flatnonzero(engine.expand(states).counts.max(axis=1) <= 5)
+    assert [value(decisive.tree, states[[n]]) for n in late] == [value(engine, states[[n]]) for n in late]
+    threatened = own.initial.play("(mark 1)").play("(mark 5)").play("(mark 2)")._batch
+    assert [engine.move_text(move) for move in decisive.playouts.expand(threatened).legal(0, 1)] == ["(mark 3)"]
+
+
+def test_a_block_is_not_forced_where_another_move_may_answer_the_threat():
+    spoiling = "(<= (legal ?r spoil) (true (control ?r))) (<= spoilt (does ?r spoil)) (<= terminal (true spoilt))"
+    own = game(f"{LINES.replace('PLACED', '(does ?r (mark ?c))')} {spoiling} (<= (next spoilt) spoilt)")
+    threatened = own.initial.play("(mark 1)").play("(mark 5)").play("(mark 2)")._batch
+    assert with_decisive_moves(own.batched).tree.expand(threatened).counts[0, 1] == 7
