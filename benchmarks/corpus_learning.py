@@ -11,6 +11,7 @@ import math
 import multiprocessing
 import resource
 import time
+from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
@@ -31,9 +32,12 @@ LEEWAY = 1.5  # times the minutes asked for, beyond which a run has overrun
 Figures = dict[str, Any]
 
 
+def compile_rules(rules: Path) -> None:
+    ggp.load(rules, "compiled")
+
+
 def train_and_play(rules: Path, minutes: float) -> Figures:
-    if (game := ggp.load(rules)).engine != "compiled":
-        return {}
+    game = ggp.load(rules)
     with TemporaryDirectory() as folder:
         run, started = Path(folder, "run"), time.monotonic()
         ggp.train(rules, run=run, minutes=minutes, workers=1, seed=0)
@@ -54,24 +58,36 @@ def against_random(game: ggp.Game, net: ggp.Player) -> Figures:
     return {"net": float(goals.mean()), "random": float(baseline.mean()), "margin": margin}
 
 
+def in_own_process(function: Callable[..., Any], *arguments: Any) -> Any:
+    """So that its memory and any crash are its own."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("forkserver")) as process:
+        return process.submit(function, *arguments).result()
+
+
 def measure(rules: Path, arguments: argparse.Namespace) -> Figures:
-    """In a process of its own, so that its memory and any crash are its own."""
     if not (result := arguments.results / f"{rules.stem}.json").exists():
-        with ProcessPoolExecutor(1, multiprocessing.get_context("forkserver")) as process:
-            job = process.submit(train_and_play, rules, arguments.minutes)
-        result.write_text(json.dumps({"error": repr(job.exception())} if job.exception() else job.result()))
+        try:
+            in_own_process(compile_rules, rules)
+            figures = in_own_process(train_and_play, rules, arguments.minutes)
+        except ggp.GGPError as error:
+            figures = {"refusal": str(error).splitlines()[0]}
+        except Exception as error:
+            figures = {"crash": repr(error)}
+        result.write_text(json.dumps(figures))
     print(rules.stem, result.read_text(), flush=True)
     return dict(json.loads(result.read_text()))
 
 
 def summarise(found: dict[str, Figures], minutes: float) -> None:
     trained = {name: figures for name, figures in found.items() if "net" in figures}
+    contested = {name: figures for name, figures in trained.items() if figures["random"] < 100}
     lists = {
-        "do not compile": [name for name, figures in found.items() if not figures],
-        "crashed": [name for name, figures in found.items() if "error" in figures],
+        "were refused with a message": [name for name, figures in found.items() if "refusal" in figures],
+        "crashed": [name for name, figures in found.items() if "crash" in figures],
         "overran": [name for name, figures in trained.items() if figures["minutes"] > LEEWAY * minutes],
         "took over 2 GB": [name for name, figures in trained.items() if figures["gigabytes"] > 2],
-        "do not beat `random`": [name for name, f in trained.items() if f["net"] - f["margin"] <= f["random"]],
+        "always give 100": sorted(trained.keys() - contested.keys()),
+        "do not beat `random`": [name for name, f in contested.items() if f["net"] - f["margin"] <= f["random"]],
     }
     for what, names in lists.items():
         print(f"{len(names)} of {len(found)} {what}: {', '.join(names)}")

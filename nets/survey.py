@@ -9,6 +9,7 @@ from engines.interface import MOVES_AT_ONCE, NOBODY, PLY_CAP, SEVERAL, Engine, E
 
 GAMES = 64
 MOST_STATES = 4096
+LONG_GAME = 100  # decisions
 NODE_SECONDS = 1.2e-11  # for one node of the circuit, in one ply of one playout
 
 
@@ -31,6 +32,11 @@ class Survey:
     def needs_conventions(self) -> bool:
         """Whether players who move at once may gain by agreeing on one of several moves that are alike."""
         return self.simultaneous and not self._fixed_sum
+
+    @property
+    def long_with_chance(self) -> bool:
+        """Then a result says little about any one move, and learning takes very many games."""
+        return self.decisions > LONG_GAME and bool(self.expansion.chances.max() > 1)
 
     @property
     def _fixed_sum(self) -> bool:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nets.survey import Survey
+from nets.survey import LONG_GAME, Survey
 from selfplay.config.methods import ImitationSettings, SelfPlaySettings
 from selfplay.config.schema import Config
 
@@ -19,10 +19,12 @@ TREE_MOVES = 3_000_000  # legal moves in a worker's trees, at up to 100 bytes ea
 
 PATTERN_COST = 10  # of a pattern net's multiplication, most of which wait for memory, in those of a board net
 MOST_PLAYOUTS = 8  # for a leaf
-LONG_GAME = 100  # decisions
 
 RESIDUAL_TRAINING = {"learning_rate": 0.003, "batch_size": 128, "updates": 8, "replay_ratio": 3}
 PATTERN_TRAINING = {"learning_rate": 0.012, "batch_size": 384, "updates": 12, "replay_ratio": 5}
+# For a long game of chance, which is learned from many cheap games rather than a few good ones.
+SMALL_MLP = {"kind": "residual", "board": "none", "blocks": 1, "channels": 128}
+MANY_GAMES = {"simulations": 8, "leaves": 8, "parallel_games": 256, "batch_size": 512, "replay_ratio": 2}
 
 
 class NetSize(NamedTuple):
@@ -85,6 +87,8 @@ def _with_chance(survey: Survey, search: str) -> dict[str, float]:
     values = {"outcome_weight": 0.95, "playouts": 0, "score_utility": 0.0}
     if survey.simultaneous or search == "puct":
         return values
+    if survey.long_with_chance:
+        return values | MANY_GAMES
     return values | {"simulations": (count := int(np.clip(6 * survey.branching, 12, 32))), "leaves": min(count, 16)}
 
 

@@ -12,7 +12,7 @@ from engines.interface import Engine
 from gdl.errors import GGPError
 from nets.checkpoint import Snapshot
 from nets.survey import Survey
-from selfplay.config.defaults import NetSize, method_defaults
+from selfplay.config.defaults import SMALL_MLP, NetSize, method_defaults
 from selfplay.config.schema import Config
 from selfplay.workers.sizing import default_workers
 
@@ -54,7 +54,7 @@ def for_this_game(config: Config, engine: Engine, game: str) -> Config:
     return config.model_copy(update={"method": "mmd"}) if engine.hidden else config
 
 
-def for_this_run(config: Config, fixed: Mapping[str, Any] | None, source: Snapshot | None, has_score: bool) -> Config:
+def for_this_run(config: Config, fixed: Mapping[str, Any] | None, source: Snapshot | None, survey: Survey) -> Config:
     """All that a net can be built from. `fixed` is what a resumed run keeps, and `source` the net to start from."""
     from nets.inference.device import choose_device, free_gpu_memory
 
@@ -65,7 +65,7 @@ def for_this_run(config: Config, fixed: Mapping[str, Any] | None, source: Snapsh
     if fixed:
         config = _with_net(config, **_kept_net(fixed)).filled(seed=fixed["seed"])
     if config.net.kind == "auto":
-        config = _with_net(config, kind=_usual_kind(config, source))
+        config = _with_net(config, **_usual_net(config, source, survey))
     if patterns := config.net.kind == "patterns":
         if keys := _residual_keys(config):
             raise GGPError(f"{keys[0]} is only for a residual net. Remove it, or start a run with net.kind: residual.")
@@ -73,7 +73,7 @@ def for_this_run(config: Config, fixed: Mapping[str, Any] | None, source: Snapsh
             raise GGPError(f"net.channels: a pattern net has one of {', '.join(map(str, PATTERN_CHANNELS))}.")
         choose_device(config.device)  # one that is missing is refused all the same
         config = config.model_copy(update={"device": "cpu"})
-    ownership = OWNERSHIP_WEIGHT * (has_score and not patterns)
+    ownership = OWNERSHIP_WEIGHT * (survey.expansion.score is not None and not patterns)
     return config.filled(
         seed=secrets.randbelow(2**31),
         workers=default_workers(free_gpu_memory(config.device)),
@@ -85,16 +85,19 @@ def _kept_net(fixed: Mapping[str, Any]) -> dict[str, Any]:
     return {"kind": "residual", "arguments": {}, **fixed["net"]}  # older runs lack these two
 
 
-def _usual_kind(config: Config, source: Snapshot | None) -> str:
+def _usual_net(config: Config, source: Snapshot | None, survey: Survey) -> Mapping[str, Any]:
     from nets.inference.device import choose_device
 
     if _residual_keys(config):
-        return "residual"
-    if source:
-        return "patterns" if "wiring" in source.description else "residual"
+        return {"kind": "residual"}
+    if source and "wiring" in source.description:
+        return {"kind": "patterns"}
     shaped = config.net.model_dump(include={*_SIZE, "board", "precision"}, exclude_defaults=True)
-    usual = config.method == "alphazero" and not shaped and choose_device(config.device).type == "cpu"
-    return "patterns" if usual else "residual"
+    if config.method != "alphazero" or shaped or choose_device(config.device).type != "cpu":
+        return {"kind": "residual"}
+    if survey.long_with_chance and not (source and source.description["encoding"]["shape"]):
+        return {"kind": "residual", "board": "none"} if source else SMALL_MLP
+    return {"kind": "residual" if source else "patterns"}
 
 
 def _residual_keys(config: Config) -> list[str]:

@@ -15,7 +15,7 @@ METHODS: tuple[str, ...] = get_args(Method)
 
 class NetSettings(Section):
     kind: Annotated[Literal["auto", "patterns", "residual"], AnyCase] = "auto"
-    """The kind of net. `auto` is `patterns` for `alphazero` on a CPU, unless you set a key of the residual net."""
+    """The kind of net. `auto` is usually `patterns` for `alphazero` on a CPU, and otherwise `residual`."""
     blocks: Whole | None = Field(default=None, ge=0, le=64)
     """The number of residual blocks. Setting it makes `auto` choose a residual net."""
     channels: Whole | None = Field(default=None, ge=1, le=2048)

@@ -133,7 +133,7 @@ def prepare(config: Config, rules: Rulesheet, run: Run, inputs: UserInputs, noti
 
     config = resolving.for_this_game(config, engine, rules.label)
     asked, opponents = config, set[int]()
-    config = resolving.for_this_run(config, run.header if newest else None, source, engine.has_score)
+    config = resolving.for_this_run(config, run.header if newest else None, source, survey)
     own_seed, worker_seed = np.random.SeedSequence([settled(config.seed), generation]).spawn(2)
     resumed, rng = newest.snapshot if newest else None, np.random.default_rng(own_seed)
     if config.method == "q_learning":

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import yaml
 
 import ggp
 from engines.budget import UNLIMITED
@@ -178,3 +179,19 @@ def played_by(player, engine, rng):
         games.note(asked, Positions.of(games.states, games.expansion, np.zeros(len(games.expansion.moves))).take(asked))
         games.play(moves)
     return games.finished()
+
+
+def test_a_long_game_of_chance_gets_a_small_net_and_keeps_it(workspace):
+    Path("walk.gdl").write_text("""(use arithmetic) (role ann) (role random) (init (step 0)) (side 1) (side 2)
+    (<= (legal ?r (pick ?s)) (role ?r) (side ?s)) (<= (next (picked ?s)) (does ann (pick ?s)))
+    (<= (next (step ?m)) (true (step ?n)) (less ?n 101) (plus ?n 1 ?m)) (<= terminal (true (step 101)))
+    (<= (goal ann 100) (true (picked 1))) (<= (goal ann 0) (not (true (picked 1))))""")
+    for rules, run, start, kind in [
+        ("pig:target=10", "short", None, "patterns"),
+        ("walk.gdl", "long", None, "residual"),
+        ("walk.gdl", "long", None, "residual"),
+        ("walk.gdl", "later", "long", "residual"),
+    ]:
+        ggp.train(rules, run=run, generations=0, workers=1, device="cpu", start_from=start)
+        net = yaml.safe_load(Path(run, "config.yaml").read_text())["net"]
+        assert (net["kind"], net["blocks"]) == (kind, 1 if kind == "residual" else 2)
