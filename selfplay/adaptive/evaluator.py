@@ -55,6 +55,8 @@ class AdaptiveEvaluator:
         results = self._engine.guided_playouts(starts, seed, guide).goals.astype(np.float32) / np.float32(100)
         surprises, scratch = results - expected.repeat(repeats, axis=0), np.empty(len(results), np.int32)
         learn_from_log(self._moves, guide.log[: guide.logged[0]], surprises, scratch, guide.replies)
+        if self._engine.chance:  # which must stay fair
+            guide.replies[self._moves.roles[guide.replies] == self._engine.chance_role] = NO_REPLY
         for role in self._engine.players:
             weigh_moves(self._moves, self._first_moves[role], self._first_moves[role + 1], guide.levels, self._weights)
         return np.asarray(np.add.reduceat(results, np.arange(0, len(results), repeats)) / repeats, np.float32)

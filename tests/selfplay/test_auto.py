@@ -310,3 +310,10 @@ def test_a_block_is_not_forced_where_another_move_may_answer_the_threat():
     own = game(f"{LINES.replace('PLACED', '(does ?r (mark ?c))')} {spoiling} (<= (next spoilt) spoilt)")
     threatened = own.initial.play("(mark 1)").play("(mark 5)").play("(mark 2)")._batch
     assert with_decisive_moves(own.batched).tree.expand(threatened).counts[0, 1] == 7
+
+
+def test_the_dice_are_never_taught_a_reply():
+    engine = game(ECHO.replace("bob", "random")).batched
+    evaluator, states = AdaptiveEvaluator(engine, np.random.default_rng(0)), engine.initial(256)
+    values = [evaluator(states, engine.expand(states))[1][:, 0].mean() for _ in range(30)]
+    assert values[-1] == pytest.approx(0.75, abs=0.06)
