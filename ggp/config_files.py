@@ -22,7 +22,7 @@ from nets.plugins import NetBuilder, Plugin, name_of_maker
 from selfplay.config.draft import Draft, all_keys
 from selfplay.config.schema import Config
 from selfplay.extras import require_extra
-from selfplay.players.recipes import PlayerRecipe
+from selfplay.players.recipes import BuiltInRecipe, PlayerRecipe
 from selfplay.runs.finding import RUNS
 from selfplay.runs.folder import CONFIG_END, CONFIG_SIGNATURE, Run
 from selfplay.runs.groups import runs_in_group
@@ -47,7 +47,9 @@ class TrainingRequest:
     seeds: int | None = None  # how many a group has, if that is what was named
 
     def resolve_player(self, name: str, run: Run) -> PlayerRecipe:
-        return self.players.get(name) or resolve_player(name, self.rules, run, self.net_builder)
+        """`auto` gets no net, or a fixed opponent would change as the run goes on."""
+        recipe = self.players.get(name) or resolve_player(name, self.rules, run, self.net_builder)
+        return replace(recipe, helping=None) if isinstance(recipe, BuiltInRecipe) else recipe
 
 
 def read_request(

@@ -175,7 +175,8 @@ def _rated_player(recipe: PlayerRecipe) -> RatedPlayer:
     checkpoint = recipe.checkpoint
     settings = recipe.spec.settings if checkpoint is None or checkpoint.snapshot.kind == "net" else ""
     if checkpoint is None:
-        return RatedPlayer(recipe.spec.kind + settings, recipe.spec.kind + settings)
+        helped = f" with net {fingerprint(recipe.helping.snapshot)[:6]}" if recipe.helping else ""
+        return RatedPlayer(name := recipe.spec.kind + settings + helped, name)
     folder, mark = checkpoint.path.resolve().parent, fingerprint(checkpoint.snapshot)
     if generation := re.fullmatch(r"gen(\d+)", folder.name):
         name = f"{folder.name}{settings}"

@@ -1,6 +1,7 @@
 """Writes the tables of docs/config.md from the schema: `python scripts/config_docs.py`."""
 
 import json
+import textwrap
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -37,7 +38,8 @@ def page() -> str:
                 lines.append(f"| {' | '.join(row)} |")
             else:
                 shared.setdefault(first_seen[row], []).append(row[0])
-        lines += [line for where, keys in shared.items() for line in ("", f"As under {where}: {', '.join(keys)}.")]
+        for where, keys in shared.items():
+            lines += ["", textwrap.fill(f"As under {where}: {', '.join(keys)}.", 120)]
     return "\n".join(lines) + "\n"
 
 

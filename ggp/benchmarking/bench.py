@@ -16,8 +16,9 @@ MOST_NODES_WITH_SYMMETRIES = 100_000
 def measure(game: str, engine: Engine, seconds: float, device: str) -> Iterator[Measurement]:
     """Those after compiling, each for about so many seconds. `game` is as the user named it."""
     yield from time_rules(engine, seconds)
-    if engine.kind != "compiled":
-        yield from (skipped(name, "a net needs compiled rules") for name in NET_STAGES)
+    if engine.kind != "compiled" or engine.hidden:
+        reason = "not measured in a hidden game" if engine.hidden else "a net needs compiled rules"
+        yield from (skipped(name, reason) for name in NET_STAGES)
         return
     from ggp.benchmarking.learning import prepare_training, time_learning  # torch takes seconds to import
 

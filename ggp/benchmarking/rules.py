@@ -49,6 +49,8 @@ def time_rules(engine: Engine, seconds: float) -> Iterator[Measurement]:
     yield (playouts := _compiled_playouts(engine, seconds) if compiled else _prolog_playouts(engine, seconds))
     if engine.expand(engine.initial(1)).over[0]:
         yield skipped("search", "no move can be made in the initial state")
+    elif engine.hidden:
+        yield skipped("search", "not measured in a hidden game")
     elif playouts.figure is None or playouts.figure * seconds < 2:
         yield skipped("search", "playouts are too slow")
     else:

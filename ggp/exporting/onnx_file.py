@@ -33,7 +33,7 @@ INPUTS = {
     "score": ("roles", "Each role's running score."),
 }
 OUTPUTS = {
-    "policy": ("moves", "The probability of each move. Each role's legal moves sum to 1."),
+    "policy": ("moves", "The probability of each move. Each player's legal moves sum to 1."),
     "values": ("roles", "Each role's expected goal, from 0 to 1."),
 }
 

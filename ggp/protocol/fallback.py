@@ -5,9 +5,10 @@ import random
 import threading
 from collections.abc import Callable, Iterator, Sequence
 
-from engines.interface import NO_GOAL, PLY_CAP, default_goal
+from engines.interface import NO_GOAL, PLY_CAP, default_goal, players_among
 from engines.prolog.engine import PrologEngine
 from engines.values import goal_value
+from gdl.percepts import chance_role
 from gdl.prolog.interpreter import Interpreter, State
 from gdl.rulesheet import Rulesheet
 from ggp.protocol.following import FollowedGame
@@ -85,5 +86,6 @@ class FallbackPlayer:
             joint = [*map(self._rng.choice, description.legal)]
         goals = description.goals[seat]
         goal = goal_value(self._interpreter.to_kif(goals[0])) if len(goals) == 1 else NO_GOAL
-        result = (default_goal(len(joint)) if goal == NO_GOAL else goal) / 100
+        players = players_among(len(joint), chance_role(self._rules.roles))
+        result = (default_goal(len(players)) if goal == NO_GOAL else goal) / 100
         return result - (result - 0.5) * HURRY * ply

@@ -111,7 +111,7 @@ class HumanPlayer(Session):
                     case "quit" | "exit":
                         raise LeftError(LEFT)
                     case "undo" if not self._may_undo:
-                        screen.say("Moves can be taken back only in `ggp play`.")
+                        screen.say("Moves can be taken back only in `ggp play`, and not where people keep secrets.")
                     case "undo" if not self._decisions:
                         screen.say("There is nothing to undo.")
                     case "undo":

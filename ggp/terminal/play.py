@@ -48,7 +48,7 @@ def play(
     name = for_a_person(against or default_opponent(game, run), game)
     if not others or is_human(name):
         screen.say(f"{game.name}: you are {' and '.join(game.players)}.", HELP)
-        human = HumanPlayer(screen, adviser, may_undo=True, save=recorder.save_as)
+        human = HumanPlayer(screen, adviser, may_undo=not (others and game.hidden), save=recorder.save_as)
         return _play(screen, dict.fromkeys(game.players, (YOU, human)), seed, recorder)
 
     lineup = resolve_lineup([name], game, run, net_builder=net_builder)

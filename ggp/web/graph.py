@@ -4,6 +4,7 @@ from itertools import takewhile
 from typing import Any
 
 from engines.budget import Budget
+from ggp.resolving import resolve_player
 from ggp.web.game_view import ShownPosition
 from ggp.web.thinking import LazyPlayer
 from ggp.web.timeline import Timeline
@@ -11,6 +12,8 @@ from selfplay.arena.review import Assessment, assess, review_of
 
 
 def assessment_of(position: ShownPosition, analyst: LazyPlayer, budget: Budget) -> Assessment:
+    if analyst.game.hidden and analyst.recipe.checkpoint:  # a net does not value each move there
+        analyst = LazyPlayer(resolve_player("uct", None), analyst.game, analyst.device)
     with analyst.thinking(budget) as (session, limit):
         return assess(session, analyst.game.batched, position.state._batch, position.views, limit)
 

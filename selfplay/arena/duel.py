@@ -14,10 +14,12 @@ class Duel(NamedTuple):
     goals: NDArray[np.float64]  # [games]: the first player's
     opposing_goals: NDArray[np.float64]
     distinct: int  # of those games
+    for_stakes: bool  # as at cards, where a good player may lose most hands and still come out ahead
 
     @property
     def points(self) -> NDArray[np.float64]:
-        return 0.5 + 0.5 * np.sign(self.goals - self.opposing_goals)
+        leads = self.goals - self.opposing_goals
+        return 0.5 + 0.5 * (leads / 100 if self.for_stakes else np.sign(leads))
 
 
 def duel(
@@ -43,5 +45,5 @@ def duel(
 
     ours = goals(one, other)
     if others and (ours == ours[:, :1]).all() and (ours != default_goal(others + 1)).any():
-        return Duel(goals(one, one)[:, 0], goals(other, other)[:, 0], max(distinct))
-    return Duel(ours[:, 0], ours[:, 1] if others == 1 else goals(other, one)[:, 0], max(distinct))
+        return Duel(goals(one, one)[:, 0], goals(other, other)[:, 0], max(distinct), engine.hidden)
+    return Duel(ours[:, 0], ours[:, 1] if others == 1 else goals(other, one)[:, 0], max(distinct), engine.hidden)

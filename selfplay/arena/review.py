@@ -42,9 +42,13 @@ def assess(
         for role in choosers:
             if (opinion := analyst.weigh(views[role], budget)) is None:
                 raise GGPError(_NO_ANALYSIS)
-            moves, own = views[role].moves, opinion.move_values
-            best = int(moves[(opinion.policy if own is None else own).argmax()])
-            values[role], choices[role] = float(opinion.values[role]), Choice(best, _known(moves, own))
+            if (own := opinion.move_values) is None:
+                raise GGPError("This player does not value each move of a hidden game. Try `uct`.")
+            moves = views[role].moves
+            values[role], choices[role] = (
+                float(opinion.values[role]),
+                Choice(int(moves[own.argmax()]), _known(moves, own)),
+            )
         return Assessment(values, choices)
     if (found := analyst.analyse(state, budget)) is None:
         raise GGPError(_NO_ANALYSIS)
@@ -67,8 +71,8 @@ def review_of(assessments: Sequence[Assessment], joints: Sequence[Sequence[int]]
     return {"values": [assessment.values for assessment in assessments], "moves": moves, "mistakes": costly[:MISTAKES]}
 
 
-def _known(moves: np.ndarray, values: np.ndarray | None) -> dict[int, float]:
-    pairs = () if values is None else zip(moves.tolist(), values.tolist(), strict=True)
+def _known(moves: np.ndarray, values: np.ndarray) -> dict[int, float]:
+    pairs = zip(moves.tolist(), values.tolist(), strict=True)
     return {move: value for move, value in pairs if not np.isnan(value)}
 
 

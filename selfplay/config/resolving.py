@@ -51,6 +51,8 @@ def for_this_game(config: Config, engine: Engine, game: str) -> Config:
         raise GGPError(f"{config.method} learns from the whole state, and {game} hides that. Use `method: mmd`.")
     if not engine.hidden and (config.method == "mmd" or (not named and "mmd" in config.model_fields_set)):
         raise GGPError(f"mmd is for games with hidden information, and {game} has none. Use `method: alphazero`.")
+    if engine.hidden and config.evaluation.gate is not None:
+        raise GGPError(f"evaluation.gate cannot be used in {game}: mmd always learns from the games of its newest net.")
     return config.model_copy(update={"method": "mmd"}) if engine.hidden else config
 
 

@@ -1,5 +1,6 @@
 """`auto`: the best that ggp can do for a game, a clock and a machine."""
 
+import contextlib
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -11,6 +12,7 @@ from engines.budget import Budget
 from engines.circuit.engine import CompiledEngine
 from engines.interface import Engine, Expansion, States
 from engines.resources import on_all_cores, usable_cores
+from gdl.errors import GGPError
 from selfplay.adaptive.decisive import Decisive, with_decisive_moves
 from selfplay.adaptive.evaluator import SEARCH, AdaptiveEvaluator
 from selfplay.adaptive.matrix import solve_matrix
@@ -35,7 +37,10 @@ def auto_player(
     """`net_player` opens a trained net that is worth using, if there is one."""
     timed = PlayerSpec.parse(f"uct:seconds={seconds}")
     if engine.hidden:
-        return net_player(PlayerSpec.parse("latest")) if net_player else SamplingPlayer(engine, timed, rng)
+        if net_player:
+            with contextlib.suppress(GGPError):  # an old net may have learned from the whole state
+                return net_player(PlayerSpec.parse("latest"))
+        return SamplingPlayer(engine, timed, rng)
     if not isinstance(engine, CompiledEngine):
         return AutoPlayer(engine, [uct_player(engine, timed, rng)], seconds, rng)
     if is_puzzle(engine):

@@ -146,3 +146,28 @@ def test_an_agent_observes_its_view_and_not_the_state():
         by_card.setdefault(own, {})[other] = tuple(np.flatnonzero(observation))
     assert [(len(seen), len(set(seen.values()))) for seen in by_card.values()] == [(2, 1)] * 3
     assert len({seen for own in by_card.values() for seen in own.values()}) == 3
+
+
+def test_a_rating_counts_the_stakes(workspace):
+    """Ann loses a little in two games of three, and wins a lot in the third, unless she passes."""
+    rules = """(role ann) (role random) (init start) (face 1) (face 2) (face 3) (legal ann pass) (legal ann bet)
+    (<= (legal random (die ?f)) (face ?f)) (<= (sees ann nothing) (true start))
+    (<= (next late) (true (chose ?m)))
+    (<= (next (chose ?m)) (true start) (does ann ?m)) (<= (next (chose ?m)) (true (chose ?m)))
+    (<= (next lucky) (true start) (does random (die 3))) (<= (next lucky) (true lucky)) (<= terminal (true late))
+    (<= (goal ann 50) (true (chose pass))) (<= (goal ann 100) (true (chose bet)) (true lucky))
+    (<= (goal ann 45) (true (chose bet)) (not (true lucky)))"""
+    ratings = {one.player: one.elo for one in ggp.rate("perfect", game=game(rules), games=400, seed=0).ratings}
+    assert ratings["perfect"] > ratings["random"]
+
+
+def test_what_cannot_work_in_a_hidden_game_says_so(cli):
+    Path("hand.record").write_text("(deal king_of_hearts jack_of_spades)\nraise\nfold\n")
+    assert "does not value each move" in cli("analyse", "hand.record", "--game=leduc_poker", "--player=pretrained")[2]
+    assert "evaluation.gate cannot" in cli("train", "leduc_poker", "--set=evaluation.gate=0.55")[2]
+    assert "not measured in a hidden game" in cli("bench", "leduc_poker", "--seconds=0.01")[1]
+
+
+def test_two_people_cannot_take_a_move_back(cli, monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.StringIO("\nraise\n\nundo\nquit\n"))
+    assert "not where people keep secrets" in cli("play", "leduc_poker", "--against=human")[1]
