@@ -14,12 +14,11 @@ from numpy.typing import NDArray
 from engines.circuit.circuit import Circuit, Integers
 from engines.circuit.engine import CompiledEngine
 from engines.interface import NOBODY, Expansion, States
-from nets.survey import survey_game
+from nets.survey import Survey
 from selfplay.adaptive.win_gates import FALSE, TRUE, Gates, WinFinder
 
 MOST_GROWTH = 6  # times the inputs that the circuit has
 MOST_INPUTS, MOST_WORK = 50_000, 5e7  # of the circuit; and those times its moves
-SURVEYED_GAMES = 32
 # Moves. Among more, a playout seldom follows a threat up, so one that always blocks says little about who is ahead.
 WIDEST_BLOCKING = 20
 FEWEST_THREATS, MOST_CHECKED_MOVES = 10, 20_000
@@ -32,13 +31,12 @@ class Decisive(NamedTuple):
     playouts: CompiledEngine
 
 
-def with_decisive_moves(engine: CompiledEngine) -> Decisive:
+def with_decisive_moves(engine: CompiledEngine, survey: Survey) -> Decisive:
     """Both are that engine itself where this would not pay."""
     circuit = engine.circuit
     size, moves = len(circuit.gate_inputs), len(circuit.legal)
     if circuit.no_repeat or size > MOST_INPUTS or size * moves > MOST_WORK:
         return Decisive(engine, engine)
-    survey = survey_game(engine, SURVEYED_GAMES)
     waiting = _waiting(survey.expansion)
     added = Gates.with_room(circuit.nodes, (MOST_GROWTH + 4) * (size + circuit.nodes) + 32 * moves)
     if (wins := _winning_wires(engine, waiting, added)) is None:

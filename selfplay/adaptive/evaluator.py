@@ -9,22 +9,10 @@ from engines.circuit.lanes import WIDE
 from engines.interface import Expansion, States
 from selfplay.adaptive.fact_values import FactValues, learn_values
 from selfplay.adaptive.move_statistics import MoveStatistics, learn_from_log, priors_of, weigh_moves
-from selfplay.search.settings import MOST_PLAYOUTS, RootRule, SearchSettings
 
 LOG_LENGTH = 100_000  # moves that are learned from, of a batch
 MOST_REPEATS = 8  # playouts from one leaf, where too few leaves would leave the engine's lanes idle
 FACTS_SHARE = 0.45  # of a leaf's value, beside its playouts
-
-# A playout is far noisier than a net's value, so an untried move is favoured, where a net's search would doubt it.
-SEARCH = SearchSettings(
-    MOST_PLAYOUTS,
-    RootRule.LOWER_BOUND,
-    exploration=0.55,
-    leaves=WIDE // 2,
-    most_collisions=WIDE // 4,
-    fpu_reduction=-0.2,
-    virtual_weight=0.5,
-)
 
 
 class AdaptiveEvaluator:
@@ -38,15 +26,20 @@ class AdaptiveEvaluator:
         self._facts = FactValues.empty(engine.initial(1).rows[0], len(engine.roles))
 
     def move_root(self, state: States) -> None:
-        self._facts.move_root(state.rows[0])
+        if (state.rows[0] != self._facts.root).any():
+            self._facts.move_root(state.rows[0])
+            self._moves.move_root()
+
+    def priors(self, offsets: NDArray[np.int64], moves: NDArray[np.int32]) -> NDArray[np.float32]:
+        priors_of(self._weights, offsets, moves, priors := np.empty(len(moves), np.float32))
+        return priors
 
     def __call__(self, states: States, expansion: Expansion) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
         rows = np.ascontiguousarray(states.rows)
         expected = self._facts.values(rows).clip(0, 1)
         results = self._play_out(rows, expected)
         learn_values(self._facts, rows, results, np.empty(len(self._engine.roles), np.float32))
-        priors_of(self._weights, expansion.offsets, expansion.moves, priors := np.empty(len(expansion.moves), "f"))
-        return priors, results + np.float32(FACTS_SHARE) * (expected - results)
+        return self.priors(expansion.offsets, expansion.moves), results + np.float32(FACTS_SHARE) * (expected - results)
 
     def _play_out(self, rows: NDArray[np.uint64], expected: NDArray[np.float32]) -> NDArray[np.float32]:
         """[n, roles]: the mean results. The moves that were played guide the next playouts."""

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from engines.jit import inline_kernel, inner_kernel
 
 DOUBT, MEMORY = 30, 2000  # results: a weight's step is one over those that it has seen, within these bounds
+KEPT = 100  # results that a weight still counts for, once the root has moved
 STEADY_FACTS = 8  # where more than this many weights change at once, their steps shrink
 
 
@@ -33,7 +34,7 @@ class FactValues(NamedTuple):
 
     def move_root(self, root: NDArray[np.uint64]) -> None:
         self.weights[-1], self.counts[-1] = self.values(root[None])[0], 0
-        self.root[:] = root
+        self.root[:], self.counts[:] = root, self.counts.clip(0, KEPT)
 
 
 @inner_kernel

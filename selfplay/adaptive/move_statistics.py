@@ -13,12 +13,14 @@ MEAN = np.dtype([("mean", "f4"), ("count", "f4")])
 MOST_PAIRS = 2**18  # beyond this, some pairs of moves share their statistics
 DOUBT = 20  # results of 0 that every mean starts with
 MEMORY, PAIR_MEMORY = 10_000, 500  # results that a mean is over, at most
+KEPT = 100  # results that an advantage still counts for, once the root has moved
 REPLY_EVIDENCE = 9  # three standard errors
 
 # A move's lead is its advantage, in standard deviations of those of its role's moves.
-LEAST_SPREAD = 0.01
+# In playouts, small advantages are left alone: favouring a move there hides how good it is.
+LEAST_SPREAD, LEAST_PLAYOUT_SPREAD = 0.01, 0.05
 URGENT_LEAD, USUAL_LEAD = 2.0, 1.5
-LEVELS_A_LEAD, LOGITS_A_LEAD = 0.5, 0.3
+LEVELS_A_LEAD, LOGITS_A_LEAD = 0.5, 0.9
 
 
 class MoveStatistics(NamedTuple):
@@ -34,6 +36,9 @@ class MoveStatistics(NamedTuple):
         moves = len(roles)
         pairs = min(MOST_PAIRS, 1 << (moves * moves).bit_length())
         return MoveStatistics(roles, np.zeros(moves, MEAN), np.zeros(moves, MEAN), np.zeros(pairs, MEAN))
+
+    def move_root(self) -> None:
+        self.advantages["count"] = self.advantages["count"].clip(0, KEPT)
 
 
 @inner_kernel
@@ -72,12 +77,13 @@ def weigh_moves(
         total += record.count * record.mean
         squares += record.count * record.mean**2
     mean = total / plays
-    spread = max(LEAST_SPREAD, math.sqrt(max(0.0, squares / plays - mean**2)))
+    spread = math.sqrt(max(0.0, squares / plays - mean**2))
     for move, record in enumerate(own):
-        lead = (record.mean - mean) / spread if record.count else 0.0
+        advantage = record.mean - mean if record.count else 0.0
+        lead = advantage / max(LEAST_PLAYOUT_SPREAD, spread)
         level = min(RAREST, USUAL + max(0, round(LEVELS_A_LEAD * (USUAL_LEAD - lead))))
         levels[first + move] = URGENT if lead > URGENT_LEAD else level
-        weights[first + move] = math.exp(LOGITS_A_LEAD * min(3.0, max(-2.0, lead)))
+        weights[first + move] = math.exp(LOGITS_A_LEAD * min(3.0, max(-2.0, advantage / max(LEAST_SPREAD, spread))))
 
 
 @inner_kernel

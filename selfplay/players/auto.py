@@ -13,9 +13,11 @@ from engines.circuit.engine import CompiledEngine
 from engines.interface import Engine, Expansion, States
 from engines.resources import on_all_cores, usable_cores
 from gdl.errors import GGPError
+from nets.survey import survey_game
 from selfplay.adaptive.decisive import Decisive, with_decisive_moves
-from selfplay.adaptive.evaluator import SEARCH, AdaptiveEvaluator
+from selfplay.adaptive.evaluator import AdaptiveEvaluator
 from selfplay.adaptive.matrix import solve_matrix
+from selfplay.adaptive.search import AdaptiveSearch, adaptive_settings
 from selfplay.players.sampling import SamplingPlayer
 from selfplay.players.searching import SearchingPlayer, uct_player
 from selfplay.players.session import Session, Turn, try_first_move
@@ -24,8 +26,10 @@ from selfplay.puzzles.puzzle import is_puzzle
 from selfplay.puzzles.solver import PuzzleSolver
 from selfplay.search.picking import pick_best
 from selfplay.search.result import SearchResult
+from selfplay.search.settings import SearchSettings
 
 MOST_TREES = 8
+SURVEYED_GAMES = 32
 MOST_JOINT_MOVES = 20_000  # of a matrix
 MOST_SEARCHED_JOINT_MOVES = 64  # those of them that do not end the game
 MATRIX_SHARE = 0.9  # of the time
@@ -48,17 +52,22 @@ def auto_player(
     if net_player and isinstance(net := net_player(timed), SearchingPlayer):
         return AutoPlayer(engine, [net], seconds, rng)
     trees = min(usable_cores(), MOST_TREES)
-    decisive = with_decisive_moves(engine)
-    return AutoPlayer(engine, [AdaptivePlayer(engine, decisive, trees, own) for own in rng.spawn(trees)], seconds, rng)
+    survey = survey_game(engine, SURVEYED_GAMES)
+    searcher = partial(AdaptivePlayer, engine, with_decisive_moves(engine, survey), adaptive_settings(survey), trees)
+    return AutoPlayer(engine, [*map(searcher, rng.spawn(trees))], seconds, rng)
 
 
 class AdaptivePlayer(SearchingPlayer):
     """It has no limit but its budget, and shares the memory with so many `trees`."""
 
-    def __init__(self, engine: Engine, decisive: Decisive, trees: int, rng: np.random.Generator) -> None:
+    search_type = AdaptiveSearch
+
+    def __init__(
+        self, engine: Engine, decisive: Decisive, settings: SearchSettings, trees: int, rng: np.random.Generator
+    ) -> None:
         self._game, self._adaptive = engine, AdaptiveEvaluator(decisive.playouts, rng)
         kernel_calls = decisive.playouts.kernel_calls(True)
-        super().__init__(decisive.tree, self._adaptive, SEARCH, None, rng, kernel_calls, sharing=trees)
+        super().__init__(decisive.tree, self._adaptive, settings, None, rng, kernel_calls, sharing=trees)
 
     def analyse(self, states: States, budget: Budget) -> SearchResult:
         return self._search.run(states, self._game.expand(states), budget)

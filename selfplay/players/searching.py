@@ -37,6 +37,8 @@ PLAYOUTS_ON_THE_CLOCK = 512  # in a batch
 class SearchingPlayer(Session):
     """With `seconds`, each state is searched alone and for that long, and a net keeps its last move's tree."""
 
+    search_type = Search
+
     def __init__(
         self,
         engine: Engine,
@@ -50,7 +52,7 @@ class SearchingPlayer(Session):
     ) -> None:
         """`kernel_calls` are the evaluator's and the engine's. So many players are `sharing` the memory."""
         self._engine, self._seconds, self._rng, self._temperature = engine, seconds or math.inf, rng, temperature
-        self._search, self._settings = Search(engine, evaluator, settings, rng, sharing), settings
+        self._search, self._settings = self.search_type(engine, evaluator, settings, rng, sharing), settings
         self._new_search = partial(Search, engine, evaluator, rng=rng, sharing=sharing)
         self._keeps_tree = bool(seconds) and settings.interior == InteriorRule.PUCT
         self.batched = not self._keeps_tree

@@ -2,6 +2,7 @@
 
 import itertools
 import threading
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +16,7 @@ from selfplay.adaptive.decisive import with_decisive_moves
 from selfplay.adaptive.evaluator import AdaptiveEvaluator
 from selfplay.adaptive.fact_values import FactValues, learn_values
 from selfplay.adaptive.matrix import solve_matrix
+from selfplay.adaptive.search import AdaptiveSearch, adaptive_settings
 from selfplay.players import auto
 from selfplay.players.pondering import Pondering
 from selfplay.players.session import Turn
@@ -277,7 +279,7 @@ def test_pondering_grows_the_tree_of_the_next_move_until_it_is_stopped(monkeypat
 )
 def test_a_move_is_decisive_only_if_it_wins_at_once(name):
     engine = (game(NIM) if name == "nim" else ggp.load(name)).batched
-    survey, decisive = survey_game(engine), with_decisive_moves(engine).tree
+    decisive = with_decisive_moves(engine, survey := survey_game(engine)).tree
     states = survey.states[~survey.expansion.over]
     whole, pruned = engine.expand(states), decisive.expand(states)
     cut, (owners, joint) = (whole.counts != pruned.counts).any(axis=1), pruned.joint_moves()
@@ -289,7 +291,7 @@ def test_a_move_is_decisive_only_if_it_wins_at_once(name):
 @pytest.mark.parametrize("placed", ["(does ?r (mark ?c))", "(does ?any (mark ?c)) (true (control ?r))"])
 def test_a_threat_must_be_blocked_and_that_changes_no_value(placed):
     engine = (own := game(LINES.replace("PLACED", placed))).batched
-    survey, decisive = survey_game(engine), with_decisive_moves(engine)
+    decisive = with_decisive_moves(engine, survey := survey_game(engine))
     states = survey.states[~survey.expansion.over][:100]
 
     def value(engine, state):
@@ -309,7 +311,7 @@ def test_a_block_is_not_forced_where_another_move_may_answer_the_threat():
     spoiling = "(<= (legal ?r spoil) (true (control ?r))) (<= spoilt (does ?r spoil)) (<= terminal (true spoilt))"
     own = game(f"{LINES.replace('PLACED', '(does ?r (mark ?c))')} {spoiling} (<= (next spoilt) spoilt)")
     threatened = own.initial.play("(mark 1)").play("(mark 5)").play("(mark 2)")._batch
-    assert with_decisive_moves(own.batched).tree.expand(threatened).counts[0, 1] == 7
+    assert with_decisive_moves(own.batched, survey_game(own.batched)).tree.expand(threatened).counts[0, 1] == 7
 
 
 def test_the_dice_are_never_taught_a_reply():
@@ -317,3 +319,18 @@ def test_the_dice_are_never_taught_a_reply():
     evaluator, states = AdaptiveEvaluator(engine, np.random.default_rng(0)), engine.initial(256)
     values = [evaluator(states, engine.expand(states))[1][:, 0].mean() for _ in range(30)]
     assert values[-1] == pytest.approx(0.75, abs=0.06)
+
+
+def test_the_root_learns_its_priors_during_the_search():
+    engine = ggp.load("hex:size=5").batched
+    settings = replace(adaptive_settings(survey_game(engine)), simulations=5000)
+    search = AdaptiveSearch(engine, AdaptiveEvaluator(engine, rng := np.random.default_rng(0)), settings, rng)
+    search.run(start := engine.initial(1), expansion := engine.expand(start))
+    priors = dict(zip(map(engine.move_text, expansion.moves), search._forest.edges["prior"], strict=False))
+    assert priors["(place 3 3)"] > 3 * priors["(place 1 1)"]
+
+
+def test_a_search_explores_less_where_goals_lie_close_together():
+    narrow = ECHO.replace(" 100)", " 70)").replace(" 0)", " 30)")
+    close, wide = (adaptive_settings(survey_game(game(rules).batched)).exploration for rules in (narrow, ECHO))
+    assert close == pytest.approx(0.4 * wide)
