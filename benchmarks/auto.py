@@ -19,7 +19,6 @@ from engines.circuit.engine import CompiledEngine
 from gdl.loading import load_rules
 from selfplay.puzzles.solver import PuzzleSolver
 
-# Those from `amazons_8x8` on played no part in tuning.
 GAMES = """connectFour breakthroughSmall pentago checkersTiny knightThrough connect5 dotsAndBoxes ttcc4_2player_small
 nineBoardTicTacToePie othello-comp2007 amazons_8x8 atariGo_7x7 breakthrough chineseCheckers2 connectFourSimultaneous
 gomoku_11x11 hexPie kalaha6x2x4 pawnToQueen skirmishNew""".split()  # noqa: SIM905
@@ -35,10 +34,17 @@ def duels(arguments: argparse.Namespace) -> None:
     print(f"The mean is {fmean(scores):.0%}.")
 
 
+def has_one_role(path: Path) -> bool:
+    try:
+        return len(load_rules(path).roles) == 1
+    except ggp.GGPError:  # a few public files are not valid GDL
+        return False
+
+
 def puzzles(arguments: argparse.Namespace) -> None:
     solved = []
     for path in sorted(arguments.corpus.glob("*.kif")):
-        if path.stem in (arguments.names or [path.stem]) and len(load_rules(path).roles) == 1:
+        if path.stem in (arguments.names or [path.stem]) and has_one_role(path):
             engine, budget = ggp.load(path).batched, Budget(arguments.seconds or 60)
             if isinstance(engine, CompiledEngine):
                 plan = PuzzleSolver(engine, np.random.default_rng(0)).solve(engine.initial(1), budget)
