@@ -1,10 +1,10 @@
-# The config that made leduc_poker.safetensors: gen30, after 5.9 minutes.
+# The config that made leduc_poker.safetensors: gen38, after 6.0 minutes.
 # ggp config, version 2: the settings that this run was last trained with, defaults included.
 game: leduc_poker
 options: {}
 method: mmd
 generations: null
-minutes: 5.9
+minutes: 6.0
 longest_game: 2000
 seed: 0
 workers: 1
@@ -45,6 +45,6 @@ mmd:
   averaging: 500
   games: 100000
   updates: 80
-  entropy: 0.25
+  entropy: 0.2
   magnet: 0.2
 # The end of the config.
