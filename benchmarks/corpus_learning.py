@@ -27,7 +27,6 @@ from selfplay.arena.series import play_series
 
 SIMULATIONS = 32
 GAMES = 60  # a multiple of most numbers of roles
-LEEWAY = 1.5  # times the minutes asked for, beyond which a run has overrun
 
 Figures = dict[str, Any]
 
@@ -81,10 +80,11 @@ def measure(rules: Path, arguments: argparse.Namespace) -> Figures:
 def summarise(found: dict[str, Figures], minutes: float) -> None:
     trained = {name: figures for name, figures in found.items() if "net" in figures}
     contested = {name: figures for name, figures in trained.items() if figures["random"] < 100}
+    longest = minutes + max(minutes / 10, 10 / 60)  # a run may take a tenth more, or 10 s
     lists = {
         "were refused with a message": [name for name, figures in found.items() if "refusal" in figures],
         "crashed": [name for name, figures in found.items() if "crash" in figures],
-        "overran": [name for name, figures in trained.items() if figures["minutes"] > LEEWAY * minutes],
+        "overran": [name for name, figures in trained.items() if figures["minutes"] > longest],
         "took over 2 GB": [name for name, figures in trained.items() if figures["gigabytes"] > 2],
         "always give 100": sorted(trained.keys() - contested.keys()),
         "do not beat `random`": [name for name, f in contested.items() if f["net"] - f["margin"] <= f["random"]],

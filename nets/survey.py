@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from engines.circuit.engine import circuit_of
 from engines.interface import MOVES_AT_ONCE, NOBODY, PLY_CAP, SEVERAL, Engine, Expansion, States
@@ -24,6 +25,16 @@ class Survey:
     playout_seconds: float  # for one of many, from the middle of a game, on a typical core; estimated, and never timed
 
     @property
+    def chance(self) -> bool:
+        """Whether chance ever had several moves to draw from."""
+        return bool(self.expansion.chances.max() > 1)
+
+    @property
+    def final_goals(self) -> NDArray[np.int32]:
+        """[n, players]: of the sampled states in which play is over."""
+        return self.expansion.outcomes[self.expansion.over][:, self.expansion.players]
+
+    @property
     def contest(self) -> bool:
         """Whether there are two players whose goals always had the same sum."""
         return len(self.expansion.players) == 2 and self._fixed_sum
@@ -36,11 +47,11 @@ class Survey:
     @property
     def long_with_chance(self) -> bool:
         """Then a result says little about any one move, and learning takes very many games."""
-        return self.decisions > LONG_GAME and bool(self.expansion.chances.max() > 1)
+        return self.decisions > LONG_GAME and self.chance
 
     @property
     def _fixed_sum(self) -> bool:
-        return len(np.unique(self.expansion.outcomes[self.expansion.over][:, self.expansion.players].sum(axis=1))) <= 1
+        return len(np.unique(self.final_goals.sum(axis=1))) <= 1
 
 
 def survey_game(engine: Engine, games: int = GAMES) -> Survey:

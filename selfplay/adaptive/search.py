@@ -17,8 +17,7 @@ FEWEST_RESULTS = 8
 
 def adaptive_settings(survey: Survey) -> SearchSettings:
     """They are for wins and losses, and shrink in a game whose goals lie closer together."""
-    found = survey.expansion
-    goals = found.outcomes[found.over][:, found.players]
+    goals = survey.final_goals
     spread = max(LEAST_SPREAD, float(goals.std(axis=0).max()) / 50) if len(goals) >= FEWEST_RESULTS else 1.0
     return SearchSettings(
         MOST_PLAYOUTS,

@@ -45,10 +45,8 @@ def assess(
             if (own := opinion.move_values) is None:
                 raise GGPError("This player does not value each move of a hidden game. Try `uct`.")
             moves = views[role].moves
-            values[role], choices[role] = (
-                float(opinion.values[role]),
-                Choice(int(moves[own.argmax()]), _known(moves, own)),
-            )
+            values[role] = float(opinion.values[role])
+            choices[role] = Choice(int(moves[own.argmax()]), _known(moves, own))
         return Assessment(values, choices)
     if (found := analyst.analyse(state, budget)) is None:
         raise GGPError(_NO_ANALYSIS)

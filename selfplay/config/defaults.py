@@ -66,7 +66,7 @@ def method_defaults(config: Config, survey: Survey, net: NetSize) -> dict[str, f
 def _alphazero(config: Config, survey: Survey, net: NetSize) -> dict[str, float]:
     long_and_scored = survey.expansion.score is not None and survey.decisions > LONG_GAME
     own = (PATTERN_TRAINING if net.patterns else RESIDUAL_TRAINING) | {"score_utility": 0.5 * long_and_scored}
-    if survey.expansion.chances.max() > 1:
+    if survey.chance:
         own |= _with_chance(survey, config.alphazero.search)
     defaults = _self_play(config.alphazero.filled(**own), config, survey, net, 0)
     if not net.patterns:
