@@ -1,6 +1,7 @@
 """What a person meets on the page besides the boards: slips of the hand, records, failures, runs and phones."""
 
 import contextlib
+import re
 import shutil
 
 import pytest
@@ -208,7 +209,7 @@ def test_pig_shows_the_rolls_and_the_totals(visitor):
     visitor.counts(".piece .die circle", 2)
     visitor.counts(".track .die", 4)
     visitor.page.click('[data-move="hold"]')
-    expect(visitor.page.locator(".points").first).to_contain_text("11")  # and more, if the next die is a 1
+    expect(visitor.page.locator(".points").first).to_have_text(re.compile(r"^11( \+ [2-6])?$"))  # the next die may be 1
 
 
 def test_two_people_play_poker_at_one_screen(visitor):
